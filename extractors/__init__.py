@@ -1,0 +1,1 @@
+"""Text in, candidates out. Nothing here writes to the store."""

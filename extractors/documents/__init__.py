@@ -1,0 +1,1 @@
+"""Policy documents as passages with their context."""

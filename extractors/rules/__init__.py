@@ -1,0 +1,1 @@
+"""Benefit rules from passages."""

@@ -1,0 +1,1 @@
+"""The store, and rules, terms and passages as triples."""

@@ -1,0 +1,39 @@
+"""A piece of a policy document with the context that gives it its meaning."""
+
+from dataclasses import dataclass
+
+CELL_SEPARATOR = " | "
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A paragraph, list item or table row. No heading, lead-in or column holds a line break."""
+
+    id: str
+    text: str
+    document: str = ""
+    page: int | None = None
+    # Offsets in the text of the whole document, as its reader produced it.
+    start: int = 0
+    end: int = 0
+    headings: tuple[str, ...] = ()
+    lead_ins: tuple[str, ...] = ()
+    # For a table row: `text` holds one cell for each column, joined by CELL_SEPARATOR.
+    columns: tuple[str, ...] = ()
+
+    @property
+    def context(self) -> str:
+        """Headings, lead-ins and the header row, each on a line of its own."""
+        header = [CELL_SEPARATOR.join(self.columns)] if self.columns else []
+        return "".join(f"{line}\n" for line in (*self.headings, *self.lead_ins, *header))
+
+    @property
+    def full_text(self) -> str:
+        """What extractors read, and what the offsets of a span refer to."""
+        return self.context + self.text
+
+    @property
+    def place(self) -> str:
+        """Where a person finds the passage."""
+        page = f"page {self.page}" if self.page else ""
+        return ", ".join(filter(None, (self.document, page, " > ".join(self.headings))))

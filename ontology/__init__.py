@@ -1,0 +1,1 @@
+"""OWL in Turtle, the built-in terms and the namespaces."""

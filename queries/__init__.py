@@ -1,0 +1,1 @@
+"""Stored SPARQL queries, each headed by the question that it answers."""

@@ -1,0 +1,1 @@
+"""The gate, OWL reasoning, and the checking of claims."""

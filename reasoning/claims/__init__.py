@@ -1,0 +1,1 @@
+"""Reads claims and checks them against rules."""

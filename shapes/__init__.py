@@ -1,0 +1,1 @@
+"""SHACL in Turtle, each constraint with a message for people."""
