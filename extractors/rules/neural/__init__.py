@@ -1,0 +1,1 @@
+"""The learned finder of mentions: a paragraph classifier and span predictor on one encoder."""
