@@ -3,7 +3,6 @@ from collections import defaultdict
 
 import networkx as nx
 import pytest
-
 from benefitgraph.kg.schema import schema
 from benefitgraph.kg.terminology import Terminology, in_range
 from benefitgraph.ontology.builtin import builtin_terms
