@@ -1,0 +1,95 @@
+"""What every format is read into: paragraphs and tables, with the look that hints at structure."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+BULLET = "•"
+# Indents are in points. Formats that declare nesting indent by this much for each level.
+INDENT_STEP = 36.0
+_INDENT_TOLERANCE = 4.0
+
+_RESPELLINGS = {
+    **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
+    **dict.fromkeys([*range(9), *range(14, 28), *map(ord, "\xad\u200b\u2060\ufeff")], ""),
+    **dict.fromkeys(map(ord, "\u2010\u2011"), "-"),
+    **dict.fromkeys(range(0xD800, 0xE000), "\ufffd"),
+}
+_RESPELLED = re.compile(f"[{''.join(map(chr, _RESPELLINGS))}]")
+
+
+@dataclass(slots=True)
+class Paragraph:
+    """A paragraph, list item or heading. A list item's text starts with its marker."""
+
+    text: str
+    page: int | None = None
+    indent: float = 0.0
+    # Where a list item's words start: later paragraphs of the same item line up with it.
+    text_indent: float | None = None
+    # How many characters at the start are bold.
+    bold: int = 0
+    # Relative to the body text.
+    size: float = 1.0
+    # Set where the format itself declares a heading; 1 is outermost.
+    heading_level: int | None = None
+
+    @property
+    def all_bold(self) -> bool:
+        return self.bold >= len(self.text.rstrip(" .:–—-*"))
+
+
+@dataclass(slots=True)
+class Cell:
+    """A cell that spans several rows is the same object in each of them."""
+
+    blocks: "list[Block]" = field(default_factory=list)
+    span: int = 1
+
+
+@dataclass(slots=True)
+class Row:
+    cells: list[Cell]
+    page: int | None = None
+    is_header: bool = False
+
+
+@dataclass(slots=True)
+class Table:
+    rows: list[Row]
+
+
+Block = Paragraph | Table
+
+
+def respell(text: str) -> str:
+    """Spells out ligatures and drops invisible characters."""
+    return _RESPELLED.sub(lambda found: _RESPELLINGS[ord(found[0])], text)
+
+
+def clean(text: str) -> str:
+    return " ".join(respell(text).split())
+
+
+def paragraph_of(runs: Iterable[tuple[str, bool]]) -> Paragraph:
+    """Joins runs of text, each with whether it is bold."""
+    runs = list(runs)
+    plain = (i for i, (text, bold) in enumerate(runs) if not bold and text.strip())
+    opening = runs[: next(plain, len(runs))]
+    return Paragraph(
+        clean("".join(text for text, _ in runs)),
+        bold=len(clean("".join(text for text, _ in opening))),
+    )
+
+
+def add_marker(paragraph: Paragraph, marker: str) -> None:
+    """Writes out a marker that the format only implies."""
+    paragraph.text = f"{marker} {paragraph.text}"
+    if paragraph.bold:
+        paragraph.bold += len(marker) + 1
+
+
+def compare_indents(first: float, second: float) -> int:
+    """1 if the first is deeper, -1 if it is shallower, 0 if they line up."""
+    return (first - second > _INDENT_TOLERANCE) - (second - first > _INDENT_TOLERANCE)

@@ -1,0 +1,97 @@
+"""Finds running headers, footers and page numbers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+
+from .page import Line
+
+_MARGIN = 0.16
+_MAX_LINES = 5
+# Left and right pages may differ, so a header can skip a page.
+_NEARBY = (-2, -1, 1, 2)
+_NUMBER = re.compile(r"\d{1,6}")
+_PAGE_NUMBER = re.compile(
+    r"(?:page:? ?)\d+(?: ?(?:of|/) ?\d+)?|[-–—] ?\d+ ?[-–—]|\d+ of \d+|\d{1,4}|[ivx]{1,5}",
+    re.IGNORECASE,
+)
+
+
+def without_furniture(pages: list[list[Line]], heights: list[float]) -> list[list[Line]]:
+    edges = [
+        (index, edge)
+        for index, (lines, height) in enumerate(zip(pages, heights, strict=True))
+        for edge in _edges(lines, height)
+    ]
+    seen: defaultdict[Hashable, list[float]] = defaultdict(list)
+    for index, edge in edges:
+        for line, offset in edge:
+            for key in _keys(line, index):
+                seen[key, index].append(offset)
+
+    def repeats(line: Line, offset: float, index: int) -> bool:
+        return any(
+            abs(offset - other) < 4
+            for key in _keys(line, index)
+            for step in _NEARBY
+            for other in seen.get((key, index + step), ())
+        )
+
+    # Body text repeats by chance too, but at a height where most other lines do not.
+    repeated = {id(line) for i, edge in edges for line, at in edge if repeats(line, at, i)}
+    votes: Counter[int] = Counter()
+    for _, edge in edges:
+        for line, offset in edge:
+            votes[round(offset / 3)] += 2 if id(line) in repeated else -1
+    dropped = set()
+    for index, edge in edges:
+        for line, offset in edge:
+            is_running = id(line) in repeated and votes[round(offset / 3)] > 0
+            if is_running and not _heads_columns(line, pages[index]):
+                dropped.add(id(line))
+            elif _PAGE_NUMBER.fullmatch(line.text) and _stands_apart(line, pages[index]):
+                dropped.add(id(line))
+            elif votes[round(offset / 3)] <= 0:
+                break
+    return [[line for line in lines if id(line) not in dropped] for lines in pages]
+
+
+def _edges(lines: list[Line], height: float) -> Iterator[list[tuple[Line, float]]]:
+    """The lines in each margin from the outside in, with their distance from the paper's edge."""
+    top, bottom = lines[:_MAX_LINES], lines[: -_MAX_LINES - 1 : -1]
+    yield [(line, line.baseline) for line in top if line.baseline < _MARGIN * height]
+    yield [
+        (line, line.baseline - height) for line in bottom if line.baseline > (1 - _MARGIN) * height
+    ]
+
+
+def _keys(line: Line, index: int) -> Iterator[Hashable]:
+    """What stays the same from page to page: the words, or all but a number that counts pages."""
+    yield tuple(sorted(line.text.split()))
+    shape = tuple(sorted(_NUMBER.sub("#", line.text).split()))
+    for number in _NUMBER.findall(line.text)[-6:]:
+        yield shape, int(number) - index
+    if page := re.search(r"(?i)\bpage (\d{1,5})\b(?! ?[.,)])", line.text):
+        yield int(page[1]) - index
+
+
+def _heads_columns(line: Line, lines: list[Line]) -> bool:
+    """Whether it is the header row of a table without rules, repeated on each page."""
+    if len(line.pieces) < 2 or line not in lines[:_MAX_LINES]:
+        return False
+    start = lines.index(line) + 1
+    return any(
+        len(below.pieces) == len(line.pieces)
+        and below.baseline - line.baseline < 6 * line.size
+        and all(
+            above[0].left < piece[-1].right and piece[0].left < above[-1].right
+            for above, piece in zip(line.pieces, below.pieces, strict=True)
+        )
+        and (len(line.pieces) > 2 or abs(line.pieces[1][0].left - below.pieces[1][0].left) < 1)
+        for below in lines[start : start + 3]
+    )
+
+
+def _stands_apart(line: Line, lines: list[Line]) -> bool:
+    distances = [abs(other.baseline - line.baseline) for other in lines if other is not line]
+    return min(distances, default=line.size * 2) > 1.7 * line.size

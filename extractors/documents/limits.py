@@ -1,0 +1,22 @@
+"""How much a document may hold. Every limit is far above real policies."""
+
+MAX_BYTES = 200_000_000
+# Markup and text are parsed whole in memory. For DOCX this bounds the unzipped XML.
+MAX_TEXT_BYTES = 50_000_000
+MAX_PAGES = 5_000
+MAX_CHARACTERS = 30_000_000
+MAX_MARKUP_DEPTH = 150
+MAX_OUTLINE_DEPTH = 30
+MAX_COLUMNS = 100
+MAX_CELLS = 2_000_000
+# Lead-ins and spanning cells are repeated, so a small file could otherwise give endless text.
+MAX_CHARACTERS_WITH_CONTEXT = 200_000_000
+
+
+class UnreadableError(Exception):
+    """Why a document is refused, worded to follow its name: "is locked. Remove ..."."""
+
+
+def check_limit(amount: int, limit: int, what: str, advice: str = "Split it.") -> None:
+    if amount > limit:
+        raise UnreadableError(f"is over the limit of {limit:,} {what}. {advice}")

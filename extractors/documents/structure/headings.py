@@ -1,0 +1,165 @@
+"""Recognises headings and keeps the path of those that are open."""
+
+import re
+from dataclasses import dataclass
+
+from .. import wording
+from ..blocks import Block, Paragraph
+from ..limits import MAX_OUTLINE_DEPTH
+from ..markers import Marker, Reading
+
+_DIVISION = re.compile(
+    r"(?P<word>(?i:chapter|subchapter|part|subpart|article|section|appendix|attachment|exhibit)|§+)"
+    r" ?(?P<number>\d[\d.-]*[A-Za-z]?|[IVXL]+|[A-Z])(?:$|[.:]?(?: [-–—])? (?=[A-Z0-9]))"
+)
+_CHAPTER_WORDS = ("chapter", "appendix", "attachment", "exhibit")
+_RUN_IN_END = re.compile(r"(?:[.:]| ?[–—]| --?)(?: |$)|[–—]")
+# A line that says something of its own, however it is set.
+_STATEMENT = re.compile(r"\$ ?\d|\d ?%|\w: \w.*\d|https?:|www\.|\d{3}-\d{4}")
+_MAX_WORDS = 24
+_MAX_PLAIN_WORDS = 8
+_LARGER = 1.12
+
+
+@dataclass(slots=True)
+class Heading:
+    text: str
+    source: Paragraph
+    # Its kind of numbering, if it has any: "A.", "1.1", "section 1.1".
+    series: str = ""
+    readings: tuple[Reading, ...] = ()
+    # Ends in a dash, like the run-in headings that are its peers.
+    is_run_in: bool = False
+    has_content: bool = False
+
+    @property
+    def prominence(self) -> tuple[float, bool, bool]:
+        return round(self.source.size, 1), self.source.bold > 0, self.text.isupper()
+
+    @property
+    def is_chapter(self) -> bool:
+        return self.series.startswith(_CHAPTER_WORDS)
+
+
+def find_heading(
+    paragraph: Paragraph, marker: Marker | None, after: Block | None
+) -> Heading | None:
+    """The heading that a paragraph is declared to be, or looks like."""
+    text = wording.without_continued(paragraph.text)
+    division = _DIVISION.match(text)
+    if paragraph.heading_level is None and not _looks_like_heading(
+        paragraph, text, marker, after, is_division=bool(division)
+    ):
+        return None
+    heading = Heading(text.rstrip(" –—-"), paragraph, is_run_in=text.endswith(tuple("–—-")))
+    if division:
+        depth = division["number"].rstrip(".").count(".")
+        heading.series = f"{division['word'].lower()} 1{'.1' * depth}"
+    elif marker:
+        heading.series, heading.readings = marker.readings[0].series, marker.readings
+    return heading
+
+
+def _looks_like_heading(
+    paragraph: Paragraph, text: str, marker: Marker | None, after: Block | None, is_division: bool
+) -> bool:
+    if len(text) > 200 or (marker and marker.is_bullet):
+        return False
+    title = text[marker.end :] if marker else text
+    words = len(title.split())
+    if words > _MAX_WORDS or title[:1].islower() or not re.search(r"[^\W\d]{3}", title):
+        return False
+    if wording.is_joined_on(title) or wording.is_open_ended(title):
+        return False
+    if paragraph.size >= _LARGER and not title.endswith((".", ":")):
+        return True
+    if title.endswith(":"):
+        # "Not covered:" must end with its list, so it is a lead-in unless set as a section title.
+        return paragraph.size >= _LARGER and words <= _MAX_PLAIN_WORDS
+    if _STATEMENT.search(title):
+        return False
+    if paragraph.all_bold or 0 < len(text) <= paragraph.bold:
+        is_named = wording.is_title_case(title) and (marker is not None or words <= 5)
+        return is_division or is_named or not wording.ends_sentence(title)
+    if is_division:
+        return not wording.ends_sentence(title) or wording.is_title_case(title)
+    if wording.is_punctuated(title) or words > _MAX_PLAIN_WORDS or after is None:
+        return False
+    if marker and ".1" in marker.readings[0].series:
+        return True
+    if title.isupper() and not re.search(r"\d{3}", title):
+        return True
+    is_before_prose = isinstance(after, Paragraph) and wording.is_punctuated(after.text)
+    return is_before_prose and wording.is_title_case(title) and not re.search(r"\d", title)
+
+
+def run_in_heading(paragraph: Paragraph, marker: Marker | None) -> str:
+    """The bold title that opens a paragraph, as in "Deductible – None.", or ""."""
+    start = marker.end if marker else 0
+    title = paragraph.text[start : paragraph.bold].rstrip(" .:–—-")
+    if paragraph.all_bold or len(title) < 3 or len(title.split()) > 12:
+        return ""
+    if not _RUN_IN_END.match(paragraph.text, start + len(title)):
+        return ""
+    return title if not marker or marker.is_bullet else paragraph.text[:start] + title
+
+
+class HeadingPath:
+    """The open headings, outermost first. Methods return the headings that they close."""
+
+    def __init__(self) -> None:
+        self.open: list[Heading] = []
+
+    def push(self, heading: Heading) -> None:
+        self.open.append(heading)
+
+    def depth_for(self, new: Heading) -> int:
+        """How many of the open headings stand above the new one."""
+        depth = min(len(self.open), MAX_OUTLINE_DEPTH)
+        peer = self.peer_of(new)
+        if peer is not None:
+            return peer
+        while depth and not _stands_above(self.open[depth - 1], new):
+            depth -= 1
+        return depth
+
+    def peer_of(self, new: Heading) -> int | None:
+        """The depth of the open heading that is numbered and set as the new one is."""
+        if not new.series or new.source.heading_level:
+            return None
+        for depth, old in reversed(list(enumerate(self.open))):
+            if old.source.heading_level:
+                break
+            if _is_next(new.readings, old) and old.prominence[:2] == new.prominence[:2]:
+                return depth
+            is_division = not new.readings
+            if old.series == new.series and (is_division or old.prominence == new.prominence):
+                return depth
+        return None
+
+    def depth_of_predecessor(self, marker: Marker) -> int | None:
+        """The depth of the heading "A. ..." that the paragraph "B. ..." brings to an end."""
+        depths = [i for i, old in enumerate(self.open) if _is_next(marker.readings, old)]
+        return depths[-1] if depths else None
+
+
+def _is_next(readings: tuple[Reading, ...], old: Heading) -> bool:
+    return any(new.follows(reading) for new in readings for reading in old.readings)
+
+
+def _stands_above(old: Heading, new: Heading) -> bool:
+    old_level, new_level = old.source.heading_level, new.source.heading_level
+    if old_level or new_level:
+        return old_level is not None and (new_level is None or old_level < new_level)
+    if old.is_chapter != new.is_chapter and old.prominence[0] == new.prominence[0]:
+        return old.is_chapter
+    if old.series and new.series.startswith(f"{old.series.rstrip('.')}.1"):
+        return True
+    if old.series.startswith("section") and not new.series:
+        return old.prominence[0] >= new.prominence[0]
+    if old.prominence != new.prominence:
+        return old.prominence > new.prominence
+    # Where two look alike and no numbering says otherwise, the old one ends: a heading that
+    # is kept too long gives text a false meaning.
+    starts_series = any(reading.ordinal == 1 for reading in new.readings)
+    return starts_series or (bool(old.series) and not new.series)

@@ -1,0 +1,182 @@
+"""Tells header rows, section rows and chart entries from a table's ordinary rows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ....kg.passage import CELL_SEPARATOR
+from .. import wording
+from ..blocks import Block, Cell, Paragraph, Row, Table
+from ..limits import MAX_CHARACTERS, MAX_COLUMNS, check_limit
+from ..markers import find_marker
+
+_COLUMN_WORD = re.compile(
+    r"\b(?:codes?|description|services?|procedures?|benefits?|frequency|limit(?:ation)?s?|ages?"
+    r"|authori[sz]ation|notes?|items?|fees?|units?|coverage|network|requirements?)\b",
+    re.IGNORECASE,
+)
+_MAX_HEADER_ROWS = 3
+_MAX_TITLE_WORDS = 24
+# A cell this long, in several paragraphs, is a piece of the document rather than a value.
+_LONG_CELL = 700
+
+
+@dataclass(slots=True)
+class Values:
+    """An ordinary row."""
+
+    text: str
+    columns: tuple[str, ...]
+    page: int | None
+
+
+@dataclass(slots=True)
+class Prose:
+    """The content of a cell that is read like running text, under these headings."""
+
+    blocks: list[Block]
+    headings: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class Section:
+    """A row across the whole table, which heads the rows after it."""
+
+    title: Paragraph
+
+
+def is_layout(table: Table) -> bool:
+    """Whether the table is only a box around text."""
+    return all(len(row.cells) < 2 for row in table.rows)
+
+
+def read_table(table: Table) -> Iterator[Values | Prose | Section]:
+    rows = [row for row in table.rows if any(cell.blocks for cell in row.cells)]
+    width = max((sum(cell.span for cell in row.cells) for row in rows), default=0)
+    check_limit(width, MAX_COLUMNS, "columns in a table", "Split the table.")
+    header: list[list[str]] = []
+    columns = ("",) * width
+    has_body = False
+    for index, row in enumerate(rows):
+        if _is_full_width(row, width):
+            yield _section_or_note(next(cell for cell in row.cells if cell.blocks))
+            continue
+        names = _spread(row, width, repeat=True)
+        if names in header:
+            continue
+        is_last = index == len(rows) - 1
+        if has_body and row.is_header and not is_last:
+            header, has_body = [], False
+        if not has_body and not is_last and _is_header(row, header, rows[index + 1]):
+            header.append(names)
+            parts = zip(*header, strict=True)
+            columns = tuple(" ".join(dict.fromkeys(filter(None, part))) for part in parts)
+            continue
+        has_body = True
+        yield from _chart_entry(row, columns) or [
+            Values(CELL_SEPARATOR.join(_spread(row, width, repeat=False)), columns, row.page)
+        ]
+
+
+def cell_text(cell: Cell) -> str:
+    """A cell on one line. Its list items keep their markers, so that they stay apart."""
+    parts = [
+        block.text
+        if isinstance(block, Paragraph)
+        else "; ".join(", ".join(map(cell_text, row.cells)) for row in block.rows)
+        for block in cell.blocks
+    ]
+    check_limit(sum(map(len, parts)), MAX_CHARACTERS, "characters")
+    return " ".join(parts).replace(CELL_SEPARATOR.strip(), "/")
+
+
+def _spread(row: Row, width: int, *, repeat: bool) -> list[str]:
+    """One text for each column."""
+    texts: list[str] = []
+    for cell in row.cells:
+        text = cell_text(cell)
+        texts += [text] + [text if repeat else ""] * (cell.span - 1)
+    return texts + [""] * (width - len(texts))
+
+
+def _is_bold(cell: Cell) -> bool:
+    return all(isinstance(block, Paragraph) and block.all_bold for block in cell.blocks)
+
+
+def _is_full_width(row: Row, width: int) -> bool:
+    filled = [cell for cell in row.cells if cell.blocks]
+    if len(filled) > 1:
+        return False
+    if len(row.cells) == 1 or filled[0].span == width:
+        return True
+    # Without merged cells, a section row is a bold or capital first cell beside empty ones.
+    text = cell_text(filled[0])
+    is_set_off = _is_bold(filled[0]) or (text.isupper() and not re.search(r"\d", text))
+    return filled[0] is row.cells[0] and is_set_off
+
+
+def _section_or_note(cell: Cell) -> Section | Prose:
+    text, first = cell_text(cell), cell.blocks[0]
+    is_short = len(text.split()) <= _MAX_TITLE_WORDS and not wording.ends_sentence(text)
+    if is_short and isinstance(first, Paragraph) and (len(cell.blocks) == 1 or _is_bold(cell)):
+        return Section(replace(first, text=wording.without_continued(text)))
+    return Prose(cell.blocks)
+
+
+def _is_header(row: Row, header: list[list[str]], below: Row) -> bool:
+    if len(header) >= _MAX_HEADER_ROWS:
+        return False
+    if row.is_header:
+        return True
+    texts = [cell_text(cell) for cell in row.cells]
+    if any(
+        len(text) > 120 or re.match(r"\$ ?\d|[\d.]+ ?%$|[A-Z]?\d{4,5}$", text) for text in texts
+    ):
+        return False
+    if all(map(_is_bold, row.cells)):
+        # A second bold row is a header only if it subdivides the first.
+        return not header or texts[0] in ("", header[-1][0]) or not header[-1][0]
+    if header or any(map(wording.ends_sentence, texts)):
+        return False
+    named = sum(bool(_COLUMN_WORD.search(text)) for text in texts)
+    has_digits = any(re.search(r"\d", text) for text in texts)
+    is_brief = all(len(text.split()) <= 5 for text in texts)
+    is_above_figures = len(texts) > 2 and any(re.search(r"\d", cell_text(c)) for c in below.cells)
+    return not has_digits and is_brief and (named >= 2 or is_above_figures)
+
+
+def _chart_entry(row: Row, columns: tuple[str, ...]) -> list[Prose]:
+    """A row that describes one service at length, as running text under the service's name."""
+    first = row.cells[0].blocks
+    title = first[0] if first and isinstance(first[0], Paragraph) else None
+    longest = max((len(cell_text(c)) for c in row.cells if len(c.blocks) > 2), default=0)
+    is_short = title is not None and len(title.text.split()) <= _MAX_TITLE_WORDS
+    if title and is_short and title.all_bold and _has_prose(first[1:]):
+        name, rest = title.text, first[1:]
+    elif title and is_short and len(first) == 1 and longest > _LONG_CELL and len(columns) <= 3:
+        name, rest = title.text, []
+    elif any(_holds_document(cell) for cell in row.cells):
+        name, rest = "", first
+    else:
+        return []
+    entry = [Prose(rest, tuple(filter(None, (columns[0], name))))]
+    column = row.cells[0].span
+    for cell in row.cells[1:]:
+        entry.append(Prose(cell.blocks, tuple(filter(None, (name, columns[column])))))
+        column += cell.span
+    return entry
+
+
+def _has_prose(blocks: list[Block]) -> bool:
+    return any(
+        isinstance(block, Table) or wording.is_punctuated(block.text) or find_marker(block.text)
+        for block in blocks
+    )
+
+
+def _holds_document(cell: Cell) -> bool:
+    """As in a web page that is laid out with a table."""
+    has_heading = any(isinstance(b, Table) or b.heading_level for b in cell.blocks)
+    return (has_heading and len(cell.blocks) > 1) or (
+        len(cell.blocks) > 5 and len(cell_text(cell)) > 3 * _LONG_CELL
+    )

@@ -1,0 +1,71 @@
+"""What the wording of a paragraph says about its role."""
+
+import re
+
+# An effective date, citation or footnote sign after the punctuation: "as follows: (7-1-19)".
+_TRAILER = re.compile(r"(?<=[.:;,])(?:\s*[(\[][^()\[\]]{1,40}[)\]]|[*†‡\"”’')]+)$")
+_JOINED_ON = re.compile(r"(?:[;,]|[;,] ?(?:and|or|and/or|nor|but),?)$", re.IGNORECASE)
+_ANNOUNCES = re.compile(
+    r"\bthe following\b(?! (?:\w+ )?(?:day|month|year)\b)|\bas follows\b|\bfollowing (?:is|are)\b"
+    r"|\b(?:listed|list|table|chart|shown|described|criteria\b.{0,20}) below\b|\bbelow (?:is|are)\b"
+    r"|\b(?:these|this list of) (?:\w+ )?(?:services|items|procedures|codes)\.$",
+    re.IGNORECASE,
+)
+_OPEN_ENDED = re.compile(
+    r"\b(?:a|an|and|are|as|at|by|cover|covers|for|from|if|in|include|includes|including|is|of"
+    r"|on|or|than|that|the|to|when|with)$"
+)
+_CONTINUED = re.compile(r"\s*(?:[(\[]|[-–—,] )cont(?:inued|'d|’d|\.)?[)\]]?$", re.IGNORECASE)
+_PAGE_TURN_NOTICE = re.compile(
+    r"\(?(?:(?:\w+ ){0,4}continue[sd] (?:on|from) (?:the )?(?:next|following|previous) page"
+    r"|continued|this page (?:is |was |has been )?(?:intentionally left|left intentionally) blank)"
+    r"\.?\)?",
+    re.IGNORECASE,
+)
+_TAIL = 80
+
+
+def ending(text: str) -> str:
+    """The last words, without what trails their punctuation."""
+    return _TRAILER.sub("", text[-_TAIL:])
+
+
+def ends_sentence(text: str) -> bool:
+    return ending(text).endswith((".", "?", "!"))
+
+
+def ends_with_colon(text: str) -> bool:
+    return ending(text).endswith((":", "—", "–", "--", ":-"))
+
+
+def is_joined_on(text: str) -> bool:
+    """Whether it ends as an item that another follows: "...; or"."""
+    return bool(_JOINED_ON.search(ending(text)))
+
+
+def is_open_ended(text: str) -> bool:
+    return bool(_OPEN_ENDED.search(text[-12:]))
+
+
+def is_punctuated(text: str) -> bool:
+    return ends_sentence(text) or ends_with_colon(text) or is_joined_on(text)
+
+
+def introduces(text: str) -> bool:
+    """Whether a list or table that comes next belongs to this paragraph."""
+    return ends_with_colon(text) or is_open_ended(text) or bool(_ANNOUNCES.search(text))
+
+
+def is_title_case(text: str) -> bool:
+    words = [word for word in text.split() if len(word) > 3 and word[0].isalpha()]
+    capitals = sum(word[0].isupper() for word in words)
+    return bool(words) and not text[0].islower() and capitals >= 0.75 * len(words)
+
+
+def without_continued(text: str) -> str:
+    """A title without the "(continued)" that it gains on its second page."""
+    return text[:-_TAIL] + _CONTINUED.sub("", text[-_TAIL:])
+
+
+def is_page_turn_notice(text: str) -> bool:
+    return len(text) < _TAIL and bool(_PAGE_TURN_NOTICE.fullmatch(text))
