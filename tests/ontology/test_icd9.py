@@ -83,9 +83,16 @@ def test_accents_survive(trees):
 
 @pytest.mark.parametrize(
     ("written", "code"),
-    [("0030", "003.0"), ("e8000", "E800.0"), ("E800", "E800"), ("V220", "V22.0"), ("25000", "250.00"),
-     (" 250.0 ", "250.0"), ("042.", "042")],
-)  # fmt: skip
+    [
+        ("0030", "003.0"),
+        ("e8000", "E800.0"),
+        ("E800", "E800"),
+        ("V220", "V22.0"),
+        ("25000", "250.00"),
+        (" 250.0 ", "250.0"),
+        ("042.", "042"),
+    ],
+)
 def test_dotted_diagnosis(written, code):
     assert dotted_diagnosis(written) == code
 
