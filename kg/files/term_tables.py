@@ -37,6 +37,8 @@ def read_term_table(path: Path) -> list[tuple[str, Term]]:
     placed: list[tuple[str, Term]] = []
     for row in read_table(path, _COLUMNS, required=["id", "label"]):
         term = _term(row)
+        if term == Term(term.kind, "", ""):
+            continue  # the kind was filled down past the terms
         if row.cells.get("record") not in _HCPCS_CONTINUATIONS:
             placed.append((row.place, term))
         elif placed and placed[-1][1].id == term.id:
