@@ -99,6 +99,7 @@ def test_a_code_named_for_one_arch_implies_it():
         ("bitewings", "D0270 D0272 D0273 D0274 D0277"),
         ("anterior resin restorations", "D2330 D2331 D2332 D2335"),
         ("immediate dentures", "D5130 D5140"),
+        ("eyeglasses", "V2020 V2025"),
         ("implants", "D6010 D6013 D6040 D6050"),
     ],
 )
