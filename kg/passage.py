@@ -1,5 +1,6 @@
 """A piece of a policy document with the context that gives it its meaning."""
 
+import hashlib
 from dataclasses import dataclass
 
 CELL_SEPARATOR = " | "
@@ -31,6 +32,12 @@ class Passage:
     def full_text(self) -> str:
         """What extractors read, and what the offsets of a span refer to."""
         return self.context + self.text
+
+    @property
+    def fingerprint(self) -> str:
+        """The same while the words stay the same, wherever they move in the document."""
+        identity = "\0".join((self.document, self.id, self.full_text))
+        return hashlib.sha256(identity.encode()).hexdigest()[:20]
 
     @property
     def place(self) -> str:

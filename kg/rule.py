@@ -72,7 +72,7 @@ def phrase_key(phrase: str) -> str:
 
 def content_id(rule: Rule) -> str:
     """The id of an extracted rule: the same each time its passage gives the same rule."""
-    source = rule.passage.id if rule.passage else ""
+    source = rule.passage.fingerprint if rule.passage else ""
     return "r" + hashlib.sha256(f"{source}\n{rule.meaning}".encode()).hexdigest()[:9]
 
 

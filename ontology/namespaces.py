@@ -2,6 +2,8 @@
 
 BASE = "urn:benefitgraph:"
 BG = BASE + "ontology#"
+# The store holds no blank nodes, so those of the shapes get IRIs here.
+SHAPE_PART = BASE + "shape:part:"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"

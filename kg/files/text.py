@@ -26,6 +26,8 @@ def read_bytes(path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes:
 
 def decode(data: bytes, name: object) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file called `name`."""
+    if not data:
+        return ""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{name} is not text. Save it as UTF-8.")

@@ -1,0 +1,66 @@
+"""Files of rules: our JSON Lines, gold passages with their rules, and CMS's NCCI tables."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..policies import Policy
+from ..rule import Rule
+from .rule_records import POLICY_START_FIELD, rule_from_record, rule_to_json
+from .text import read_json_lines
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".gz"}
+
+
+@dataclass
+class RuleFile:
+    # Each rule with its place in the file, for messages.
+    rules: list[tuple[str, Rule]] = field(default_factory=list)
+    plan_year_start: str | None = None
+
+
+def read_rule_file(path: Path, *, effective_from: date | None = None) -> RuleFile:
+    """`effective_from` is for NCCI unit limits, whose rows carry no date."""
+    if path.suffix.lower() in _TABLE_SUFFIXES:
+        from .ncci import read_ncci
+
+        return RuleFile(read_ncci(path, effective_from=effective_from))
+    if effective_from:
+        raise InputError(f"{path}: a rule in JSON Lines states its own effective_from.")
+    found = RuleFile()
+    for number, line in read_json_lines(path):
+        place = f"{path}, line {number}"
+        try:
+            for record in _rule_records(line, path):
+                rule = rule_from_record(record)
+                found.rules.append((place, replace(rule, origin=rule.origin or path.name)))
+                found.plan_year_start = _agreed_start(found.plan_year_start, record)
+        except InputError as error:
+            raise InputError(f"{place}: {error}. Nothing was imported.") from error
+    return found
+
+
+def rule_lines(policy: Policy, rules: Iterable[Rule]) -> Iterator[str]:
+    """Each line carries the policy's plan year, without which it would mean something else."""
+    start = {POLICY_START_FIELD: policy.plan_year_start} if policy.plan_year_start else {}
+    return (rule_to_json(rule, **start) + "\n" for rule in rules)
+
+
+def _rule_records(line: dict[str, Any], path: Path) -> list[dict[str, Any]]:
+    if "rules" not in line:
+        return [line]
+    rules = line["rules"]
+    if not isinstance(rules, list) or not all(isinstance(rule, dict) for rule in rules):
+        raise InputError("rules must be a list of objects")
+    evidence = {"document": path.name, "text": line.get("text")}
+    return [{"passage": line.get("id"), "evidence": evidence, **rule} for rule in rules]
+
+
+def _agreed_start(so_far: str | None, record: dict[str, Any]) -> str | None:
+    stated = record.get(POLICY_START_FIELD) and str(record[POLICY_START_FIELD])
+    if stated and so_far and stated != so_far:
+        raise InputError(f"{POLICY_START_FIELD} is {stated} here and {so_far} on an earlier line")
+    return stated or so_far

@@ -1,0 +1,115 @@
+"""IRIs and literals as the store holds them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from functools import cache, lru_cache
+from typing import Any
+from urllib.parse import quote, unquote
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from ..ontology import namespaces
+from ..ontology.namespaces import BASE
+
+Node = NamedNode | Literal
+Scalar = str | bool | int | float | Decimal | date
+
+
+class Vocabulary:
+    """`BG.minAge` is that IRI of a namespace."""
+
+    def __init__(self, namespace: str) -> None:
+        self._namespace = namespace
+
+    def __getattr__(self, name: str) -> NamedNode:
+        node = self.__dict__[name] = NamedNode(self._namespace + name)
+        return node
+
+
+BG = Vocabulary(namespaces.BG)
+OWL = Vocabulary(namespaces.OWL)
+PROV = Vocabulary(namespaces.PROV)
+RDF = Vocabulary(namespaces.RDF)
+RDFS = Vocabulary(namespaces.RDFS)
+SKOS = Vocabulary(namespaces.SKOS)
+XSD = Vocabulary(namespaces.XSD)
+
+named = cache(NamedNode)
+
+
+@lru_cache(maxsize=4096)
+def mint(family: str, *parts: str) -> NamedNode:
+    """The IRI of a policy, rule, passage and so on. Any text is safe as a part."""
+    return NamedNode(":".join([BASE + family, *(quote(part, safe="") for part in parts)]))
+
+
+def last_part(node: NamedNode) -> str:
+    return unquote(node.value.rpartition(":")[2])
+
+
+def term_node(kind: str, term_id: str) -> NamedNode:
+    return mint(kind, *term_id.split(":"))
+
+
+def family_and_id(node: NamedNode) -> tuple[str, str]:
+    """For a term, its kind and id."""
+    family, _, rest = node.value.removeprefix(BASE).partition(":")
+    return family, unquote(rest)
+
+
+def literal(value: Scalar) -> Literal:
+    """In the form to which Oxigraph rewrites it, so that stored and new triples compare equal."""
+    if isinstance(value, str | int):
+        return Literal(value)
+    if isinstance(value, datetime):
+        return Literal(f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}", datatype=XSD.dateTime)
+    if isinstance(value, date):
+        return Literal(value.isoformat(), datatype=XSD.date)
+    return Literal(f"{Decimal(str(value)).normalize():f}", datatype=XSD.decimal)
+
+
+def number(value: Decimal) -> int | Decimal:
+    return int(value) if value == value.to_integral_value() else value
+
+
+_PARSERS = {
+    XSD.integer: int,
+    XSD.decimal: lambda text: number(Decimal(text)),
+    XSD.boolean: lambda text: text == "true",
+    XSD.date: date.fromisoformat,
+    XSD.dateTime: datetime.fromisoformat,
+}
+
+
+def python_value(node: Literal) -> Any:
+    return _PARSERS.get(node.datatype, str)(node.value)
+
+
+def statements(
+    subject: NamedNode, facts: Iterable[tuple[NamedNode, Node | Scalar | None]]
+) -> list[Triple]:
+    """Triples about one subject. Plain values become literals, and None is left out."""
+    return [
+        Triple(subject, predicate, value if isinstance(value, Node) else literal(value))
+        for predicate, value in facts
+        if value is not None
+    ]
+
+
+class Description:
+    """The triples about one subject, for reading by predicate."""
+
+    def __init__(self, triples: Iterable[Triple]) -> None:
+        self.objects: dict[NamedNode, list[Any]] = defaultdict(list)
+        for triple in triples:
+            self.objects[triple.predicate].append(triple.object)
+
+    def all(self, predicate: NamedNode) -> list[Any]:
+        """Nodes as they are, and literals as Python values."""
+        found = self.objects.get(predicate, ())
+        return [python_value(node) if isinstance(node, Literal) else node for node in found]
+
+    def one(self, predicate: NamedNode, default: Any = None) -> Any:
+        return self.all(predicate)[0] if predicate in self.objects else default

@@ -1,0 +1,233 @@
+"""Rules as triples."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from pyoxigraph import NamedNode, Triple
+
+from .change import Change
+from .errors import InputError
+from .history import Commit, states_of
+from .nodes import (
+    BG,
+    RDF,
+    SKOS,
+    Description,
+    Node,
+    Scalar,
+    family_and_id,
+    last_part,
+    mint,
+    named,
+    statements,
+    term_node,
+)
+from .passage import Passage
+from .passages import passage_node, read_passage, reading_order
+from .policies import policy_node
+from .rule import Rule, Span, Value
+from .schema import Condition, schema
+from .store import Store, describe
+from .unlinked import is_unlinked, unlinked_node
+
+
+def rule_node(policy: str, rule_id: str) -> NamedNode:
+    return mint("rule", policy, rule_id)
+
+
+def rule_triples(policy: str, rule: Rule) -> list[Triple]:
+    """The rule and its spans. Its passage, terms and unlinked phrases are written apart."""
+    node = rule_node(policy, rule.id)
+    spans = {mint("span", policy, rule.id, str(n)): span for n, span in enumerate(rule.spans)}
+    facts = [
+        (RDF.type, named(schema().rule_types[rule.type].iri)),
+        (BG.id, rule.id),
+        (BG.policy, policy_node(policy)),
+        (BG.status, named(schema().statuses[rule.status].iri)),
+        (BG.version, rule.version),
+        (BG.origin, rule.origin),
+        (BG.confidence, None if rule.confidence is None else round(float(rule.confidence), 3)),
+        (BG.passage, rule.passage and passage_node(policy, rule.passage)),
+        (BG.reviewedBy, rule.reviewed_by),
+        (BG.reviewedAt, rule.reviewed_at),
+        *((BG.span, span_node) for span_node in spans),
+        *_condition_facts(policy, rule),
+    ]
+    return statements(node, facts) + [t for item in spans.items() for t in _span_triples(*item)]
+
+
+def nodes_of_rule(store: Store, policy: str, rule_id: str) -> list[NamedNode]:
+    """The stored rule and its spans."""
+    node = rule_node(policy, rule_id)
+    return [node, *describe(store, node).all(BG.span)]
+
+
+def review_change(
+    store: Store, policy: str, ids: Iterable[str], status: str, reviewer: str, time: datetime
+) -> Change:
+    """Gives rules a status. Those that have it already are left alone."""
+    wanted = named(schema().statuses[status].iri)
+    review = {BG.status: wanted, BG.reviewedBy: reviewer, BG.reviewedAt: time}
+    change = Change()
+    for rule_id in ids:
+        node = rule_node(policy, rule_id)
+        if not (triples := store.about(node)):
+            raise _no_such_rule(policy, rule_id)
+        if Triple(node, BG.status, wanted) not in triples:
+            kept = [triple for triple in triples if triple.predicate not in review]
+            change.put(kept + statements(node, review.items()))
+    return change
+
+
+def terms_of(rules: Iterable[Rule]) -> set[tuple[str, str]]:
+    """The kind and id of each term that the rules name."""
+    conditions = schema().conditions
+    return {
+        (kind, term_id)
+        for rule in rules
+        for name in rule.conditions
+        if (kind := conditions[name].term_kind)
+        for term_id in rule.values(name)
+    }
+
+
+def read_rules(store: Store, policy: str, statuses: Collection[str] | None = None) -> list[Rule]:
+    """In the order of their documents, then of their ids."""
+    reader = RuleReader(store)
+    found = (reader.read(node) for node in store.subjects(BG.policy, policy_node(policy)))
+    rules = [rule for rule in found if rule and (statuses is None or rule.status in statuses)]
+    return sorted(rules, key=lambda rule: (reading_order(rule.passage), _natural(rule.id)))
+
+
+def read_rule(store: Store, policy: str, rule_id: str) -> Rule:
+    rule = RuleReader(store).read(rule_node(policy, rule_id))
+    if rule is None:
+        raise _no_such_rule(policy, rule_id)
+    return rule
+
+
+def read_rule_history(store: Store, policy: str, rule_id: str) -> list[tuple[Commit, Rule]]:
+    """The rule's conditions and status as each commit left them, oldest first."""
+    reader = RuleReader(store)
+    states = states_of(store, rule_node(policy, rule_id))
+    forms = [(commit, reader.without_evidence(Description(state))) for commit, state in states]
+    return [(commit, rule) for commit, rule in reversed(forms) if rule]
+
+
+class RuleReader:
+    """Reads each passage once, however many rules share it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._passages: dict[NamedNode, Passage] = {}
+
+    def read(self, node: NamedNode) -> Rule | None:
+        about = describe(self._store, node)
+        rule = self.without_evidence(about)
+        source = about.one(BG.passage)
+        if rule is None or source is None:
+            return rule
+        if source not in self._passages:
+            self._passages[source] = read_passage(self._store, source)
+        spans = sorted(about.all(BG.span), key=lambda span: int(last_part(span)))
+        return replace(rule, passage=self._passages[source], spans=tuple(map(self._span, spans)))
+
+    def without_evidence(self, about: Description) -> Rule | None:
+        names = _field_names()
+        if BG.version not in about.objects:
+            return None
+        conditions: dict[str, Value] = {}
+        unlinked: dict[str, tuple[str, ...]] = {}
+        for name, condition in schema().conditions.items():
+            if (predicate := named(condition.iri)) not in about.objects:
+                continue
+            found = about.all(predicate)
+            if condition.term_kind and (phrases := [n for n in found if is_unlinked(n)]):
+                unlinked[name] = tuple(sorted(map(self._phrase, phrases)))
+                found = [node for node in found if node not in phrases]
+            if values := sorted(self._value(condition, value) for value in found):
+                conditions[name] = tuple(values) if condition.many else values[0]
+        confidence = about.one(BG.confidence)
+        return Rule(
+            id=about.one(BG.id),
+            type=names[about.one(RDF.type)],
+            conditions=conditions,
+            unlinked=unlinked,
+            confidence=None if confidence is None else float(confidence),
+            origin=about.one(BG.origin),
+            status=names[about.one(BG.status)],
+            version=about.one(BG.version),
+            reviewed_by=about.one(BG.reviewedBy),
+            reviewed_at=about.one(BG.reviewedAt),
+        )
+
+    def _value(self, condition: Condition, value: Any) -> Any:
+        match condition.value_type:
+            case "choice":
+                return _field_names()[value]
+            case "rule":
+                return last_part(value)
+            case "term":
+                return family_and_id(value)[1]
+        return value
+
+    def _phrase(self, node: NamedNode) -> str:
+        return describe(self._store, node).one(SKOS.prefLabel, last_part(node))
+
+    def _span(self, node: NamedNode) -> Span:
+        about = describe(self._store, node)
+        return Span(*map(about.one, (BG.supports, BG.value, BG.start, BG.end, BG.text)))
+
+
+@cache
+def _field_names() -> dict[NamedNode, str]:
+    choices = [condition.choices for condition in schema().conditions.values()]
+    tables = (schema().rule_types, schema().statuses, *choices)
+    return {named(entry.iri): name for table in tables for name, entry in table.items()}
+
+
+def _condition_facts(policy: str, rule: Rule) -> Iterator[tuple[NamedNode, Node | Scalar]]:
+    conditions = schema().conditions
+    for name, value in rule.conditions.items():
+        for single in value if isinstance(value, tuple) else (value,):
+            yield named(conditions[name].iri), _stored_value(policy, conditions[name], single)
+    for name, phrases in rule.unlinked.items():
+        for phrase in phrases:
+            yield named(conditions[name].iri), unlinked_node(conditions[name].term_kind, phrase)
+
+
+def _stored_value(policy: str, condition: Condition, value: Any) -> Node | Scalar:
+    """A value of the wrong kind is written as it is, for the gate to refuse."""
+    if condition.term_kind:
+        return term_node(condition.term_kind, value)
+    if condition.value_type == "rule":
+        return rule_node(policy, value)
+    if value in condition.choices:
+        return named(condition.choices[value].iri)
+    return Decimal(value) if condition.value_type == "decimal" and type(value) is int else value
+
+
+def _span_triples(node: NamedNode, span: Span) -> list[Triple]:
+    facts = [
+        (RDF.type, BG.Span),
+        (BG.supports, span.condition),
+        (BG.value, span.value),
+        (BG.start, span.start),
+        (BG.end, span.end),
+        (BG.text, span.text),
+    ]
+    return statements(node, facts)
+
+
+def _no_such_rule(policy: str, rule_id: str) -> InputError:
+    return InputError(f'Policy "{policy}" has no rule "{rule_id}". `rules list` shows the ids.')
+
+
+def _natural(rule_id: str) -> str:
+    """Sorts r2 before r10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), rule_id)

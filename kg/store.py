@@ -1,0 +1,85 @@
+"""What the product needs from a store, and the graphs that a store keeps apart."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pyoxigraph import Literal, NamedNode, Quad, Triple
+
+from ..ontology.namespaces import BASE
+from .nodes import Description, Node, mint, python_value
+
+FORMAT_VERSION = 1
+STORE_NODE = NamedNode(BASE + "store")
+
+SCHEMA = mint("graph", "schema")
+ASSERTED = mint("graph", "asserted")
+INFERRED = mint("graph", "inferred")
+REFUSED = mint("graph", "refused")
+HISTORY = mint("graph", "history")
+# What a query without GRAPH or FROM sees. No triple stands in two of them.
+VISIBLE = (SCHEMA, ASSERTED, INFERRED)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The answer to a SELECT query. Unbound cells are None."""
+
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+    def records(self) -> list[dict[str, Any]]:
+        """Rows by column name, with literals as Python values and IRIs as text."""
+        return [dict(zip(self.columns, map(_plain, row), strict=True)) for row in self.rows]
+
+
+def _plain(cell: Any) -> Any:
+    if isinstance(cell, Literal):
+        return python_value(cell)
+    return cell.value if isinstance(cell, NamedNode) else cell and str(cell)
+
+
+Answer = Table | bool | list[Triple]
+
+
+class Store(Protocol):
+    def session(self) -> AbstractContextManager[object]:
+        """Holds the store, waiting for others. Every other method is called inside one."""
+        ...
+
+    def query(
+        self,
+        sparql: str,
+        *,
+        graphs: Iterable[NamedNode] | None = VISIBLE,
+        bindings: Mapping[str, Node] | None = None,
+    ) -> Answer:
+        """With `graphs` None, the query's own FROM clauses say what it sees."""
+        ...
+
+    def about(self, subject: NamedNode | None, graph: NamedNode = ASSERTED) -> list[Triple]:
+        """The triples of one subject, or of all."""
+        ...
+
+    def subjects(
+        self, predicate: NamedNode | None, value: Node, graph: NamedNode = ASSERTED
+    ) -> list[NamedNode]: ...
+
+    def commit(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
+        """All or nothing. Only the gate calls this."""
+        ...
+
+
+def select(store: Store, sparql: str, **options: Any) -> list[tuple[Any, ...]]:
+    answer = store.query(sparql, **options)
+    assert isinstance(answer, Table)
+    return answer.rows
+
+
+def describe(store: Store, subject: NamedNode, graph: NamedNode = ASSERTED) -> Description:
+    return Description(store.about(subject, graph))
+
+
+def in_graph(graph: NamedNode, triples: Iterable[Triple]) -> list[Quad]:
+    return [Quad(triple.subject, triple.predicate, triple.object, graph) for triple in triples]

@@ -1,0 +1,122 @@
+"""Terms as triples."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from pyoxigraph import NamedNode, Triple
+
+from ..ontology.term import Term
+from .nodes import (
+    BG,
+    RDF,
+    RDFS,
+    SKOS,
+    Description,
+    family_and_id,
+    literal,
+    mint,
+    named,
+    statements,
+    term_node,
+)
+from .schema import schema
+from .store import ASSERTED, Store, describe, select
+from .terminology import Terminology
+
+# ICD is large, so its nodes stand in schemes of their own and are read only when asked for.
+_CLASSIFICATIONS = {
+    ("diagnosis", "icd9cm"): ("icd9cm", "ICD-9-CM diagnoses"),
+    ("procedure", "icd9cm"): ("icd9proc", "ICD-9-CM procedures"),
+    ("diagnosis", "icd10cm"): ("icd10cm", "ICD-10-CM diagnoses"),
+}
+_CLASSIFIED_UNDER_OWN_GROUP = """
+SELECT ?code ?group { ?group skos:inScheme scheme:diagnosis . ?code skos:broader ?group }"""
+
+
+def scheme_triples() -> list[Triple]:
+    own = [(name, f"{kind.label} terms") for name, kind in schema().term_kinds.items()]
+    return [
+        triple
+        for name, label in (*own, *_CLASSIFICATIONS.values())
+        for triple in statements(
+            mint("scheme", name), [(RDF.type, SKOS.ConceptScheme), (RDFS.label, label)]
+        )
+    ]
+
+
+def term_triples(term: Term) -> list[Triple]:
+    system, _, code = term.id.partition(":")
+    classification = _CLASSIFICATIONS.get((term.kind, system))
+    facts = [
+        (RDF.type, named(schema().term_kinds[term.kind].iri)),
+        (SKOS.inScheme, mint("scheme", classification[0] if classification else term.kind)),
+        (SKOS.notation, code if classification else term.id),
+        (SKOS.prefLabel, term.label),
+        (BG.level, term.level),
+        (BG.impliedBodyPart, term_node("body_part", term.body_part) if term.body_part else None),
+        *((SKOS.altLabel, synonym) for synonym in term.synonyms if synonym != term.label),
+        *((SKOS.broader, term_node(term.kind, parent)) for parent in term.parents),
+        *((BG.codeRange, code_range) for code_range in term.ranges),
+    ]
+    return statements(term_node(term.kind, term.id), facts)
+
+
+def read_term(store: Store, kind: str, term_id: str) -> Term | None:
+    node = term_node(kind, term_id)
+    about = describe(store, node)
+    return _term(node, about) if about.objects else None
+
+
+def read_labels(store: Store, wanted: Iterable[tuple[str, str]]) -> Terminology:
+    """Just the terms named by kind and id."""
+    return Terminology(filter(None, (read_term(store, *key) for key in wanted)))
+
+
+def read_terminology(store: Store) -> Terminology:
+    """All terms outside ICD. A group has the ICD codes below it as ranges."""
+    terms = {
+        node: _term(node, describe(store, node))
+        for kind in schema().term_kinds
+        for node in store.subjects(SKOS.inScheme, mint("scheme", kind))
+    }
+    classified: dict[NamedNode, list[str]] = defaultdict(list)
+    for code, group in select(store, _CLASSIFIED_UNDER_OWN_GROUP, graphs=[ASSERTED]):
+        if code not in terms:
+            classified[group].append(family_and_id(code)[1])
+    for group, codes in classified.items():
+        terms[group] = replace(terms[group], ranges=(*terms[group].ranges, *sorted(codes)))
+    return Terminology(sorted(terms.values(), key=lambda term: (term.kind, term.id)))
+
+
+def search_terms(store: Store, text: str, kind: str | None, limit: int) -> list[Term]:
+    """Terms with a code, label or synonym that holds every word, the shortest such name first."""
+    words = [f"CONTAINS(LCASE(?name), {literal(word)})" for word in text.lower().split()]
+    rows = select(
+        store,
+        f"""SELECT ?term ?name {{
+            ?term skos:notation|skos:prefLabel|skos:altLabel ?name
+            FILTER({" && ".join(words) or "false"}) }}""",
+        graphs=[ASSERTED],
+    )
+    rows.sort(key=lambda row: (len(row[1].value), row[0].value))
+    kinds = [kind] if kind else schema().term_kinds
+    nodes = [node for node in dict(rows) if family_and_id(node)[0] in kinds]
+    return [_term(node, describe(store, node)) for node in nodes[:limit]]
+
+
+def has_icd9(store: Store) -> bool:
+    return store.query("ASK { ?code skos:inScheme scheme:icd9cm ; bg:level 'chapter' }") is True
+
+
+def _term(node: NamedNode, about: Description) -> Term:
+    body_part = about.one(BG.impliedBodyPart)
+    return Term(
+        *family_and_id(node),
+        label=about.one(SKOS.prefLabel),
+        synonyms=tuple(sorted(about.all(SKOS.altLabel))),
+        parents=tuple(sorted(family_and_id(parent)[1] for parent in about.all(SKOS.broader))),
+        ranges=tuple(sorted(about.all(BG.codeRange))),
+        body_part=body_part and family_and_id(body_part)[1],
+        level=about.one(BG.level),
+    )
