@@ -1,0 +1,63 @@
+"""Checks chosen nodes against the shapes, and words what is wrong with them."""
+
+import logging
+import re
+from collections.abc import Iterable
+
+from pyoxigraph import NamedNode
+from pyshacl.pytypes import SHACLExecutor
+from pyshacl.shape import Shape
+from pyshacl.shapes_graph import ShapesGraph
+from rdflib import SH, Graph, Literal, URIRef
+from rdflib.term import Node
+
+from ..kg.nodes import family_and_id, last_part
+from ..ontology.namespaces import BG, PREFIXES
+from .rdf import to_rdflib
+from .violations import Violation
+
+_AFTER_REASONING = URIRef(PREFIXES["shape"] + "afterReasoning")
+_PLACEHOLDER = re.compile(r"\{\?(\w+)\}")
+
+
+class Shapes:
+    """Calls pySHACL shape by shape, because `validate` reads all the shapes anew on each call."""
+
+    def __init__(self, schema: Graph) -> None:
+        self._schema = schema
+        shapes = ShapesGraph(schema, logger=logging.getLogger(__name__)).shapes
+        targeted = [shape for shape in shapes if any(next(iter(t), None) for t in shape.target())]
+        late = set(schema.subjects(SH.group, _AFTER_REASONING))
+        self.on_asserted = [shape for shape in targeted if shape.node not in late]
+        self.after_reasoning = [shape for shape in targeted if shape.node in late]
+
+    def check(self, shapes: list[Shape], data: Graph, nodes: Iterable[NamedNode]) -> set[Violation]:
+        wanted = {to_rdflib(node): node for node in nodes}
+        executor = SHACLExecutor()
+        violations = set()
+        for shape in shapes:
+            if focus := [node for node in shape.focus_nodes(data) if node in wanted]:
+                for _, _, report in shape.validate(executor, data, focus=focus)[1]:
+                    # pySHACL pairs a node with the graph that it came from.
+                    result = {p: o[1] if isinstance(o, tuple) else o for _, p, o in report}
+                    node = result[SH.focusNode]
+                    violations.add(Violation(wanted[node], self._message(result, data)))
+        return violations
+
+    def _message(self, result: dict[Node, Node], data: Graph) -> str:
+        def fill(placeholder: re.Match[str]) -> str:
+            if placeholder[1] == "value":
+                return self._name(result[SH.value])
+            values = data.objects(result[SH.focusNode], URIRef(BG + placeholder[1]))
+            return " and ".join(sorted(map(self._name, values)))
+
+        return _PLACEHOLDER.sub(fill, result[SH.resultMessage])  # type: ignore[arg-type]
+
+    def _name(self, node: Node) -> str:
+        if isinstance(node, Literal):
+            return str(node)
+        if str(node).startswith(BG):
+            field = self._schema.value(node, URIRef(BG + "field"))
+            return str(field or node).removeprefix(BG)
+        family, term_id = family_and_id(NamedNode(str(node)))
+        return f'"{last_part(NamedNode(str(node))) if family == "rule" else term_id}"'
