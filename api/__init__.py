@@ -1,1 +1,9 @@
-"""The Python interface."""
+"""The Python interface: `from benefitgraph.api import BenefitGraph`."""
+
+from ..kg.errors import InputError
+from ..kg.passage import Passage
+from ..kg.rule import Rule
+from ..ontology.term import Term
+from .facade import BenefitGraph
+
+__all__ = ["BenefitGraph", "InputError", "Passage", "Rule", "Term"]

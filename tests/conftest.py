@@ -1,6 +1,10 @@
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from benefitgraph.api import BenefitGraph
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -16,3 +20,33 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("no outside data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def seeded_store(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("seeded") / "store"
+    with BenefitGraph(folder):
+        return folder
+
+
+@pytest.fixture
+def graph(seeded_store, tmp_path):
+    """A store of its own, with the built-in terms."""
+    return BenefitGraph(shutil.copytree(seeded_store, tmp_path / "store"), author="tester")
+
+
+@pytest.fixture
+def cli(graph):
+    """Runs the real command on the store of `graph`, and checks its exit status."""
+
+    def run(*arguments, status=0):
+        command = Path(sys.executable).with_name("benefitgraph")
+        store = graph.workspace.store.folder
+        done = subprocess.run(
+            [command, "--store", store, *map(str, arguments)], capture_output=True, encoding="utf-8"
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

@@ -1,0 +1,98 @@
+"""The `benefitgraph` command."""
+
+import sys
+import warnings
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from ...kg.errors import InputError
+from ..workspace import DEFAULT_STORE
+from . import extract, policies, query, rules, terms
+from .terminal import open_graph, progress, say
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"benefitgraph {version('benefitgraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    store: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DIR",
+            envvar="BENEFITGRAPH_STORE",
+            help=f"The store, which is created on first use. By default ./{DEFAULT_STORE}.",
+        ),
+    ] = None,
+    author: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            envvar="BENEFITGRAPH_AUTHOR",
+            help="Who the history says made a change. By default your login name.",
+        ),
+    ] = None,
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Turn healthcare policies into benefit rules, review them, and check claims against them.
+
+    Start with `benefitgraph demo`. The usual order is extract, rules list, rules accept, check.
+    """
+    context.obj = {"store": store, "author": author}
+
+
+def init(
+    context: typer.Context,
+    bare: Annotated[bool, typer.Option("--bare", help="Leave out the built-in terms.")] = False,
+) -> None:
+    """Create a store. Other commands create one when they need it."""
+    graph = open_graph(context, bare=bare)
+    store = graph.workspace.store
+    existed = store.exists
+    if existed and bare and graph.terms.terminology().of_kind("service"):
+        raise InputError(f"{store.folder} is a store with terms already. Name another folder.")
+    state = f"exists already, at revision {graph.revision}" if existed else "is ready"
+    with graph:
+        say(f"The store {store.folder} {state}.")
+
+
+app.command()(init)
+app.command()(extract.extract)
+app.add_typer(rules.app, name="rules")
+app.add_typer(terms.app, name="terms")
+app.add_typer(policies.app, name="policies")
+app.command()(query.query)
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+    try:
+        app(prog_name="benefitgraph")
+    except InputError as error:
+        say(str(error))
+        sys.exit(1)
+    except UnicodeError as error:
+        say(f"Some input is not valid Unicode text ({error}).")
+        sys.exit(1)
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        sys.exit(1)
+    finally:
+        progress.clear()

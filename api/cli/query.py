@@ -1,0 +1,55 @@
+"""`benefitgraph query`."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...kg.errors import InputError
+from ...queries.catalog import stored_queries
+from ..answers import AnswerFormat, format_answer
+from .terminal import OutOption, open_graph, show_table, terminal_width, write_result
+
+
+def query(
+    context: typer.Context,
+    source: Annotated[
+        str | None,
+        typer.Argument(metavar="[SPARQL|FILE|NAME]", help="Without it, lists the stored queries."),
+    ] = None,
+    form: Annotated[
+        AnswerFormat | None,
+        typer.Option("--format", help="By default a table, or Turtle for triples."),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=TEXT", help="Only rows with this text, such as code=D1110."),
+    ] = None,
+    out: OutOption = None,
+) -> None:
+    """Ask the graph in SPARQL. Common prefixes (bg, skos, prov, service, icd9cm) are declared."""
+    if source is None:
+        show_table(["name", "question"], [[q.name, q.question] for q in stored_queries().values()])
+        return
+    if any("=" not in pair for pair in where or ()):
+        raise typer.BadParameter("--where takes COLUMN=TEXT.")
+    bindings = dict(pair.split("=", 1) for pair in where or ())
+    sparql, name = _resolve(source)
+    answer = open_graph(context).query(sparql, bindings=bindings, name=name)
+    write_result([format_answer(answer, form, width=None if out else terminal_width())], out)
+
+
+def _resolve(source: str) -> tuple[str, str]:
+    """The query, and what to call it in an error."""
+    if source not in stored_queries():
+        if os.path.isfile(source):
+            from ...kg.files.text import read_text
+
+            return read_text(Path(source)), source
+        if not re.search(r"[\s{<]", source):
+            raise InputError(
+                f'"{source}" is neither a file nor a stored query. `benefitgraph query` lists them.'
+            )
+    return source, "query"

@@ -1,0 +1,119 @@
+"""The one object behind every interface."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import pyoxigraph
+
+from ..kg.change import Change
+from ..kg.history import head_revision
+from ..kg.nodes import BG, RDF, statements
+from ..kg.policies import Policy, policy_names, policy_or_new, policy_triples, read_policy
+from ..kg.progress import Progress, no_progress
+from ..kg.sparql import run_query
+from ..kg.store import STORE_NODE, VISIBLE, Answer, describe, in_graph
+from ..queries.catalog import stored_queries
+from .extraction import ExtractionResult, extract
+from .rules import Rules
+from .terms import Terms
+from .workspace import FilePath, Workspace
+
+if TYPE_CHECKING:
+    import rdflib
+
+
+class BenefitGraph:
+    """A store, which is created with the built-in terms on first use.
+
+    Each call holds the store only while it needs it, so other programs can take turns.
+    Inside a `with` block the store stays held, and many small calls are quicker.
+    """
+
+    def __init__(
+        self,
+        store: FilePath | None = None,
+        *,
+        author: str | None = None,
+        bare: bool = False,
+        progress: Progress = no_progress,
+    ) -> None:
+        self.workspace = Workspace(store, author=author, bare=bare, progress=progress)
+        self.rules = Rules(self.workspace)
+        self.terms = Terms(self.workspace)
+        self._store = self.workspace.store
+        self._held: list[ExitStack] = []
+
+    def __enter__(self) -> Self:
+        held = ExitStack()
+        held.enter_context(self._store.session())
+        self._held.append(held)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._held.pop().close()
+
+    @property
+    def revision(self) -> int:
+        with self:
+            return head_revision(self._store)
+
+    def policies(self) -> list[Policy]:
+        with self:
+            return [policy_or_new(self._store, name) for name in policy_names(self._store)]
+
+    def policy(self, name: str) -> Policy:
+        with self:
+            return read_policy(self._store, name)
+
+    def set_plan_year_start(self, policy: str, month_and_day: str) -> None:
+        with self:
+            changed = replace(self.policy(policy), plan_year_start=month_and_day)
+            self.workspace.commit(Change(policy_triples(changed)), "Set the plan year")
+
+    @property
+    def default_rule_model(self) -> Path | None:
+        """The trained model that `extract` uses. None is the shipped one."""
+        with self:
+            folder = describe(self._store, STORE_NODE).one(BG.defaultRuleModel)
+        return Path(folder) if folder else None
+
+    def set_default_rule_model(self, folder: FilePath | None) -> None:
+        stated = str(Path(folder).resolve()) if folder else None
+        facts = [(RDF.type, BG.Store), (BG.defaultRuleModel, stated)]
+        self.workspace.commit(Change(statements(STORE_NODE, facts)), "Set the default rule model")
+
+    def extract(
+        self,
+        documents: FilePath | Sequence[FilePath],
+        policy: str,
+        *,
+        model: FilePath | None = None,
+        **options: Any,
+    ) -> ExtractionResult:
+        """Proposes the rules of some documents. `options` are fields of ExtractionOptions."""
+        paths = documents if isinstance(documents, list | tuple) else [documents]
+        folder = Path(model) if model else self.default_rule_model
+        return extract(self.workspace, paths, policy, model=folder, **options)  # type: ignore[arg-type]
+
+    def query(
+        self, sparql: str, *, bindings: Mapping[str, str] | None = None, name: str = "query"
+    ) -> Answer:
+        """Answers SPARQL, or the stored query of that name. `name` stands in error messages."""
+        stored = stored_queries().get(sparql)
+        with self:
+            text = stored.sparql if stored else sparql
+            return run_query(self._store, text, name=name, bindings=bindings)
+
+    def as_rdflib(self) -> "rdflib.Graph":
+        """A copy of all that a plain query sees. Changing it does not change the store."""
+        import rdflib
+        from oxrdflib import OxigraphStore
+
+        copy = pyoxigraph.Store()
+        with self:
+            for graph in VISIBLE:
+                copy.extend(in_graph(STORE_NODE, self._store.about(None, graph)))
+        return rdflib.Graph(OxigraphStore(store=copy), identifier=STORE_NODE.value)

@@ -1,0 +1,218 @@
+"""Reading, importing and reviewing the rules of a policy."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+from ..kg.change import Change
+from ..kg.drafts import drop_unused_phrases, put_rules, reasons_by_rule
+from ..kg.errors import InputError, listing
+from ..kg.files.rule_records import rule_from_record, rule_to_record
+from ..kg.history import Commit
+from ..kg.passage import Passage
+from ..kg.passages import read_passages, read_possibly_missed
+from ..kg.policies import Policy, policy_or_new, policy_triples, read_policy
+from ..kg.refusals import Refusal, read_refusals, refusal_node, refusal_triples
+from ..kg.rule import Rule, Span
+from ..kg.rules import (
+    RuleReader,
+    read_rule,
+    read_rule_history,
+    read_rules,
+    review_change,
+    rule_node,
+    terms_of,
+)
+from ..kg.sentence import sentence
+from ..kg.terms import read_labels
+from ..reasoning.violations import Refused
+from .workspace import FilePath, Workspace
+
+LIVE = ("proposed", "accepted")
+
+
+@dataclass(frozen=True, slots=True)
+class ImportResult:
+    added: int
+    changed: int
+    unchanged: int
+
+    def __str__(self) -> str:
+        return f"{self.added:,} added, {self.changed:,} changed, {self.unchanged:,} unchanged"
+
+
+class Rules:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._store = workspace.store
+
+    def of(self, policy: str, *, statuses: Collection[str] | None = LIVE) -> list[Rule]:
+        """In document order. With `statuses` None, rejected rules too."""
+        with self._store.session():
+            return read_rules(self._store, read_policy(self._store, policy).name, statuses)
+
+    def get(self, policy: str, rule_id: str) -> Rule:
+        with self._store.session():
+            return read_rule(self._store, read_policy(self._store, policy).name, rule_id)
+
+    def history(self, policy: str, rule_id: str) -> list[tuple[Commit, Rule]]:
+        """Every version and review of a rule, oldest first."""
+        with self._store.session():
+            return read_rule_history(self._store, policy, rule_id)
+
+    def sentences(self, rules: Collection[Rule]) -> list[str]:
+        with self._store.session():
+            labels = read_labels(self._store, terms_of(rules))
+        return [sentence(rule, labels) for rule in rules]
+
+    def refused(self, policy: str) -> list[Refusal]:
+        with self._store.session():
+            refusals = read_refusals(self._store, policy)
+            if not refusals:
+                read_policy(self._store, policy)
+            return refusals
+
+    def possibly_missed(self, policy: str) -> list[tuple[Passage, str]]:
+        """Passages that may hold a rule that was not extracted, each with the reason."""
+        with self._store.session():
+            return read_possibly_missed(self._store, read_policy(self._store, policy).name)
+
+    def passages(self, policy: str) -> list[Passage]:
+        with self._store.session():
+            return read_passages(self._store, read_policy(self._store, policy).name)
+
+    def export(self, policy: str) -> Iterator[str]:
+        """The proposed and accepted rules as JSON Lines."""
+        from ..kg.files.rules import rule_lines
+
+        with self._store.session():
+            return rule_lines(read_policy(self._store, policy), self.of(policy))
+
+    def import_file(
+        self, path: FilePath, policy: str, *, effective_from: date | None = None
+    ) -> ImportResult:
+        """Stores JSON Lines or an NCCI table as proposed rules, all or nothing."""
+        from ..kg.files.rules import read_rule_file
+
+        self._workspace.progress(f"Reading {Path(path).name}", 0, None)
+        found = read_rule_file(Path(path), effective_from=effective_from)
+        if not found.rules:
+            raise InputError(f"{path} holds no rules.")
+        return self._propose(
+            policy, found.rules, f"Import {Path(path).name}", found.plan_year_start
+        )
+
+    def add(self, policy: str, records: Iterable[Mapping[str, Any]]) -> ImportResult:
+        """As `import_file`, for rules given in the exchange format."""
+        rules = [(f"rule {n}", rule_from_record(record)) for n, record in enumerate(records, 1)]
+        return self._propose(policy, rules, "Add rules", None)
+
+    def edit(self, policy: str, rule_id: str, changes: Mapping[str, Any]) -> Rule:
+        """Makes a new, proposed version with some fields changed. None removes a condition."""
+        with self._store.session():
+            rule = self.get(policy, rule_id)
+            unlinked = {name: found for name, found in rule.unlinked.items() if name not in changes}
+            record = {**rule_to_record(rule), "unlinked": unlinked, **changes, "id": rule_id}
+            self._propose(policy, [("edit", rule_from_record(record))], "Edit a rule", None)
+            return self.get(policy, rule_id)
+
+    def accept(
+        self,
+        policy: str,
+        ids: Iterable[str] | None = None,
+        *,
+        min_confidence: float | None = None,
+        reason: str | None = None,
+    ) -> int:
+        """Accepts the named rules, or all proposed ones. Returns how many changed status."""
+        with self._store.session():
+            if ids is None:
+                floor, proposed = min_confidence or 0, self.of(policy, statuses=["proposed"])
+                ids = [r.id for r in proposed if r.confidence is None or r.confidence >= floor]
+            return self._review(policy, ids, "accepted", reason or "Accept rules")
+
+    def reject(self, policy: str, ids: Iterable[str], *, reason: str | None = None) -> int:
+        with self._store.session():
+            return self._review(policy, ids, "rejected", reason or "Reject rules")
+
+    def _review(self, policy: str, ids: Iterable[str], status: str, reason: str) -> int:
+        read_policy(self._store, policy)
+        author, now = self._workspace.author, datetime.now(UTC)
+        change = review_change(self._store, policy, ids, status, author, now)
+        self._workspace.commit(change, reason)
+        return len(change.asserted)
+
+    def _propose(
+        self, name: str, placed: list[tuple[str, Rule]], reason: str, plan_year_start: str | None
+    ) -> ImportResult:
+        places = _places_by_id(placed)
+        store = self._store
+        with store.session():
+            known = policy_or_new(store, name).plan_year_start
+            change = Change(policy_triples(Policy(name, plan_year_start or known)))
+            reader = RuleReader(store)
+            stored = {rule_id: reader.read(rule_node(name, rule_id)) for rule_id in places}
+            rules = [new for _, rule in placed if (new := _successor(stored[rule.id], rule))]
+            put_rules(store, change, name, rules)
+            drop_unused_phrases(store, change)
+            mended = (r for r in read_refusals(store, name) if r.rule.id in places)
+            change.refused = {refusal_node(name, refusal.rule.id): set() for refusal in mended}
+            try:
+                self._workspace.commit(change, reason)
+            except Refused as error:
+                reasons = reasons_by_rule(name, rules, error.reasons)
+                if not reasons:
+                    raise
+                self._keep_apart(
+                    name, [Refusal(r, reasons[r.id]) for r in rules if r.id in reasons]
+                )
+                problems = [
+                    f'{places[i]}, id "{i}": {"; ".join(why)}.' for i, why in reasons.items()
+                ]
+                raise listing(problems, "No rule was stored.") from error
+        added = sum(stored[rule.id] is None for rule in rules)
+        return ImportResult(added, len(rules) - added, len(placed) - len(rules))
+
+    def _keep_apart(self, policy: str, refusals: list[Refusal]) -> None:
+        change = Change()
+        for refusal in refusals:
+            change.refused[refusal_node(policy, refusal.rule.id)] = refusal_triples(policy, refusal)
+        self._workspace.commit(change, "Keep refused rules apart")
+
+
+def _places_by_id(placed: list[tuple[str, Rule]]) -> dict[str, str]:
+    places: dict[str, str] = {}
+    for place, rule in placed:
+        if rule.id in places:
+            raise InputError(
+                f'{place}: the id "{rule.id}" is used already ({places[rule.id]}). '
+                "No rule was stored."
+            )
+        places[rule.id] = place
+    return places
+
+
+def _successor(stored: Rule | None, rule: Rule) -> Rule | None:
+    """What to store for an incoming rule. One that says the same keeps its review."""
+    if stored is None:
+        return rule
+    if stored.meaning == rule.meaning:
+        return None
+    source = rule if rule.passage and rule.passage.text else stored
+    spans = tuple(span for span in source.spans if _still_holds(span, stored, rule))
+    return replace(
+        rule, passage=source.passage, spans=spans, confidence=None, version=stored.version + 1
+    )
+
+
+def _still_holds(span: Span, before: Rule, after: Rule) -> bool:
+    """Words that supported a value support it no longer once the value has changed."""
+    name = span.condition
+    if name == "type":
+        return before.type == after.type
+    stated = after.get(name, ())
+    if isinstance(stated, tuple) and (stated or name in after.unlinked):
+        return span.value in (*stated, *after.unlinked.get(name, ()))
+    return name not in before.unlinked and before.get(name) == after.get(name)

@@ -1,0 +1,53 @@
+"""A store with its gate, as the parts of the facade share them."""
+
+import getpass
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pyoxigraph import Quad
+
+from ..kg.change import Change
+from ..kg.embedded import EmbeddedStore
+from ..kg.errors import InputError
+from ..kg.history import Commit
+from ..kg.progress import Progress
+
+if TYPE_CHECKING:
+    from ..reasoning.gate import Gate
+
+DEFAULT_STORE = "benefitgraph-store"
+
+FilePath = str | os.PathLike[str]
+
+
+class Workspace:
+    def __init__(
+        self, location: FilePath | None, *, author: str | None, bare: bool, progress: Progress
+    ) -> None:
+        location = location or os.environ.get("BENEFITGRAPH_STORE") or DEFAULT_STORE
+        if "://" in str(location):
+            raise InputError(
+                f"{location}: a store is a folder; stores on servers are not supported."
+            )
+        self.author = author or os.environ.get("BENEFITGRAPH_AUTHOR") or getpass.getuser()
+        self.progress = progress
+        self.store = EmbeddedStore(Path(location).expanduser(), self._seed, progress)
+        self._bare = bare
+
+    def commit(self, change: Change, reason: str) -> Commit | None:
+        return self._gate.commit(change, author=self.author, reason=reason)
+
+    # pySHACL and rdflib take half a second to import, which reading commands do not pay.
+    @cached_property
+    def _gate(self) -> "Gate":
+        from ..reasoning.gate import Gate
+
+        return Gate(self.store, self.progress)
+
+    def _seed(self) -> Iterable[Quad]:
+        from ..reasoning.seed import seed_quads
+
+        return seed_quads(bare=self._bare, author=self.author)
