@@ -2,7 +2,7 @@
 
 import csv
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from .term import Term
 
@@ -14,11 +14,10 @@ def builtin_terms() -> list[Term]:
 
 @cache
 def _read_all() -> tuple[Term, ...]:
-    tables = sorted((files(__package__) / "terms").iterdir(), key=lambda table: table.name)
+    tables = sorted(Path(__file__).with_name("terms").glob("*.csv"))
     return tuple(
         _term(row)
         for table in tables
-        if table.name.endswith(".csv")
         for row in csv.DictReader(table.read_text(encoding="utf-8").splitlines())
     )
 

@@ -13,7 +13,7 @@ from ..passage import Passage
 from ..rule import Rule, Value
 from .tables import Row, read_table
 
-# A built-in group. Naming its 43 members in each of 100,000 rules would swell the store.
+# A built-in group. Naming its 44 members in each of 100,000 rules would swell the store.
 BYPASS_MODIFIERS = "ncci-bypass-modifiers"
 
 _COLUMNS = {
