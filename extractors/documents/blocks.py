@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from .markers import find_marker
+
 BULLET = "•"
 # Indents are in points. Formats that declare nesting indent by this much for each level.
 INDENT_STEP = 36.0
@@ -61,6 +63,8 @@ class Table:
 
 
 Block = Paragraph | Table
+# A stretch of text, and whether it is bold.
+Run = tuple[str, bool]
 
 
 def respell(text: str) -> str:
@@ -72,8 +76,7 @@ def clean(text: str) -> str:
     return " ".join(respell(text).split())
 
 
-def paragraph_of(runs: Iterable[tuple[str, bool]]) -> Paragraph:
-    """Joins runs of text, each with whether it is bold."""
+def paragraph_of(runs: Iterable[Run]) -> Paragraph:
     runs = list(runs)
     plain = (i for i, (text, bold) in enumerate(runs) if not bold and text.strip())
     opening = runs[: next(plain, len(runs))]
@@ -81,6 +84,23 @@ def paragraph_of(runs: Iterable[tuple[str, bool]]) -> Paragraph:
         clean("".join(text for text, _ in runs)),
         bold=len(clean("".join(text for text, _ in opening))),
     )
+
+
+def split_at_breaks(runs: list[Run]) -> list[list[Run]]:
+    """A line break ends a paragraph unless it falls in the middle of a sentence."""
+    lines: list[list[Run]] = [[]]
+    for text, bold in runs:
+        first, *others = text.split("\n")
+        lines[-1].append((first, bold))
+        lines += [[(other, bold)] for other in others]
+    parts = [lines[0]]
+    for line in lines[1:]:
+        text = "".join(text for text, _ in line).strip()
+        if text[:1].islower() and not find_marker(text):
+            parts[-1] += [(" ", False), *line]
+        else:
+            parts.append(line)
+    return parts
 
 
 def add_marker(paragraph: Paragraph, marker: str) -> None:

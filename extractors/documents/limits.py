@@ -1,8 +1,9 @@
 """How much a document may hold. Every limit is far above real policies."""
 
 MAX_BYTES = 200_000_000
-# Markup and text are parsed whole in memory. For DOCX this bounds the unzipped XML.
+# Markup and text are parsed whole in memory.
 MAX_TEXT_BYTES = 50_000_000
+MAX_UNZIPPED_BYTES = 100_000_000
 MAX_PAGES = 5_000
 MAX_CHARACTERS = 30_000_000
 MAX_MARKUP_DEPTH = 150

@@ -11,6 +11,12 @@ from .formats.ready import read_ready_passages
 from .limits import MAX_BYTES, MAX_TEXT_BYTES, UnreadableError
 from .structure.passages import Document, assemble
 
+_BINARY = (".pdf", ".docx")
+_HTML = (".html", ".htm", ".xhtml")
+_MARKDOWN = (".md", ".markdown")
+_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
+SUFFIXES = (*_BINARY, *_HTML, *_MARKDOWN, ".txt", ".jsonl")
+
 
 def read_document(path: Path, *, progress: Progress = no_progress) -> list[Passage]:
     """The passages in reading order. Warns of pages that cannot be read; raises InputError."""
@@ -36,10 +42,39 @@ def _read(path: Path, progress: Progress) -> Document:
 
 
 def _blocks(path: Path, progress: Progress) -> list[Block]:
-    if path.suffix.lower() == ".pdf":
+    # Each format's library is imported only when it is needed.
+    suffix = path.suffix.lower()
+    data = read_bytes(path, limit=MAX_BYTES if suffix in _BINARY else MAX_TEXT_BYTES)
+    if suffix not in SUFFIXES:
+        raise UnreadableError(_unknown_format(suffix))
+    if not data:
+        return []
+    if suffix == ".pdf" or data.startswith(b"%PDF-"):
         from .formats.pdf import read_pdf
 
-        return read_pdf(read_bytes(path, limit=MAX_BYTES), path.name, progress)
-    from .formats.html import read_html
+        return read_pdf(data, path.name, progress)
+    if suffix == ".docx":
+        from .formats.docx import read_docx
 
-    return read_html(decode(read_bytes(path, limit=MAX_TEXT_BYTES), path))
+        return read_docx(data)
+    text = decode(data, path)
+    if suffix in _HTML:
+        from .formats.html import read_html
+
+        return read_html(text)
+    if suffix in _MARKDOWN:
+        from .formats.markdown import read_markdown
+
+        return read_markdown(text)
+    from .formats.text import read_plain_text
+
+    return read_plain_text(text)
+
+
+def _unknown_format(suffix: str) -> str:
+    if suffix == ".doc":
+        return "is in Word's old .doc format. Open it in Word and save it as .docx."
+    if suffix in _PICTURES:
+        return "is a picture. Run text recognition (OCR) on it and read the PDF that results."
+    kind = f"a {suffix} file" if suffix else "a file without an extension"
+    return f"is {kind}, which cannot be read. Save it as one of: {', '.join(SUFFIXES)}."

@@ -12,9 +12,11 @@ from ..blocks import (
     Cell,
     Paragraph,
     Row,
+    Run,
     Table,
     add_marker,
     paragraph_of,
+    split_at_breaks,
 )
 from ..limits import MAX_CELLS, MAX_COLUMNS, MAX_MARKUP_DEPTH, UnreadableError, check_limit
 from ..markers import find_marker, is_marker, spell
@@ -67,7 +69,7 @@ class _Flow:
     def __init__(self, cells_made: "count[int]") -> None:
         self._cells_made = cells_made
         self._blocks: list[Block] = []
-        self._runs: list[tuple[str, bool]] = []
+        self._runs: list[Run] = []
         self._indent = 0.0
         self._heading_level: int | None = None
         # The marker of a list item whose first paragraph is yet to come.
@@ -136,7 +138,7 @@ class _Flow:
 
     def _end_paragraph(self) -> None:
         runs, self._runs = self._runs, []
-        for part in [runs] if self._heading_level else _split_at_breaks(runs):
+        for part in [runs] if self._heading_level else split_at_breaks(runs):
             paragraph = paragraph_of(part)
             if paragraph.text:
                 self._place(paragraph)
@@ -187,23 +189,6 @@ def _fill_gaps(placed: dict[int, Cell]) -> list[Cell]:
         cells += [*(Cell() for _ in range(at - column)), cell]
         column = at + cell.span
     return cells
-
-
-def _split_at_breaks(runs: list[tuple[str, bool]]) -> list[list[tuple[str, bool]]]:
-    """A line break ends a paragraph unless it falls in the middle of a sentence."""
-    lines: list[list[tuple[str, bool]]] = [[]]
-    for text, bold in runs:
-        first, *others = text.split("\n")
-        lines[-1].append((first, bold))
-        lines += [[(other, bold)] for other in others]
-    parts = [lines[0]]
-    for line in lines[1:]:
-        text = "".join(text for text, _ in line).strip()
-        if text[:1].islower() and not find_marker(text):
-            parts[-1] += [(" ", False), *line]
-        else:
-            parts.append(line)
-    return parts
 
 
 def _tick(image: Element) -> str:

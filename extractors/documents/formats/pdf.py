@@ -41,7 +41,7 @@ def read_pdf(data: bytes, name: str, progress: Progress) -> list[Block]:
             try:
                 page, fault = _read_page(document, number)
             except pdfium.PdfiumError:
-                page, fault = Page(number, 0, []), "damaged"
+                page, fault = Page(number, 0, 0, []), "damaged"
             if fault:
                 unread[fault].append(number)
             pages.append(page)
@@ -70,18 +70,19 @@ def _read_page(document: pdfium.PdfDocument, number: int) -> tuple[Page, str]:
         check_limit(text_page.count_chars(), MAX_CHARACTERS // 100, "characters on a page")
         text = PageText(text_page)
         left, bottom, right, top = page.get_bbox()
-        edges = sorted(turn(x, y, text.angle)[1] for x, y in ((left, bottom), (right, top)))
-        words, sideways = text.words(edges[0])
-        drawing = Drawing(page, text.angle, edges[0])
-    height = edges[1] - edges[0]
+        xs, ys = zip(turn(left, bottom, text.angle), turn(right, top, text.angle), strict=True)
+        origin = min(xs), min(ys)
+        words, sideways = text.words(origin)
+        drawing = Drawing(page, text.angle, origin)
+    width, height = max(xs) - min(xs), max(ys) - min(ys)
     if len(_UNDECODED.findall(text.text)) > max(20, 0.3 * len(text.text)):
-        return Page(number, height, []), "set in a font that does not say which letters it draws"
-    is_picture = (
-        drawing.picture_area > 0.4 * (right - left) * (top - bottom) or drawing.curves > 300
-    )
+        return Page(
+            number, width, height, []
+        ), "set in a font that does not say which letters it draws"
+    is_picture = drawing.picture_area > 0.4 * width * height or drawing.curves > 300
     fault = "scanned" if is_picture and len(words) <= _MAX_WORDS_ON_SCAN else ""
     words += _bullets(drawing.dots, words)
-    return Page(number, height, words, drawing.rules, drawing.shades, sideways), fault
+    return Page(number, width, height, words, drawing.rules, drawing.shades, sideways), fault
 
 
 def _bullets(dots: list[Box], words: list[Word]) -> list[Word]:

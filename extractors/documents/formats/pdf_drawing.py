@@ -21,13 +21,13 @@ Point = tuple[float, float]
 
 
 class Drawing:
-    def __init__(self, page: pdfium.PdfPage, angle: int, top: float) -> None:
+    def __init__(self, page: pdfium.PdfPage, angle: int, origin: Point) -> None:
         self.rules: list[Box] = []
         self.shades: list[Box] = []
         self.dots: list[Box] = []
         self.picture_area = 0.0
         self.curves = 0
-        self._angle, self._top = angle, top
+        self._angle, self._origin = angle, origin
         count = raw.FPDFPage_CountObjects(page.raw)
         objects = (raw.FPDFPage_GetObject(page.raw, index) for index in range(count))
         self._read(objects, pdfium.PdfMatrix(), 0)
@@ -87,7 +87,7 @@ class Drawing:
             is_curved |= kind == raw.FPDF_SEGMENT_BEZIERTO
             raw.FPDFPathSegment_GetPoint(segment, x, y)
             across, down = turn(*matrix.on_point(x.value, y.value), self._angle)
-            points.append((across, down - self._top))
+            points.append((across - self._origin[0], down - self._origin[1]))
         if points:
             yield points, is_curved
 

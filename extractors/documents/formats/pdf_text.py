@@ -55,11 +55,12 @@ class PageText:
         angles = Counter(style.angle for _, style in self._found if style.angle % 90 == 0)
         self.angle = max(angles, key=angles.__getitem__, default=0)
 
-    def words(self, top: float) -> tuple[list[Word], list[Word]]:
+    def words(self, origin: tuple[float, float]) -> tuple[list[Word], list[Word]]:
         """The upright words, and those set sideways. Slanted ones are watermarks."""
         # Browsers print a bold that they made up themselves in a font without a name.
         unnamed_is_bold = sum(s.bold is None for _, s in self._found) < len(self._found) / 2
         upright, sideways = [], []
+        margin, top = origin
         for found, style in self._found:
             if style.angle % 90 or style.size < 0.5:
                 continue
@@ -70,7 +71,7 @@ class PageText:
                 if text:
                     raw.FPDFText_GetCharOrigin(self._page, start, self._x, self._y)
                     baseline = turn(self._x.value, self._y.value, self.angle)[1] - top
-                    word = Word(text, left, right, baseline, style.size, bold)
+                    word = Word(text, left - margin, right - margin, baseline, style.size, bold)
                     (upright if is_upright else sideways).append(word)
         return upright, sideways
 

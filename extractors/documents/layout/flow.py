@@ -1,18 +1,96 @@
 """From pages of words to blocks in reading order."""
 
-from ..blocks import Block
+from collections.abc import Iterator
+from itertools import groupby
+from statistics import median
+
+from ..blocks import Block, Cell, Row, Table
+from ..contents import contents_lines
+from .columns import Item, in_reading_order
+from .continuation import join_tables
 from .furniture import without_furniture
-from .page import Frame, Page, lines_of
+from .grid import Grid
+from .page import Frame, Line, Page, lines_of, wrap_edge
 from .paragraphs import Typesetting
+from .ruled import take_ruled_tables
+from .rules import horizontal_lines, lattices
+from .unruled import with_unruled_tables
+
+_MAX_INDENT = 45
 
 
 def blocks_of(pages: list[Page]) -> list[Block]:
-    left = min((w.left for page in pages for w in page.words), default=0)
-    lines = [
-        lines_of(
-            page.words, Frame(left, max((w.right for w in page.words), default=0), page.number)
-        )
-        for page in pages
-    ]
-    lines = without_furniture(lines, [page.height for page in pages])
-    return list(Typesetting(lines).paragraphs([line for page in lines for line in page]))
+    frames = [Frame(0, page.width, page.number) for page in pages]
+    drawn = [lattices(page.rules) for page in pages]
+    horizontals = [horizontal_lines(page.rules + page.shades) for page in pages]
+    lines = [lines_of(page.words, frame) for page, frame in zip(pages, frames, strict=True)]
+    lines = _without_contents(without_furniture(pages, lines, drawn))
+    parts = list(map(take_ruled_tables, pages, lines, drawn, horizontals))
+    typesetting = Typesetting(lines)
+    _set_margins(frames, [outside for outside, _ in parts])
+    items: list[Item] = []
+    for frame, (outside, grids), rules in zip(frames, parts, horizontals, strict=True):
+        downwards = sorted([*outside, *grids], key=lambda item: item.baseline)
+        for column in in_reading_order(downwards, frame):
+            carried = items[-1] if items and isinstance(items[-1], Grid) else None
+            found: list[Item] = []
+            for is_text, run in groupby(column, lambda item: isinstance(item, Line)):
+                if is_text:
+                    text = [line for line in run if isinstance(line, Line)]
+                    found += with_unruled_tables(
+                        text, rules, typesetting, None if found else carried
+                    )
+                else:
+                    found += run
+            if carried and found and isinstance(found[0], Grid) and join_tables(carried, found[0]):
+                del found[0]
+            items += found
+    _align_columns([item.frame for item in items if isinstance(item, Line)], frames)
+    return list(_blocks(items, typesetting))
+
+
+def _without_contents(pages: list[list[Line]]) -> list[list[Line]]:
+    lines = [line for page in pages for line in page]
+    dropped = {lines[index] for index in contents_lines([line.tabbed for line in lines])}
+    return [[line for line in page if line not in dropped] for page in pages]
+
+
+def _set_margins(frames: list[Frame], pages: list[list[Line]]) -> None:
+    """Measures indents from one margin, so that they compare across pages."""
+    sides = [[lines for lines in pages[parity::2] if len(lines) > 5] for parity in (0, 1)]
+    margin = min((line.left for lines in pages for line in lines), default=0)
+    shift = 0.0
+    if min(map(len, sides)) >= 2:
+        # Facing pages have their text moved as a whole: both of its edges move.
+        lefts = [median(min(line.left for line in lines) for lines in side) for side in sides]
+        rights = [median(max(line.right for line in lines) for lines in side) for side in sides]
+        if abs((lefts[1] - lefts[0]) - (rights[1] - rights[0])) < 6:
+            shift = lefts[1] - lefts[0]
+        margin = lefts[0]
+    for index, (frame, lines) in enumerate(zip(frames, pages, strict=True)):
+        frame.left = margin + shift * (index % 2)
+        widest = max((line.right for line in lines), default=0)
+        frame.right = wrap_edge(lines) or max(widest, frame.right - frame.left)
+
+
+def _align_columns(frames: list[Frame], whole_pages: list[Frame]) -> None:
+    """A column that holds only indented text takes its margin from the same column elsewhere."""
+    margins = {frame.left for frame in whole_pages}
+    columns = {id(frame): frame for frame in frames if frame.left not in margins}.values()
+    lefts = sorted({round(frame.left) for frame in columns})
+    for frame in columns:
+        frame.left = next(left for left in lefts if frame.left - left < _MAX_INDENT)
+
+
+def _blocks(items: list[Item], typesetting: Typesetting) -> Iterator[Block]:
+    lines: list[Line] = []
+    for item in items:
+        if isinstance(item, Line):
+            lines.append(item)
+            continue
+        yield from typesetting.paragraphs(lines)
+        lines = []
+        own = {id(cell): cell for row in item.rows for cell in row.cells}
+        cells = {key: Cell([*typesetting.paragraphs(c.lines)], c.span) for key, c in own.items()}
+        yield Table([Row([cells[id(cell)] for cell in row.cells], row.page) for row in item.rows])
+    yield from typesetting.paragraphs(lines)

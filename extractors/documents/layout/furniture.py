@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
-from .page import Line
+from .page import Line, Page
+from .rules import Lattice
 
 _MARGIN = 0.16
 _MAX_LINES = 5
@@ -17,11 +18,13 @@ _PAGE_NUMBER = re.compile(
 )
 
 
-def without_furniture(pages: list[list[Line]], heights: list[float]) -> list[list[Line]]:
+def without_furniture(
+    sheets: list[Page], pages: list[list[Line]], drawn: list[list[Lattice]]
+) -> list[list[Line]]:
     edges = [
         (index, edge)
-        for index, (lines, height) in enumerate(zip(pages, heights, strict=True))
-        for edge in _edges(lines, height)
+        for index, (lines, sheet) in enumerate(zip(pages, sheets, strict=True))
+        for edge in _edges(lines, sheet.height)
     ]
     seen: defaultdict[Hashable, list[float]] = defaultdict(list)
     for index, edge in edges:
@@ -46,6 +49,8 @@ def without_furniture(pages: list[list[Line]], heights: list[float]) -> list[lis
     dropped = set()
     for index, edge in edges:
         for line, offset in edge:
+            if _is_in_table(line, drawn[index], sheets[index].height):
+                break
             is_running = id(line) in repeated and votes[round(offset / 3)] > 0
             if is_running and not _heads_columns(line, pages[index]):
                 dropped.add(id(line))
@@ -73,6 +78,16 @@ def _keys(line: Line, index: int) -> Iterator[Hashable]:
         yield shape, int(number) - index
     if page := re.search(r"(?i)\bpage (\d{1,5})\b(?! ?[.,)])", line.text):
         yield int(page[1]) - index
+
+
+def _is_in_table(line: Line, lattices: list[Lattice], height: float) -> bool:
+    """A table that lies wholly in the margin may be a boxed running header."""
+    for lattice in lattices:
+        top, bottom = lattice.ys[0], lattice.ys[-1]
+        if top < line.baseline < bottom:
+            is_in_body = bottom > _MARGIN * height and top < (1 - _MARGIN) * height
+            return is_in_body or (len(lattice.ys) == 2 and not re.search(r"\d", line.text))
+    return False
 
 
 def _heads_columns(line: Line, lines: list[Line]) -> bool:

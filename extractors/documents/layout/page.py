@@ -5,7 +5,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from ..markers import is_marker
+from ..markers import find_marker, is_marker
 
 # A space wider than this share of the type size may be a gap between columns.
 _WIDE_GAP = 0.8
@@ -35,6 +35,7 @@ class Box(NamedTuple):
 @dataclass(slots=True)
 class Page:
     number: int | None
+    width: float
     height: float
     words: list[Word]
     # Drawn lines, as boxes without width or without height.
@@ -65,6 +66,18 @@ class Line:
         self.pieces = _split_at_gaps(words, _WIDE_GAP * self.size)
 
     @property
+    def tabbed(self) -> str:
+        """The text, with a tab for each wide gap."""
+        if len(self.pieces) == 1:
+            return self.text
+        return "\t".join(" ".join(word.text for word in piece) for piece in self.pieces)
+
+    @property
+    def is_run_on(self) -> bool:
+        """Whether it starts in the middle of a sentence."""
+        return self.text[0].islower() and not find_marker(self.text)
+
+    @property
     def all_bold(self) -> bool:
         return all(word.bold or not word.text[-1].isalnum() for word in self.words[1:]) and (
             self.words[0].bold or (len(self.words) > 1 and self.words[1].bold)
@@ -84,6 +97,12 @@ def lines_of(words: list[Word], frame: Frame) -> list[Line]:
             groups.append([word])
             baseline, size = word.baseline, word.size
     return [Line(_without_overprint(group), frame) for group in groups]
+
+
+def wrap_edge(lines: list[Line]) -> float | None:
+    """How far right the lines go that were wrapped, if any were."""
+    edges = [above.right for above, line in pairwise(lines) if line.is_run_on]
+    return max(edges, default=None)
 
 
 def _without_overprint(words: list[Word]) -> list[Word]:

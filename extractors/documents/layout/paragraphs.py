@@ -25,8 +25,7 @@ class Typesetting:
                 sizes[round(line.size, 1)] += len(line.text)
             for above, line in pairwise(lines):
                 pitch = (line.baseline - above.baseline) / line.size
-                is_wrapped = line.text[0].islower() and not find_marker(line.text)
-                if is_wrapped and 0.8 < pitch < 2.6:
+                if line.is_run_on and abs(line.left - above.left) < 40 and 0.8 < pitch < 2.6:
                     pitches[round(line.size)][round(pitch, 1)] += 1
         self.body_size = max(sizes, key=sizes.__getitem__, default=10.0)
         self._pitches = {size: seen.most_common(1)[0][0] for size, seen in pitches.items()}

@@ -1,0 +1,96 @@
+"""Puts the text of a page with several columns in reading order."""
+
+from collections import Counter
+from itertools import groupby, pairwise
+
+from .. import wording
+from ..markers import find_marker
+from .grid import Grid
+from .page import Frame, Line, lines_of, wrap_edge
+
+Item = Line | Grid
+_MIN_LINES = 4
+
+
+def in_reading_order(items: list[Item], frame: Frame, depth: int = 0) -> list[list[Item]]:
+    """Runs of items, each one column wide, from items sorted from the top down."""
+    for gutter in _gutters(items, frame) if depth < 3 else ():
+        runs = [list(run) for _, run in groupby(items, lambda item: _crosses(item, gutter))]  # noqa: B023
+        splits = [_split(run, gutter, frame) for run in runs]
+        if not any(splits):
+            continue
+        ordered: list[list[Item]] = []
+        for is_split, group in groupby(zip(runs, splits, strict=True), lambda pair: bool(pair[1])):
+            if not is_split:
+                ordered.append([item for run, _ in group for item in run])
+                continue
+            for _, columns in group:
+                for column, own in columns:
+                    ordered += in_reading_order(column, own, depth + 1)
+        return ordered
+    return [items]
+
+
+def _gutters(items: list[Item], frame: Frame) -> list[float]:
+    """Just left of where many lines start, away from the margins."""
+    lines = [item for item in items if isinstance(item, Line)]
+    width = max((line.right for line in lines), default=0) - frame.left
+    starts = Counter(round(piece[0].left) for line in lines for piece in line.pieces)
+    inner = {x: n for x, n in starts.items() if 0.25 * width < x - frame.left < 0.75 * width}
+    common = [x for x in inner if sum(n for y, n in inner.items() if 0 <= y - x < 40) >= _MIN_LINES]
+    return [x - 2 for x in sorted(common)[:8]]
+
+
+def _crosses(item: Item, gutter: float) -> bool:
+    if isinstance(item, Grid):
+        return item.left < gutter - 8 and gutter < item.right
+    return any(piece[0].left < gutter < piece[-1].right for piece in item.pieces)
+
+
+def _split(run: list[Item], gutter: float, frame: Frame) -> list[tuple[list[Item], Frame]]:
+    """The two columns of a run, if it is text in columns rather than a table."""
+    if len(run) < _MIN_LINES or _crosses(run[0], gutter):
+        return []
+    words = [word for item in run if isinstance(item, Line) for word in item.words]
+    left_frame, right_frame = Frame(frame.left, gutter, frame.page), Frame(0, 0, frame.page)
+    left = lines_of([word for word in words if word.left < gutter], left_frame)
+    right = lines_of([word for word in words if word.left >= gutter], right_frame)
+    if min(len(left), len(right)) < 3 or not _are_columns(left, right):
+        return []
+    left_frame.right = wrap_edge(left) or gutter
+    right_frame.left = min(line.left for line in right)
+    right_frame.right = wrap_edge(right) or right_frame.left + gutter - frame.left
+    grids = [item for item in run if isinstance(item, Grid)]
+    sides = (
+        ([*left, *(grid for grid in grids if grid.right <= gutter)], left_frame),
+        ([*right, *(grid for grid in grids if grid.right > gutter)], right_frame),
+    )
+    return [(sorted(side, key=lambda item: item.baseline), own) for side, own in sides]
+
+
+def _are_columns(left: list[Line], right: list[Line]) -> bool:
+    if sum(len(line.pieces) > 1 for line in left) > 0.5 * len(left):
+        return False
+    if all(sum(bool(find_marker(x.text)) for x in side) > len(side) / 2 for side in (left, right)):
+        return True
+    if any(sum(len(line.words) for line in side) < 3.5 * len(side) for side in (left, right)):
+        return False
+    # Columns of text are equally wide. There may be two of them on the right.
+    left_width = min(line.left for line in right) - min(line.left for line in left)
+    right_width = max(line.right for line in right) - min(line.left for line in right)
+    if right_width < 0.65 * left_width:
+        return False
+    # In a table, text starts anew on both sides at once.
+    starts = [_starts(left), _starts(right)]
+    together = sum(any(abs(y - other) < 2 for other in starts[1]) for y in starts[0])
+    fewest = min(map(len, starts))
+    return together < 2 or together < 0.7 * fewest or together < 0.3 * max(map(len, starts))
+
+
+def _starts(lines: list[Line]) -> list[float]:
+    """The heights at which a paragraph may start."""
+    return [lines[0].baseline] + [
+        line.baseline
+        for above, line in pairwise(lines)
+        if not line.text[0].islower() and not wording.is_open_ended(above.text)
+    ]

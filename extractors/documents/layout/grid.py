@@ -1,0 +1,138 @@
+"""A table on a page, and how its lines are cut into rows and cells."""
+
+import re
+from bisect import bisect
+from dataclasses import dataclass
+from itertools import pairwise
+
+from .. import wording
+from ..markers import find_marker
+from .page import Box, Frame, Line, Word, lines_of
+
+_CODE = re.compile(r"[A-Z]?\d{4,5}\b")
+_MAX_PADDING = 8.0
+
+
+@dataclass(slots=True)
+class GridCell:
+    lines: list[Line]
+    span: int = 1
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+
+@dataclass(slots=True)
+class GridRow:
+    cells: list[GridCell]
+    page: int | None
+
+
+@dataclass(slots=True)
+class Grid:
+    # From the left edge of the first column to the right edge of the last.
+    edges: list[float]
+    baseline: float
+    rows: list[GridRow]
+
+    @property
+    def left(self) -> float:
+        return self.edges[0]
+
+    @property
+    def right(self) -> float:
+        return self.edges[-1]
+
+
+def column_of(word: Word, edges: list[float]) -> int:
+    return bisect(edges, (word.left + word.right) / 2, 1, len(edges) - 1) - 1
+
+
+def crosses(line: Line, edge: float) -> bool:
+    """Whether text runs on over a column's edge."""
+    return any(piece[0].left < edge - 2 and edge + 2 < piece[-1].right for piece in line.pieces)
+
+
+def fits(line: Line, edges: list[float]) -> bool:
+    is_inside = edges[0] - 2 <= line.left and line.right <= edges[-1] + 2
+    return is_inside and not any(crosses(line, edge) for edge in edges[1:-1])
+
+
+def cell_of(words: list[Word], left: float, right: float, page: int | None) -> GridCell:
+    padding = min([_MAX_PADDING, *(word.left - left for word in words)])
+    return GridCell(lines_of(words, Frame(left, right - max(padding, 0), page)))
+
+
+def row_of(lines: list[Line], edges: list[float], page: int | None) -> GridRow:
+    """Cuts lines at the column edges, except at those that their text runs over."""
+    kept = [
+        index
+        for index, edge in enumerate(edges)
+        if index in (0, len(edges) - 1) or not any(crosses(line, edge) for line in lines)
+    ]
+    walls = [edges[index] for index in kept]
+    words: list[list[Word]] = [[] for _ in walls[1:]]
+    for line in lines:
+        for word in line.words:
+            words[column_of(word, walls)].append(word)
+    cells = []
+    for own, (first, end) in zip(words, pairwise(kept), strict=True):
+        cells.append(cell_of(own, edges[first], edges[end], page))
+        cells[-1].span = end - first
+    return GridRow(cells, page)
+
+
+def separators(boxes: list[Box], edges: list[float]) -> list[float]:
+    """The heights of the horizontal rules that cross most of a table."""
+    left, right = edges[0], edges[-1]
+    return sorted(
+        box.top
+        for box in boxes
+        if min(box.right, right) - max(box.left, left) > 0.7 * (right - left)
+    )
+
+
+def split_stacked_rows(band: list[Line], edges: list[float], *, eager: bool) -> list[list[Line]]:
+    """Splits lines that no rule or space parts, where several cells start anew together.
+
+    Unless `eager`, that must hold on most lines: in a tall row it also happens by chance.
+    """
+    openings = [_openings(line, edges) for line in band]
+    starts = [0]
+    for index in range(1, len(band)):
+        if _starts_row(band, openings, index, starts[-1], edges):
+            starts.append(index)
+    in_first_column = sum(0 in opening for opening in openings)
+    is_regular = len(starts) >= 3 and len(starts) >= 0.7 * in_first_column
+    if not (eager or is_regular):
+        return [band]
+    return [band[start:end] for start, end in pairwise([*starts, len(band)])]
+
+
+def _openings(line: Line, edges: list[float]) -> dict[int, Word]:
+    """The first word in each column."""
+    return {column_of(word, edges): word for word in reversed(line.words)}
+
+
+def _starts_row(
+    band: list[Line], openings: list[dict[int, Word]], index: int, start: int, edges: list[float]
+) -> bool:
+    line, above, opening = band[index], band[index - 1], openings[index]
+    first = opening.get(0)
+    if first is None or first.text[0].islower() or first.text[0] == "(":
+        return False
+    if line.all_bold and above.all_bold:
+        return len(opening) == 1 and len(openings[index - 1]) > 2
+    if line.all_bold or above.all_bold:
+        return True
+    if len(opening) < 2 or ((marker := find_marker(line.text)) and marker.is_bullet):
+        return False
+    last = [word for word in above.words if column_of(word, edges) == 0]
+    if not last:
+        return True
+    if wording.is_open_ended(last[-1].text) or last[-1].text.endswith((",", "-")):
+        return False
+    would_have_fitted = last[-1].right + first.right - first.left + 2 * first.size < edges[1]
+    is_complete = len(opening) >= len(openings[start])
+    return would_have_fitted or is_complete or bool(_CODE.match(first.text))

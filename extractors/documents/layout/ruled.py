@@ -1,0 +1,123 @@
+"""Reads tables whose columns are drawn."""
+
+from bisect import bisect
+from dataclasses import replace
+from itertools import groupby, pairwise, takewhile
+
+from .grid import (
+    Grid,
+    GridCell,
+    GridRow,
+    cell_of,
+    column_of,
+    fits,
+    row_of,
+    separators,
+    split_stacked_rows,
+)
+from .page import Box, Frame, Line, Page, Word, lines_of
+from .rules import Lattice
+
+
+def take_ruled_tables(
+    page: Page, lines: list[Line], lattices: list[Lattice], horizontals: list[Box]
+) -> tuple[list[Line], list[Grid]]:
+    """The lines that stand outside the tables, and the tables."""
+    grids = []
+    for lattice in sorted(lattices, key=lambda lattice: lattice.ys[0]):
+        words = [word for line in lines for word in line.words]
+        inside = [word for word in words if _holds(lattice, word)]
+        if not inside or _is_page_border(lattice, page):
+            continue
+        frame = lines[0].frame
+        lines = lines_of([word for word in words if not _holds(lattice, word)], frame)
+        rows = _rows(lattice, inside, [w for w in page.sideways if _holds(lattice, w)], frame)
+        heights = separators(horizontals, lattice.xs)
+        above = _header_above(lattice, lines)
+        below = _body_below(lattice, lines, heights) if len(rows) == 1 else []
+        if above:
+            rows.insert(0, row_of(above, lattice.xs, page.number))
+        for _, band in groupby(below, lambda line: bisect(heights, line.baseline)):
+            for part in split_stacked_rows(list(band), lattice.xs, eager=False):
+                rows.append(row_of(part, lattice.xs, page.number))
+        taken = set(above + below)
+        lines = [line for line in lines if line not in taken]
+        grids.append(Grid(lattice.xs, lattice.ys[0], rows))
+    return lines, grids
+
+
+def _holds(lattice: Lattice, word: Word) -> bool:
+    return (
+        lattice.ys[0] < word.middle < lattice.ys[-1]
+        and lattice.xs[0] < (word.left + word.right) / 2 < lattice.xs[-1]
+    )
+
+
+def _is_page_border(lattice: Lattice, page: Page) -> bool:
+    """A frame with a line between two columns of text."""
+    return len(lattice.ys) == 2 and lattice.ys[1] - lattice.ys[0] > 0.85 * page.height
+
+
+def _rows(lattice: Lattice, words: list[Word], sideways: list[Word], frame: Frame) -> list[GridRow]:
+    xs, ys = lattice.xs, lattice.ys
+    bands: list[list[Word]] = [[] for _ in ys[1:]]
+    for word in words:
+        bands[bisect(ys, word.middle) - 1].append(word)
+    for word in sideways:
+        # Laid flat at the top of its cell, in the order in which it was written.
+        band, left = bisect(ys, word.middle) - 1, xs[column_of(word, xs)] + 1
+        bands[band].append(replace(word, left=left, right=left, baseline=ys[band] + word.size))
+    rows = []
+    above: dict[tuple[int, int], GridCell] = {}
+    for band, (top, bottom) in zip(bands, pairwise(ys), strict=True):
+        inner = [i for i in range(1, len(xs) - 1) if lattice.has_wall(xs[i], (top + bottom) / 2)]
+        walls = [0, *inner, len(xs) - 1]
+        if len(inner) == len(xs) - 2 and band:
+            stacked = split_stacked_rows(lines_of(band, frame), xs, eager=False)
+            if len(stacked) > 1:
+                rows += [row_of(part, xs, frame.page) for part in stacked]
+                above = {}
+                continue
+        cells = {}
+        for first, end in pairwise(walls):
+            own = [word for word in band if first <= column_of(word, xs) < end]
+            cell = cell_of(own, xs[first], xs[end], frame.page)
+            cell.span = end - first
+            is_open = not lattice.has_floor((xs[first] + xs[end]) / 2, top)
+            if is_open and (first, end) in above:
+                above[first, end].lines += cell.lines
+                cell = above[first, end]
+            cells[first, end] = cell
+        if band:
+            rows.append(GridRow(list(cells.values()), frame.page))
+        above = cells
+    return rows
+
+
+def _header_above(lattice: Lattice, lines: list[Line]) -> list[Line]:
+    """Bold column titles that stand on top of the drawn part."""
+    header: list[Line] = []
+    floor = lattice.ys[0]
+    for line in reversed([line for line in lines if line.baseline < floor]):
+        is_title = line.all_bold and (len(line.pieces) > 1 or line.left > lattice.xs[1])
+        if not (is_title and fits(line, lattice.xs) and floor - line.baseline < 1.6 * line.size):
+            break
+        header.insert(0, line)
+        floor = line.baseline
+    return header if any(len(line.pieces) > 1 for line in header) else []
+
+
+def _body_below(lattice: Lattice, lines: list[Line], heights: list[float]) -> list[Line]:
+    """The rows of a table that draws its columns in the header alone."""
+    below = [line for line in lines if line.baseline > lattice.ys[-1]]
+    body = list(takewhile(lambda line: fits(line, lattice.xs), below))
+    if not body or body[0].baseline - lattice.ys[-1] > 3 * body[0].size:
+        return []
+    # Without a rule under them, lines belong to the table only if they use its later columns.
+    for _, band in groupby(reversed(list(body)), lambda line: bisect(heights, line.baseline)):
+        last = [line for line in band if line.right > lattice.xs[1]]
+        if last:
+            closing = bisect(heights, last[0].baseline)
+            end = heights[closing] if closing < len(heights) else last[0].baseline
+            return [line for line in body if line.baseline <= end]
+    return []
