@@ -1,6 +1,6 @@
 """The one object behind every interface."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import pyoxigraph
 
 from ..kg.change import Change
+from ..kg.errors import InputError
 from ..kg.history import head_revision
 from ..kg.nodes import BG, RDF, statements
 from ..kg.policies import Policy, policy_names, policy_or_new, policy_triples, read_policy
@@ -98,14 +99,16 @@ class BenefitGraph:
         folder = Path(model) if model else self.default_rule_model
         return extract(self.workspace, paths, policy, model=folder, **options)  # type: ignore[arg-type]
 
-    def query(
-        self, sparql: str, *, bindings: Mapping[str, str] | None = None, name: str = "query"
-    ) -> Answer:
-        """Answers SPARQL, or the stored query of that name. `name` stands in error messages."""
+    def query(self, sparql: str, *, value: str | None = None, name: str = "query") -> Answer:
+        """Answers SPARQL, or the stored query of that name, asked about `value`.
+
+        `name` stands for the query in error messages.
+        """
         stored = stored_queries().get(sparql)
+        if value is not None and not (stored and stored.parameter):
+            raise InputError(f"{stored.name if stored else name} takes no value.")
         with self:
-            text = stored.sparql if stored else sparql
-            return run_query(self._store, text, name=name, bindings=bindings)
+            return run_query(self._store, stored.about(value) if stored else sparql, name=name)
 
     def as_rdflib(self) -> "rdflib.Graph":
         """A copy of all that a plain query sees. Changing it does not change the store."""

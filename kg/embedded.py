@@ -2,14 +2,14 @@
 
 import shutil
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
 import pyoxigraph
 from filelock import FileLock, Timeout
-from pyoxigraph import NamedNode, Quad, QueryBoolean, QuerySolutions, Triple, Variable
+from pyoxigraph import NamedNode, Quad, QueryBoolean, QuerySolutions, Triple
 
 from ..ontology.namespaces import PREFIXES
 from .errors import InputError
@@ -54,18 +54,11 @@ class EmbeddedStore:
                 finally:
                     self._close()
 
-    def query(
-        self,
-        sparql: str,
-        *,
-        graphs: Iterable[NamedNode] | None = VISIBLE,
-        bindings: Mapping[str, Node] | None = None,
-    ) -> Answer:
+    def query(self, sparql: str, *, graphs: Iterable[NamedNode] | None = VISIBLE) -> Answer:
         result = self._database.query(
             sparql,
             prefixes=PREFIXES,
             default_graph=None if graphs is None else list(graphs),
-            substitutions={Variable(name): value for name, value in (bindings or {}).items()},
         )
         # A result iterator keeps the database open and must not change threads: read it now.
         try:

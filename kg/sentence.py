@@ -12,7 +12,7 @@ from .terminology import Terminology
 _SCOPES = {
     "body_part": "on {}",
     "place": "when the place of service is {}",
-    "modifier": "with modifier {}",
+    "modifier": "with {}",
     "risk_category": "for members in the risk category {}",
     "program": "for members of {}",
     "diagnosis": "with a diagnosis of {}",
@@ -96,7 +96,7 @@ class _Words:
         rule = self._rule
         stated = {
             "unless there is": self.values("unless"),
-            "unless billed with modifier": self.values("unless_modifier"),
+            "unless billed with": self.values("unless_modifier"),
             "from": rule.get("effective_from"),
             "through": rule.get("effective_to"),
             "in place of rule": self.values("overrides", "and"),
@@ -107,7 +107,7 @@ class _Words:
         label = self._terminology.label(kind, term_id)
         code = term_id.rpartition(":")[2]
         if kind == "modifier" and len(code) == 2:
-            return code
+            return f"modifier {code}"
         is_code = kind != "body_part" and (is_billable_code(term_id) or ":" in term_id)
         if len(label) > 1 and label[1].islower():
             label = label[0].lower() + label[1:]

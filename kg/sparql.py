@@ -3,13 +3,11 @@
 import re
 import secrets
 import string
-from collections.abc import Mapping
 
 import pyoxigraph
 
 from ..ontology.namespaces import PREFIXES
 from .errors import InputError
-from .nodes import literal
 from .store import VISIBLE, Answer, Store
 
 MAX_QUERY_LENGTH = 1_000_000
@@ -24,17 +22,13 @@ _FEDERATION = re.compile(r"(?<![\w:?$])service(\s+silent)?\s*[<?$\w]", re.IGNORE
 _UPDATE = re.compile(r"\b(insert|delete|load|clear|drop)\b", re.IGNORECASE)
 
 
-def run_query(
-    store: Store, sparql: str, *, name: str = "query", bindings: Mapping[str, str] | None = None
-) -> Answer:
-    """`bindings` fix variables of the result to text values, which are never read as SPARQL."""
+def run_query(store: Store, sparql: str, *, name: str = "query") -> Answer:
     _check_size(sparql, name)
     if error := _syntax_error_without("service", sparql):
         raise InputError(f"{name}: {_explain(error, sparql)}")
     states_dataset = _syntax_error_without("from", sparql) is not None
-    values = {variable: literal(value) for variable, value in (bindings or {}).items()}
     try:
-        return store.query(sparql, graphs=None if states_dataset else VISIBLE, bindings=values)
+        return store.query(sparql, graphs=None if states_dataset else VISIBLE)
     except (RuntimeError, ValueError) as error:
         raise InputError(f"{name}: {error}.") from error
 

@@ -1,6 +1,6 @@
 """What the product needs from a store, and the graphs that a store keeps apart."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -48,13 +48,7 @@ class Store(Protocol):
         """Holds the store, waiting for others. Every other method is called inside one."""
         ...
 
-    def query(
-        self,
-        sparql: str,
-        *,
-        graphs: Iterable[NamedNode] | None = VISIBLE,
-        bindings: Mapping[str, Node] | None = None,
-    ) -> Answer:
+    def query(self, sparql: str, *, graphs: Iterable[NamedNode] | None = VISIBLE) -> Answer:
         """With `graphs` None, the query's own FROM clauses say what it sees."""
         ...
 

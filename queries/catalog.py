@@ -1,7 +1,12 @@
 """Lists the stored queries."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
+
+from pyoxigraph import Literal
+
+_PARAMETER = re.compile(r'VALUES \?(\w+) \{ "[^"]*" \}')
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,6 +14,17 @@ class StoredQuery:
     name: str
     question: str
     sparql: str
+
+    @property
+    def parameter(self) -> str | None:
+        match = _PARAMETER.search(self.sparql)
+        return match[1] if match else None
+
+    def about(self, value: str | None) -> str:
+        """The query with another value in the place of its example."""
+        if value is None:
+            return self.sparql
+        return _PARAMETER.sub(lambda m: f"VALUES ?{m[1]} {{ {Literal(value)} }}", self.sparql)
 
 
 def stored_queries() -> dict[str, StoredQuery]:

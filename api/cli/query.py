@@ -19,25 +19,22 @@ def query(
         str | None,
         typer.Argument(metavar="[SPARQL|FILE|NAME]", help="Without it, lists the stored queries."),
     ] = None,
+    value: Annotated[
+        str | None, typer.Argument(help="The code or group that a stored query asks about.")
+    ] = None,
     form: Annotated[
         AnswerFormat | None,
         typer.Option("--format", help="By default a table, or Turtle for triples."),
-    ] = None,
-    where: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN=TEXT", help="Only rows with this text, such as code=D1110."),
     ] = None,
     out: OutOption = None,
 ) -> None:
     """Ask the graph in SPARQL. Common prefixes (bg, skos, prov, service, icd9cm) are declared."""
     if source is None:
-        show_table(["name", "question"], [[q.name, q.question] for q in stored_queries().values()])
+        rows = [[q.name, q.parameter or "", q.question] for q in stored_queries().values()]
+        show_table(["name", "value", "question"], rows)
         return
-    if any("=" not in pair for pair in where or ()):
-        raise typer.BadParameter("--where takes COLUMN=TEXT.")
-    bindings = dict(pair.split("=", 1) for pair in where or ())
     sparql, name = _resolve(source)
-    answer = open_graph(context).query(sparql, bindings=bindings, name=name)
+    answer = open_graph(context).query(sparql, value=value, name=name)
     write_result([format_answer(answer, form, width=None if out else terminal_width())], out)
 
 
