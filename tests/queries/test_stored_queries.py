@@ -1,0 +1,60 @@
+import shutil
+
+import pytest
+from benefitgraph.api import BenefitGraph
+from benefitgraph.queries.catalog import stored_queries
+from rule_records import cap
+
+YEARLY = {"period_amount": 1, "period_unit": "calendar_year"}
+RULES = [
+    cap("often", service=["cleanings"], excluded_service=["D1120"], per=["provider"], **YEARLY),
+    cap("money", service=["D2740"], max_units=None, max_amount=600, confidence=0.4, **YEARLY)
+    | {"passage": "p1", "evidence": {"text": "Crowns up to $600."}},
+    cap("auth", service=["D3410"], max_units=None, requires=["prior_authorization"], max_age=20),
+    {"id": "never", "type": "non_coverage", "service": ["D1351"], "diagnosis": ["icd9cm:250"]}
+    | {"unlinked": {"service": ["glitter"]}},
+    {"id": "pair", "type": "mutual_exclusion", "payable_service": ["D4341"]}
+    | {"not_payable_service": ["D1110"]},
+    cap("wrong", max_age=3),
+]
+
+# For each query: its value, the columns to look at, and all the rows.
+EXPECTED = {
+    "age-limits": (None, "rule max_age", [("auth", 20)]),
+    "commits": (None, "revision", [(4,), (3,), (2,), (1,)]),
+    "frequency-limits": (None, "rule period per", [("often", "1 calendar year", "provider")]),
+    "group-members": ("bitewings", "code", [(f"D027{n}",) for n in (0, 2, 3, 4, 7)]),
+    "icd9-ancestors": ("003.0", "ancestor", [("001-009",), ("001-139",), ("003",)]),
+    "least-certain": (None, "rule text", [("money", "Crowns up to $600.")]),
+    "money-limits": (None, "rule max_amount", [("money", 600)]),
+    "not-covered": (None, "rule code", [("never", None), ("never", "D1351")]),
+    "not-payable-together": (None, "rule period", [("pair", "1 day")]),
+    "policies": (None, "policy proposed accepted rejected", [("p", 4, 1, 1)]),
+    "prior-authorization": (None, "rule code", [("auth", "D3410")]),
+    "reviews": (None, "reviewer", [("ann",), ("ann",)]),
+    "rules-by-diagnosis": (None, "rule condition", [("never", "diagnosis")]),
+    "rules-for-code": ("D1110", "rule", [("often",), ("pair",)]),
+    "unlinked-phrases": (None, "rule phrase", [("never", "glitter")]),
+}
+
+
+@pytest.fixture(scope="module")
+def reviewed(seeded_store, tmp_path_factory):
+    folder = shutil.copytree(seeded_store, tmp_path_factory.mktemp("queries") / "store")
+    with BenefitGraph(folder, author="ann") as graph:
+        graph.rules.add("p", RULES)
+        graph.rules.accept("p", ["often"])
+        graph.rules.reject("p", ["wrong"])
+        yield graph
+
+
+@pytest.mark.parametrize("name", stored_queries())
+def test_each_stored_query_answers_its_question(reviewed, name):
+    value, columns, rows = EXPECTED[name]
+    records = reviewed.query(name, value=value).records()
+    assert [tuple(record[column] for column in columns.split()) for record in records] == rows
+    assert "?" in stored_queries()[name].question
+
+
+def test_an_excluded_code_is_not_listed_under_its_groups_rule(reviewed):
+    assert reviewed.query("rules-for-code", value="D1120").rows == []

@@ -1,0 +1,165 @@
+import random
+from collections import Counter
+
+import pyshacl
+import pytest
+from benefitgraph.api import BenefitGraph
+from benefitgraph.kg.change import Change, by_subject
+from benefitgraph.kg.nodes import BG, RDF, SKOS, mint, statements, term_node
+from benefitgraph.kg.policies import Policy, policy_triples
+from benefitgraph.kg.rules import rule_node, rule_triples
+from benefitgraph.kg.store import ASSERTED, INFERRED, SCHEMA
+from benefitgraph.kg.terms import term_triples
+from benefitgraph.ontology.term import Term
+from benefitgraph.reasoning import gate
+from benefitgraph.reasoning.owl import Reasoner
+from benefitgraph.reasoning.rdf import rdflib_triples, store_triples
+from benefitgraph.reasoning.validation import Validator
+from benefitgraph.reasoning.violations import Refused
+from pyoxigraph import BlankNode, Triple
+from rdflib import OWL, SH, Graph
+from rdflib import SKOS as RDFLIB_SKOS
+from rule_records import cap, cap_rule
+
+SERVICES = ["S1", "S2", "S3", "S4"]
+DIAGNOSES = ["a", "b", "c"]
+RULES = ["r1", "r2", "r3"]
+
+
+def coding(*codes):
+    facts = [(RDF.type, BG.Coding), *((BG.code, term_node("diagnosis", code)) for code in codes)]
+    return statements(mint("coding", "note"), facts)
+
+
+class WholeGraph:
+    """Validates everything at once with pySHACL's own entry point."""
+
+    def __init__(self, schema):
+        self.schema = rdflib_triples(schema)
+        self.early, self.late = self.graph(), self.graph()
+        late_shapes = set(self.late.subjects(SH.group))
+        for shape in set(self.late.subjects(SH.message)):
+            (self.early if shape in late_shapes else self.late).remove((shape, None, None))
+        self.vocabulary = [t for t in self.schema if "shape:" not in t[0]]
+
+    def graph(self, triples=None):
+        graph = Graph()
+        graph += self.schema if triples is None else triples
+        return graph
+
+    def inferred(self, triples):
+        """None if the triples are not valid."""
+        facts = rdflib_triples(triples)
+        data = self.graph([*self.vocabulary, *facts])
+        if not pyshacl.validate(data, shacl_graph=self.early)[0]:
+            return None
+        inferred = Reasoner(self.schema).infer(facts)
+        data += inferred
+        overrides = rdflib_triples([Triple(BG.x, BG.overrides, BG.x)])[0][1]
+        loops = data.subject_objects(RDFLIB_SKOS.broaderTransitive | (overrides * "+"))
+        if any(a == b for a, b in loops) or not pyshacl.validate(data, shacl_graph=self.late)[0]:
+            return None
+        return set(store_triples(inferred))
+
+
+def random_edit(rng, change):
+    def some(values, most=2):
+        return rng.sample(values, rng.randint(0, most))
+
+    kind, ids = rng.choice([("service", SERVICES), ("diagnosis", DIAGNOSES)])
+    node = rng.choice([term_node(kind, rng.choice(ids)), rule_node("p", rng.choice(RULES))])
+    match rng.choice(["term", "term", "rule", "rule", "coding", "delete", "retype"]):
+        case "term":
+            change.put(term_triples(Term(kind, rng.choice(ids), "x", parents=tuple(some(ids, 1)))))
+        case "rule":
+            ages = {name: rng.choice([None, None, 5, 30]) for name in ("min_age", "max_age")}
+            links = {"overrides": some(RULES, 1) * rng.randint(0, 1), "diagnosis": some(DIAGNOSES)}
+            rule = cap_rule(rng.choice(RULES), service=[rng.choice(SERVICES)], **ages, **links)
+            change.put(rule_triples("p", rule))
+        case "coding":
+            change.put(coding(*some(DIAGNOSES, 3)))
+        case "delete":
+            change.delete([node])
+        case "retype":
+            classes = rng.sample([BG.Service, BG.Diagnosis, BG.Place], rng.randint(1, 2))
+            change.put(statements(node, [(SKOS.prefLabel, "x"), *((RDF.type, c) for c in classes)]))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_incremental_verdict_equals_validation_of_the_whole_graph(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(gate, "NODES_PER_CHUNK", 2)
+    rng, verdicts = random.Random(seed), Counter()
+    with BenefitGraph(tmp_path / "store", bare=True) as graph:
+        store = graph.workspace.store
+        whole = WholeGraph(store.about(None, SCHEMA))
+        graph.terms.add(Term("service", name, name) for name in SERVICES)
+        graph.terms.add(Term("diagnosis", name, name) for name in DIAGNOSES)
+        graph.workspace.commit(Change(policy_triples(Policy("p"))), "policy")
+        for _ in range(40):
+            change = Change()
+            for _ in range(rng.randint(1, 2)):
+                random_edit(rng, change)
+            before = set(store.about(None))
+            after = set().union(*(by_subject(before) | change.asserted).values())
+            expected = whole.inferred(after)
+            verdicts[expected is not None] += 1
+            if expected is None:
+                with pytest.raises(Refused):
+                    graph.workspace.commit(change, "edit")
+                assert set(store.about(None)) == before
+            else:
+                graph.workspace.commit(change, "edit")
+                assert set(store.about(None)) == after
+                assert set(store.about(None, INFERRED)) == expected
+    assert min(verdicts[True], verdicts[False]) >= 10
+
+
+def test_the_built_in_terms_pass_the_gate_and_have_its_inferences(graph):
+    with graph:
+        store = graph.workspace.store
+        asserted = store.about(None, ASSERTED)
+        verdict = Validator(store.about(None, SCHEMA)).judge(asserted, by_subject(asserted))
+        assert verdict.violations == set()
+        assert set(verdict.inferred) == set(store.about(None, INFERRED))
+
+
+def test_a_coding_must_hold_every_ancestor_of_its_codes(graph):
+    closed = ["icd9cm:003.0", "icd9cm:003", "icd9cm:001-009", "icd9cm:001-139"]
+    with pytest.raises(Refused, match='below "icd9cm:001-009" but lacks that ancestor'):
+        graph.workspace.commit(Change(coding(*closed[:2], closed[3])), "code")
+    assert graph.workspace.commit(Change(coding(*closed)), "code").revision == 2
+
+
+def test_a_node_without_a_type_does_not_escape(graph):
+    with pytest.raises(Refused, match="no rule type"):
+        graph.workspace.commit(Change(statements(rule_node("p", "r"), [(BG.minAge, 3)])), "edit")
+
+
+def test_a_range_does_not_lend_its_type_to_a_wrong_value(graph):
+    graph.rules.add("p", [cap()])
+    triples = rule_triples("p", cap_rule())
+    tooth_as_place = Triple(rule_node("p", "r1"), BG.place, term_node("body_part", "11"))
+    with pytest.raises(Refused, match='"11" is not a known place of service'):
+        graph.workspace.commit(Change([*triples, tooth_as_place]), "edit")
+
+
+def test_a_term_in_use_cannot_be_deleted(graph):
+    graph.rules.add("p", [cap()])
+    change = Change()
+    change.delete([term_node("service", "D1110")])
+    with pytest.raises(Refused, match='"D1110" is not a known service'):
+        graph.workspace.commit(change, "delete")
+
+
+def test_a_change_that_changes_nothing_makes_no_commit(graph):
+    graph.rules.add("p", [cap(max_amount="100.50", effective_from="2026-01-01", confidence=0.5)])
+    with graph:
+        same = Change(rule_triples("p", graph.rules.get("p", "r1")))
+        assert graph.workspace.commit(same, "again") is None
+
+
+def test_the_store_holds_no_blank_node_and_no_functional_inference(graph):
+    with graph:
+        triples = graph.workspace.store.about(None, SCHEMA)
+    assert not any(isinstance(node, BlankNode) for triple in triples for node in triple)
+    assert graph.query(f"ASK {{ ?a <{OWL.sameAs}> ?b }}") is False
