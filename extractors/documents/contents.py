@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-_TITLE = re.compile(r"(?:table of )?contents:?(?: \(continued\))?|index", re.IGNORECASE)
+_TITLE = re.compile(r".{0,40}table of contents.{0,60}|contents:?|index", re.IGNORECASE)
 # "12", "iv", "II-3", "Intro-2".
 _PAGE = r"(?:(?P<part>[A-Za-z\d]{1,8})-)?(?P<page>\d{1,4})|[ivx]{1,5}"
 _ENTRY = re.compile(rf"(?P<leader>[.…·_] ?[.…·_] ?[.…·_]\s*|\t)(?:{_PAGE})$")
@@ -27,13 +27,16 @@ def contents_lines(texts: list[str]) -> set[int]:
     found: set[int] = set()
     for run in runs:
         first, last = run[0][0], run[-1][0]
-        before = range(first - 1, max(first - _MAX_LINES_BETWEEN - 3, -1), -1)
-        title = next((index for index in before if _TITLE.fullmatch(texts[index].strip())), None)
+        before = range(first + 2, max(first - _MAX_LINES_BETWEEN - 3, -1), -1)
+        title = next(
+            (index for index in before if index < last and _TITLE.fullmatch(texts[index].strip())),
+            None,
+        )
         entries = [entry for _, entry in run]
         is_dotted = sum(entry["leader"] != "\t" for entry in entries) > len(run) / 2
         if title is not None and len(run) >= _MIN_TITLED and _rises(entries):
             is_own = not any(map(_is_prose, texts[title:first]))
-            found.update(range(title if is_own else first, last + 1), [title])
+            found.update(range(min(title, first) if is_own else first, last + 1), [title])
         elif is_dotted and len(run) >= _MIN_UNTITLED and _rises(entries):
             found.update(range(first, last + 1))
     return found

@@ -13,6 +13,11 @@ _MARKER = re.compile(
     r"|(?P<decimal>\d{1,3}(?:\.\d{1,3}){1,6})\.?\s+(?=[A-Z])"
     rf"|(?P<closed>(?:{_NUMBER})[.)])\s+(?=\S)"
 )
+# "Section 4.2", "CHAPTER IV:".
+DIVISION = re.compile(
+    r"(?P<word>(?i:chapter|subchapter|part|subpart|article|section|appendix|attachment|exhibit)|§+)"
+    r" ?(?P<number>\d[\d.-]*[A-Za-z]?|[IVXL]+|[A-Z])(?:$|[.:]?(?: [-–—])? (?=[A-Z0-9]))"
+)
 _NUMERALS = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
     *((40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
@@ -84,7 +89,9 @@ def is_marker(word: str) -> bool:
 
 def _values(number: str) -> list[tuple[str, int]]:
     if number.isdigit():
-        return [("1", int(number))]
+        # Section numbers such as "010." are a series apart from the items "10." inside them.
+        wide = [("001", int(number))] if len(number) == 3 else []
+        return wide if wide and number[0] == "0" else [*wide, ("1", int(number))]
     values = []
     lower = number.lower()
     if lower in _ROMAN_VALUES:

@@ -62,6 +62,11 @@ def is_title_case(text: str) -> bool:
     return bool(words) and not text[0].islower() and capitals >= 0.75 * len(words)
 
 
+def is_capitals(text: str) -> bool:
+    """Allows for a stray small letter, as in "MONITORS (CGMs)"."""
+    return sum(map(str.isupper, text)) > 8 * sum(map(str.islower, text))
+
+
 def without_continued(text: str) -> str:
     """A title without the "(continued)" that it gains on its second page."""
     return text[:-_TAIL] + _CONTINUED.sub("", text[-_TAIL:])

@@ -20,7 +20,7 @@ def join_tables(table: Grid, rest: Grid) -> bool:
     if not repeated and (not lines_up or _is_new_header(rest.rows[0])):
         return False
     rows = rest.rows[repeated:]
-    if _is_notice(table.rows[-1]) and len(table.rows) > 1:
+    if len(table.rows) > 1 and _is_notice(table.rows[-1], table.rows[-2]):
         table.rows.pop()
     if rows and len(table.rows) > repeated and _join_rows(table.rows[-1], rows[0], rows[1:]):
         del rows[0]
@@ -39,8 +39,9 @@ def _is_new_header(row: GridRow) -> bool:
     return len(filled) > 1 and is_bold and not any(c.text[0] in "$0123456789" for c in filled)
 
 
-def _is_notice(row: GridRow) -> bool:
-    return wording.is_page_turn_notice(" ".join(cell.text for cell in row.cells).strip())
+def _is_notice(row: GridRow, above: GridRow) -> bool:
+    own = [cell for cell in row.cells if not any(cell is other for other in above.cells)]
+    return wording.is_page_turn_notice(" ".join(cell.text for cell in own).strip())
 
 
 def _join_rows(last: GridRow, first: GridRow, later: list[GridRow]) -> bool:

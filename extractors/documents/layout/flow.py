@@ -6,6 +6,7 @@ from statistics import median
 
 from ..blocks import Block, Cell, Row, Table
 from ..contents import contents_lines
+from .banded import banded_lattices
 from .columns import Item, in_reading_order
 from .continuation import join_tables
 from .furniture import without_furniture
@@ -24,6 +25,8 @@ def blocks_of(pages: list[Page]) -> list[Block]:
     drawn = [lattices(page.rules) for page in pages]
     horizontals = [horizontal_lines(page.rules + page.shades) for page in pages]
     lines = [lines_of(page.words, frame) for page, frame in zip(pages, frames, strict=True)]
+    for page, own, rules, found in zip(pages, lines, horizontals, drawn, strict=True):
+        found += banded_lattices(page, own, rules, found)
     lines = _without_contents(without_furniture(pages, lines, drawn))
     parts = list(map(take_ruled_tables, pages, lines, drawn, horizontals))
     typesetting = Typesetting(lines)

@@ -13,7 +13,8 @@ _MAX_LINES = 5
 _NEARBY = (-2, -1, 1, 2)
 _NUMBER = re.compile(r"\d{1,6}")
 _PAGE_NUMBER = re.compile(
-    r"(?:page:? ?)\d+(?: ?(?:of|/) ?\d+)?|[-–—] ?\d+ ?[-–—]|\d+ of \d+|\d{1,4}|[ivx]{1,5}",
+    r"(?:page:? ?)\d+(?: ?(?:of|/) ?\d+)?|[-–—] ?\d+ ?[-–—]|\d+ of \d+|\d{1,4}|[ivx]{1,5}"
+    r"|[a-z\d]{1,6}-\d{1,3}",
     re.IGNORECASE,
 )
 
@@ -46,12 +47,15 @@ def without_furniture(
     for _, edge in edges:
         for line, offset in edge:
             votes[round(offset / 3)] += 2 if id(line) in repeated else -1
+    # A cover may set the running footer at another height.
+    texts = Counter(line.text for _, edge in edges for line, _ in edge if id(line) in repeated)
     dropped = set()
     for index, edge in edges:
         for line, offset in edge:
             if _is_in_table(line, drawn[index], sheets[index].height):
                 break
             is_running = id(line) in repeated and votes[round(offset / 3)] > 0
+            is_running |= texts[line.text] > max(5, len(pages) / 20) and offset < 0
             if is_running and not _heads_columns(line, pages[index]):
                 dropped.add(id(line))
             elif _PAGE_NUMBER.fullmatch(line.text) and _stands_apart(line, pages[index]):
@@ -93,6 +97,8 @@ def _is_in_table(line: Line, lattices: list[Lattice], height: float) -> bool:
 def _heads_columns(line: Line, lines: list[Line]) -> bool:
     """Whether it is the header row of a table without rules, repeated on each page."""
     if len(line.pieces) < 2 or line not in lines[:_MAX_LINES]:
+        return False
+    if line.words[-1].text.isdigit() or line.words[0].text.isdigit():
         return False
     start = lines.index(line) + 1
     return any(

@@ -9,6 +9,8 @@ from .. import wording
 from ..markers import find_marker
 from .page import Box, Frame, Line, Word, lines_of
 
+Extent = tuple[float, float]
+
 _CODE = re.compile(r"[A-Z]?\d{4,5}\b")
 _MAX_PADDING = 8.0
 
@@ -57,6 +59,39 @@ def crosses(line: Line, edge: float) -> bool:
 def fits(line: Line, edges: list[float]) -> bool:
     is_inside = edges[0] - 2 <= line.left and line.right <= edges[-1] + 2
     return is_inside and not any(crosses(line, edge) for edge in edges[1:-1])
+
+
+def merged(extents: list[Extent]) -> list[Extent]:
+    columns: list[Extent] = []
+    for left, right in sorted(extents):
+        if columns and left < columns[-1][1] + 2:
+            columns[-1] = (columns[-1][0], max(right, columns[-1][1]))
+        else:
+            columns.append((left, right))
+    return columns
+
+
+def extents_of(lines: list[Line]) -> list[Extent]:
+    """The stretches of the page's width that hold text."""
+    return merged([(piece[0].left, piece[-1].right) for line in lines for piece in line.pieces])
+
+
+def edges_between(columns: list[Extent]) -> list[float]:
+    """Close to the next column, which leaves room for longer text on a later page."""
+    return [max(start - 4, (end + start) / 2) for (_, end), (start, _) in pairwise(columns)]
+
+
+def titles_above(floor: float, lines: list[Line]) -> list[Line]:
+    """Bold column titles that stand on top of the drawn part of a table."""
+    titles: list[Line] = []
+    margin = min((line.left for line in lines), default=0)
+    for line in reversed([line for line in lines if line.baseline < floor]):
+        is_title = line.all_bold and (len(line.pieces) > 1 or line.left > margin + 60)
+        if not is_title or floor - line.baseline > 1.6 * line.size:
+            break
+        titles.insert(0, line)
+        floor = line.baseline
+    return titles if len(extents_of(titles)) > 1 else []
 
 
 def cell_of(words: list[Word], left: float, right: float, page: int | None) -> GridCell:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from ..markers import find_marker, is_marker
+from ..markers import DIVISION, find_marker, is_marker
 
 # A space wider than this share of the type size may be a gap between columns.
 _WIDE_GAP = 0.8
@@ -118,11 +118,17 @@ def _without_overprint(words: list[Word]) -> list[Word]:
 
 
 def _split_at_gaps(words: list[Word], gap: float) -> list[list[Word]]:
-    """A list marker stays with its text, however far it hangs."""
+    """A list marker or section number stays with its text, however far it hangs."""
     pieces = [[words[0]]]
     for before, word in pairwise(words):
-        if word.left - before.right > gap and not (len(pieces[-1]) == 1 and is_marker(before.text)):
+        if word.left - before.right > gap and not _is_number(pieces[-1]):
             pieces.append([word])
         else:
             pieces[-1].append(word)
     return pieces
+
+
+def _is_number(words: list[Word]) -> bool:
+    if len(words) == 2:
+        return bool(DIVISION.fullmatch(f"{words[0].text} {words[1].text.rstrip('.:')}"))
+    return len(words) == 1 and is_marker(words[0].text)

@@ -14,6 +14,7 @@ from .grid import (
     row_of,
     separators,
     split_stacked_rows,
+    titles_above,
 )
 from .page import Box, Frame, Line, Page, Word, lines_of
 from .rules import Lattice
@@ -33,8 +34,12 @@ def take_ruled_tables(
         lines = lines_of([word for word in words if not _holds(lattice, word)], frame)
         rows = _rows(lattice, inside, [w for w in page.sideways if _holds(lattice, w)], frame)
         heights = separators(horizontals, lattice.xs)
-        above = _header_above(lattice, lines)
-        below = _body_below(lattice, lines, heights) if len(rows) == 1 else []
+        above = titles_above(lattice.ys[0], lines)
+        if not all(fits(line, lattice.xs) for line in above):
+            above = []
+        below = (
+            _body_below(lattice, lines, heights) if len(rows) == 1 or lattice.is_inferred else []
+        )
         if above:
             rows.insert(0, row_of(above, lattice.xs, page.number))
         for _, band in groupby(below, lambda line: bisect(heights, line.baseline)):
@@ -94,21 +99,8 @@ def _rows(lattice: Lattice, words: list[Word], sideways: list[Word], frame: Fram
     return rows
 
 
-def _header_above(lattice: Lattice, lines: list[Line]) -> list[Line]:
-    """Bold column titles that stand on top of the drawn part."""
-    header: list[Line] = []
-    floor = lattice.ys[0]
-    for line in reversed([line for line in lines if line.baseline < floor]):
-        is_title = line.all_bold and (len(line.pieces) > 1 or line.left > lattice.xs[1])
-        if not (is_title and fits(line, lattice.xs) and floor - line.baseline < 1.6 * line.size):
-            break
-        header.insert(0, line)
-        floor = line.baseline
-    return header if any(len(line.pieces) > 1 for line in header) else []
-
-
 def _body_below(lattice: Lattice, lines: list[Line], heights: list[float]) -> list[Line]:
-    """The rows of a table that draws its columns in the header alone."""
+    """The rows of a table that draws columns only in its header, or leaves its end open."""
     below = [line for line in lines if line.baseline > lattice.ys[-1]]
     body = list(takewhile(lambda line: fits(line, lattice.xs), below))
     if not body or body[0].baseline - lattice.ys[-1] > 3 * body[0].size:

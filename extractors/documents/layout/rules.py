@@ -19,6 +19,8 @@ class Lattice:
     verticals: list[Box]
     xs: list[float]
     ys: list[float]
+    # The verticals are not drawn, but inferred from gaps in the text.
+    is_inferred: bool = False
 
     def has_wall(self, x: float, y: float) -> bool:
         return any(abs(v.left - x) <= _SNAP and v.top <= y <= v.bottom for v in self.verticals)

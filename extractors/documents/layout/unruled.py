@@ -5,11 +5,20 @@ from itertools import pairwise
 
 from .. import wording
 from ..markers import find_marker
-from .grid import Grid, fits, row_of, separators, split_stacked_rows
+from .grid import (
+    Extent,
+    Grid,
+    edges_between,
+    extents_of,
+    fits,
+    merged,
+    row_of,
+    separators,
+    split_stacked_rows,
+)
 from .page import Box, Line
 from .paragraphs import Typesetting
 
-Extent = tuple[float, float]
 _MAX_ROW_GAP = 3.6
 _MAX_SECTION_WORDS = 10
 
@@ -47,24 +56,10 @@ def with_unruled_tables(
     return items
 
 
-def _extents(line: Line) -> list[Extent]:
-    return [(piece[0].left, piece[-1].right) for piece in line.pieces]
-
-
-def _merged(extents: list[Extent]) -> list[Extent]:
-    columns: list[Extent] = []
-    for left, right in sorted(extents):
-        if columns and left < columns[-1][1] + 2:
-            columns[-1] = (columns[-1][0], max(right, columns[-1][1]))
-        else:
-            columns.append((left, right))
-    return columns
-
-
 def _bridges(line: Line, columns: list[Extent]) -> bool:
     return any(
         sum(left < end + 2 and start - 2 < right for start, end in columns) > 1
-        for left, right in _extents(line)
+        for left, right in extents_of([line])
     )
 
 
@@ -74,7 +69,7 @@ def _is_far(above: Line, line: Line) -> bool:
 
 def _run(lines: list[Line], start: int, typesetting: Typesetting) -> tuple[int, list[Extent]]:
     """Where the lines that keep to the same columns end, and those columns."""
-    columns = kept = _extents(lines[start])
+    columns = kept = extents_of([lines[start]])
     end = start + 1
     for index in range(start + 1, len(lines)):
         line, above = lines[index], lines[index - 1]
@@ -92,10 +87,10 @@ def _run(lines: list[Line], start: int, typesetting: Typesetting) -> tuple[int, 
                 end += 1
             elif wording.ends_with_colon(line.text) and typesetting.is_spaced(above, line):
                 break
-            columns = _merged(columns + _extents(line))
+            columns = merged(columns + extents_of([line]))
             kept = columns if end > index else kept
             continue
-        columns = kept = _merged(columns + _extents(line))
+        columns = kept = merged(columns + extents_of([line]))
         end = index + 1
     return end, kept
 
@@ -144,20 +139,17 @@ def _edges(lines: list[Line], columns: list[Extent]) -> list[float]:
         {
             i
             for i, line in enumerate(lines)
-            if any(a < right and left < b for a, b in _extents(line))
+            if any(a < right and left < b for a, b in extents_of([line]))
         }
         for left, right in columns
     ]
     edges = [columns[0][0] - 2]
-    index = 0
-    while index < len(columns) - 1:
+    for index, edge in enumerate(edges_between(columns)):
         here, there = users[index], users[index + 1]
         if here.isdisjoint(there) and {0} in (here, there):
             users[index + 1] = here | there
         else:
-            gap_start, gap_end = columns[index][1], columns[index + 1][0]
-            edges.append(max(gap_end - 4, (gap_start + gap_end) / 2))
-        index += 1
+            edges.append(edge)
     return [*edges, columns[-1][1] + 2]
 
 

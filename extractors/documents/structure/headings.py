@@ -6,12 +6,8 @@ from dataclasses import dataclass
 from .. import wording
 from ..blocks import Block, Paragraph
 from ..limits import MAX_OUTLINE_DEPTH
-from ..markers import Marker, Reading
+from ..markers import DIVISION, Marker, Reading
 
-_DIVISION = re.compile(
-    r"(?P<word>(?i:chapter|subchapter|part|subpart|article|section|appendix|attachment|exhibit)|§+)"
-    r" ?(?P<number>\d[\d.-]*[A-Za-z]?|[IVXL]+|[A-Z])(?:$|[.:]?(?: [-–—])? (?=[A-Z0-9]))"
-)
 _CHAPTER_WORDS = ("chapter", "appendix", "attachment", "exhibit")
 _RUN_IN_END = re.compile(r"(?:[.:]| ?[–—]| --?)(?: |$)|[–—]")
 # A line that says something of its own, however it is set.
@@ -30,11 +26,10 @@ class Heading:
     readings: tuple[Reading, ...] = ()
     # Ends in a dash, like the run-in headings that are its peers.
     is_run_in: bool = False
-    has_content: bool = False
 
     @property
     def prominence(self) -> tuple[float, bool, bool]:
-        return round(self.source.size, 1), self.source.bold > 0, self.text.isupper()
+        return round(self.source.size, 1), self.source.bold > 0, wording.is_capitals(self.text)
 
     @property
     def is_chapter(self) -> bool:
@@ -46,7 +41,7 @@ def find_heading(
 ) -> Heading | None:
     """The heading that a paragraph is declared to be, or looks like."""
     text = wording.without_continued(paragraph.text)
-    division = _DIVISION.match(text)
+    division = DIVISION.match(text)
     if paragraph.heading_level is None and not _looks_like_heading(
         paragraph, text, marker, after, is_division=bool(division)
     ):
@@ -63,11 +58,15 @@ def find_heading(
 def _looks_like_heading(
     paragraph: Paragraph, text: str, marker: Marker | None, after: Block | None, is_division: bool
 ) -> bool:
-    if len(text) > 200 or (marker and marker.is_bullet):
+    if len(text) > 250 or (marker and marker.is_bullet):
         return False
     title = text[marker.end :] if marker else text
     words = len(title.split())
-    if words > _MAX_WORDS or title[:1].islower() or not re.search(r"[^\W\d]{3}", title):
+    if (
+        words > _MAX_WORDS * (1 + is_division)
+        or title[:1].islower()
+        or not re.search(r"[^\W\d]{3}", title)
+    ):
         return False
     if wording.is_joined_on(title) or wording.is_open_ended(title):
         return False
@@ -76,18 +75,18 @@ def _looks_like_heading(
     if title.endswith(":"):
         # "Not covered:" must end with its list, so it is a lead-in unless set as a section title.
         return paragraph.size >= _LARGER and words <= _MAX_PLAIN_WORDS
+    if is_division:
+        return paragraph.all_bold or not title.endswith(".") or wording.is_title_case(title)
     if _STATEMENT.search(title):
         return False
     if paragraph.all_bold or 0 < len(text) <= paragraph.bold:
         is_named = wording.is_title_case(title) and (marker is not None or words <= 5)
-        return is_division or is_named or not wording.ends_sentence(title)
-    if is_division:
-        return not wording.ends_sentence(title) or wording.is_title_case(title)
+        return is_named or title.endswith("?") or not wording.ends_sentence(title)
     if wording.is_punctuated(title) or words > _MAX_PLAIN_WORDS or after is None:
         return False
     if marker and ".1" in marker.readings[0].series:
         return True
-    if title.isupper() and not re.search(r"\d{3}", title):
+    if wording.is_capitals(title) and not re.search(r"\d{3}", title):
         return True
     is_before_prose = isinstance(after, Paragraph) and wording.is_punctuated(after.text)
     return is_before_prose and wording.is_title_case(title) and not re.search(r"\d", title)
@@ -105,13 +104,10 @@ def run_in_heading(paragraph: Paragraph, marker: Marker | None) -> str:
 
 
 class HeadingPath:
-    """The open headings, outermost first. Methods return the headings that they close."""
+    """The open headings, outermost first."""
 
     def __init__(self) -> None:
         self.open: list[Heading] = []
-
-    def push(self, heading: Heading) -> None:
-        self.open.append(heading)
 
     def depth_for(self, new: Heading) -> int:
         """How many of the open headings stand above the new one."""
@@ -157,6 +153,8 @@ def _stands_above(old: Heading, new: Heading) -> bool:
         return True
     if old.series.startswith("section") and not new.series:
         return old.prominence[0] >= new.prominence[0]
+    if new.series.startswith("section") and not old.series:
+        return old.prominence[0] > new.prominence[0]
     if old.prominence != new.prominence:
         return old.prominence > new.prominence
     # Where two look alike and no numbering says otherwise, the old one ends: a heading that

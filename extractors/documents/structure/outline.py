@@ -1,11 +1,11 @@
 """Walks the blocks in reading order and gives each the context that governs it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .. import wording
 from ..blocks import Block, Paragraph, Table
-from ..markers import Marker, find_marker
+from ..markers import DIVISION, Marker, find_marker
 from .headings import Heading, HeadingPath, find_heading, run_in_heading
 from .lists import Level, ListPath
 from .tables import Prose, Section, Values, is_layout, read_table
@@ -34,7 +34,7 @@ class Outline:
         self._last_heading: tuple[Piece, int] | None = None
 
     def read(self, blocks: list[Block]) -> Iterator[Piece]:
-        blocks = list(_unboxed(blocks))
+        blocks = _with_whole_titles(list(_unboxed(blocks)))
         markers = [find_marker(b.text) if isinstance(b, Paragraph) else None for b in blocks]
         for index, (block, marker) in enumerate(zip(blocks, markers, strict=True)):
             if isinstance(block, Table):
@@ -140,6 +140,26 @@ def _unboxed(blocks: list[Block]) -> Iterator[Block]:
                 yield from _unboxed(cell.blocks)
         else:
             yield block
+
+
+def _with_whole_titles(blocks: list[Block]) -> list[Block]:
+    """Joins a bare "CHAPTER 4" to the title on the line below it."""
+    joined: list[Block] = []
+    for block in blocks:
+        last = joined[-1] if joined else None
+        if (
+            isinstance(last, Paragraph)
+            and isinstance(block, Paragraph)
+            and DIVISION.fullmatch(last.text.rstrip(".:"))
+            and last.heading_level == block.heading_level
+            and (title := find_heading(block, find_marker(block.text), block))
+            and not title.series
+        ):
+            text = f"{last.text} {block.text}"
+            joined[-1] = replace(last, text=text, bold=len(text) if last.bold else 0)
+        else:
+            joined.append(block)
+    return joined
 
 
 def _next_alike(markers: list[Marker | None], index: int) -> Marker | None:

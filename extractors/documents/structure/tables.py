@@ -57,6 +57,7 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
     header: list[list[str]] = []
     columns = ("",) * width
     has_body = False
+    seen: set[tuple[int, tuple[str, ...]]] = set()
     for index, row in enumerate(rows):
         if _is_full_width(row, width):
             yield _section_or_note(next(cell for cell in row.cells if cell.blocks))
@@ -65,7 +66,10 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
         if names in header:
             continue
         is_last = index == len(rows) - 1
-        if has_body and row.is_header and not is_last:
+        is_retitled = (
+            bool(header) and names[0] == header[0][0] != "" and all(map(_is_bold, row.cells))
+        )
+        if has_body and (row.is_header or is_retitled) and not is_last:
             header, has_body = [], False
         if not has_body and not is_last and _is_header(row, header, rows[index + 1]):
             header.append(names)
@@ -73,9 +77,14 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
             columns = tuple(" ".join(dict.fromkeys(filter(None, part))) for part in parts)
             continue
         has_body = True
-        yield from _chart_entry(row, columns) or [
-            Values(CELL_SEPARATOR.join(_spread(row, width, repeat=False)), columns, row.page)
-        ]
+        entry = _chart_entry(row, columns)
+        if not entry:
+            yield Values(CELL_SEPARATOR.join(_spread(row, width, repeat=False)), columns, row.page)
+        for prose in entry:
+            # A description that spans several rows is read once.
+            if prose.blocks and (id(prose.blocks[0]), prose.headings) not in seen:
+                seen.add((id(prose.blocks[0]), prose.headings))
+                yield prose
 
 
 def cell_text(cell: Cell) -> str:
