@@ -1,0 +1,141 @@
+"""Running totals of what each limit has allowed within its period.
+
+Unknowns make a total a range. Its least decides violations, and its most decides reviews.
+"""
+
+from . import kernel
+from .buckets import add_entry, find_matches, unknown_facets
+from .dates import period_end
+from .findings import cite
+from .layout import DAWN, LAST_BIT, MOST_CITED, NEVER, NONE, SITE_FACETS, Row, Scan
+from .truth import PROVIDER, RENDERING_PROVIDER, SURFACE, YES, doubt_of
+
+# The next payable date is sought among at most this many lines.
+_LONGEST_WAIT = 512
+
+
+@kernel
+def drop_expired(scan: Scan, bucket: Row, day: int) -> None:
+    while bucket.live and scan.entries[bucket.first].ends <= day:
+        entry = scan.entries[bucket.first]
+        bucket.first, bucket.freed_on = entry.next, entry.ends
+        bucket.live -= 1
+        bucket.least -= entry.least
+        bucket.most -= entry.most
+        bucket.wanted -= entry.wanted
+        bucket.doubtful -= 1 if entry.doubt else 0
+    if not bucket.doubtful:
+        bucket.doubt = 0
+
+
+@kernel
+def possible_sites(scan: Scan, facets: int, line: int) -> int:
+    """Over how many separate counts the line's units may be spread."""
+    sites = 1
+    for facet in range(SITE_FACETS):
+        value = scan.facets[facet, line] if facets >> facet & 1 else 0
+        if value < 0:
+            options = 0
+            for bit in range(LAST_BIT + 1):
+                options += value >> bit & 1
+            sites *= options
+    return sites
+
+
+@kernel
+def listed_teeth(scan: Scan, rule: Row, line: int) -> int:
+    return int(scan.lines[line].teeth) if rule.facets & 1 else 1
+
+
+@kernel
+def measure_room(scan: Scan, step: Row, rule: Row, line: int, room: Row) -> None:
+    """Sets the least and the most that the limit has left for the line."""
+    unknown = unknown_facets(scan, rule.facets, line)
+    # A provider or surface that is not known may be a new one, with nothing used.
+    may_be_new = unknown & (SURFACE | PROVIDER | RENDERING_PROVIDER)
+    taken = fullest = vague = 0
+    freed_on = DAWN
+    room.used, room.doubt, room.bucket = 0, unknown, NONE
+    for index in range(find_matches(scan, step.owner, rule.facets, line)):
+        match = scan.matches[index]
+        if match.bucket == NONE:
+            vague, freed_on = vague + step.limit, NEVER
+            room.doubt |= match.same
+            continue
+        bucket = scan.buckets[match.bucket]
+        drop_expired(scan, bucket, scan.lines[line].day)
+        freed_on = max(freed_on, bucket.freed_on)
+        if not bucket.live:
+            continue
+        room.doubt |= doubt_of(match.same) | bucket.doubt
+        if bucket.vague:
+            vague += bucket.most
+            continue
+        fullest = max(fullest, bucket.most)
+        if not may_be_new:
+            taken += min(bucket.least, step.limit)
+            room.used += bucket.least
+        if match.same == YES:
+            room.bucket = match.bucket
+    if room.bucket != NONE:
+        # A line that this limit may have cut short was cut only if the limit was full. It is
+        # still full if nothing has expired that counted back then.
+        own = scan.buckets[room.bucket]
+        if scan.lines[scan.entries[own.first].line].day >= freed_on:
+            taken = max(taken, min(own.wanted, step.limit))
+            room.used = max(room.used, taken)
+    sites = possible_sites(scan, rule.facets, line) if unknown else 1
+    room.most = sites * step.limit - taken
+    room.least = max(0, step.limit - fullest - vague) * listed_teeth(scan, rule, line)
+
+
+@kernel
+def book(
+    scan: Scan, step: Row, rule: Row, line: int, least: int, most: int, wanted: int, doubt: int
+) -> None:
+    """`wanted` is the least that the line would have been allowed without this limit."""
+    bucket = scan.buckets[add_entry(scan, step.owner, rule.facets, line)]
+    entry = scan.entries[bucket.last]
+    entry.ends = period_end(scan, rule, scan.lines[line].day)
+    entry.least, entry.wanted, entry.doubt = least, wanted, doubt
+    entry.most = min(most, max(least, step.limit))  # so that no sum overflows
+    bucket.least += entry.least
+    bucket.most += entry.most
+    bucket.wanted += wanted
+    bucket.doubt |= doubt
+    bucket.doubtful += 1 if doubt else 0
+
+
+@kernel
+def next_room(scan: Scan, bucket: Row, limit: int, quantity: int) -> int:
+    """The first day on which enough has expired for the quantity to fit, or NEVER."""
+    if quantity > limit:
+        return NEVER
+    last_end = scan.entries[bucket.last].ends
+    used, index = bucket.most, bucket.first
+    for _ in range(_LONGEST_WAIT):
+        entry = scan.entries[index]
+        used -= entry.most
+        if used + quantity <= limit or entry.ends == last_end:
+            return entry.ends
+        index = entry.next
+    return NEVER
+
+
+@kernel
+def cite_counted(scan: Scan, step: Row, rule: Row, finding: Row) -> None:
+    """Names the latest lines that count against the limit, or for a review, that may."""
+    for index in range(find_matches(scan, step.owner, rule.facets, finding.line)):
+        if scan.matches[index].bucket == NONE:
+            continue
+        bucket = scan.buckets[scan.matches[index].bucket]
+        if bucket.vague and not finding.doubt:
+            continue
+        finding.causes += bucket.live
+        entry = bucket.last
+        for _ in range(min(bucket.live, MOST_CITED)):
+            if finding.doubt or scan.entries[entry].wanted:
+                cite(scan, finding, scan.entries[entry].line)
+            else:
+                finding.causes -= 1
+            entry = scan.entries[entry].previous

@@ -1,0 +1,1 @@
+"""Rules and terms, compiled for the kernel. Nothing here touches a store."""

@@ -1,0 +1,72 @@
+"""What each value on a claim answers to each list of terms that the rules ask about."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from ..kernel.layout import FAILS, MAY_PASS, PASSES
+from .sites import Site
+from .terms import CodeIndex, CodeSet, bare, name_key
+
+# A kind of term with one value of it. A body part's value is the teeth that it may be.
+Token = tuple[str, str | Site]
+
+
+class Answers:
+    """A test is a kind of term with a set of its codes. Rules that ask the same share one."""
+
+    def __init__(self) -> None:
+        self._tests: dict[tuple[str, CodeSet], int] = {}
+        self._indexes: dict[str, CodeIndex[int]] = defaultdict(CodeIndex)
+        self._sites: dict[int, Site] = {}
+        self._diagnosis_systems: dict[int, set[str]] = {}
+        self._finer_diagnoses: dict[tuple[str, str], set[int]] = defaultdict(set)
+        self._rows: dict[Token, np.ndarray] = {}
+
+    def __len__(self) -> int:
+        return len(self._tests)
+
+    def asks_about(self, kind: str) -> bool:
+        return kind in self._indexes
+
+    def test(self, kind: str, codes: CodeSet) -> int:
+        if (kind, codes) not in self._tests:
+            test = self._tests[kind, codes] = len(self._tests)
+            self._indexes[kind].add(codes, test)
+            if kind == "body_part":
+                self._sites[test] = codes.codes
+            elif kind == "diagnosis":
+                self._note_diagnoses(test, codes)
+        return self._tests[kind, codes]
+
+    def of(self, token: Token) -> np.ndarray:
+        """An answer for each test."""
+        if token not in self._rows:
+            self._rows[token] = self._answer(*token)
+        return self._rows[token]
+
+    def _answer(self, kind: str, value: str | Site) -> np.ndarray:
+        row = np.full(len(self), FAILS, np.int8)
+        if not isinstance(value, str):
+            for test, teeth in self._sites.items():
+                row[test] = PASSES if value <= teeth else MAY_PASS if value & teeth else FAILS
+            return row
+        if kind == "diagnosis":
+            # A code of the other ICD system, or a coarser one, may be the diagnosis asked for.
+            system = value.rpartition(":")[0]
+            row[[t for t, known in self._diagnosis_systems.items() if system not in known]] = (
+                MAY_PASS
+            )
+            row[list(self._finer_diagnoses.get((system, bare(value)), ()))] = MAY_PASS
+        elif kind in ("program", "risk_category"):
+            value = name_key(value)
+        if kind in self._indexes:
+            row[list(self._indexes[kind].find(value))] = PASSES
+        return row
+
+    def _note_diagnoses(self, test: int, codes: CodeSet) -> None:
+        self._diagnosis_systems[test] = {each.rpartition(":")[0] for each in codes.ranges}
+        for code_range in codes.ranges:
+            for end in bare(code_range).split("-"):
+                for length in range(3, len(end)):
+                    self._finer_diagnoses[code_range.rpartition(":")[0], end[:length]].add(test)
