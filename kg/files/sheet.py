@@ -21,6 +21,7 @@ class Sheet:
     headers: tuple[str, ...]
     read: Callable[[Sequence[int]], Iterator[pl.DataFrame]]
     separator: str | None = None  # None in a workbook
+    passed_over: Sequence[str] = ()  # the workbook's other sheets that hold cells but no header
 
     def batches(self, positions: Sequence[int]) -> Iterator[pl.DataFrame]:
         """The columns at these positions, each named by its position, with ROW and FAULT.

@@ -54,11 +54,14 @@ def read_table(
 def open_sheets(path: Path, lacking: Lacking, *, advice: str) -> list[Sheet]:
     """The tables of a file, for callers that match headers themselves and read in batches."""
     search = HeaderSearch(lacking)
-    is_workbook = signature(path).startswith(_WORKBOOK_SIGNATURES)
-    sheets = (open_workbook if is_workbook else open_delimited)(path, search)
+    sheets = (open_workbook if is_workbook(path) else open_delimited)(path, search)
     if not sheets:
         raise InputError(f"{path}: {search.explain()} {advice}")
     return sheets
+
+
+def is_workbook(path: Path) -> bool:
+    return signature(path).startswith(_WORKBOOK_SIGNATURES)
 
 
 def signature(path: Path) -> bytes:

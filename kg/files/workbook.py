@@ -23,7 +23,8 @@ def open_workbook(path: Path, search: HeaderSearch) -> list[Sheet]:
     """Every sheet that has the header. Others, such as notes and summaries, are passed over."""
     import fastexcel
 
-    sheets = []
+    sheets: list[Sheet] = []
+    passed_over: list[str] = []
     try:
         _check_size(path)
         # As bytes, so that the format is told from the content and not from the name.
@@ -39,8 +40,10 @@ def open_workbook(path: Path, search: HeaderSearch) -> list[Sheet]:
             for number, row in enumerate(frame.head(MAX_ROWS_ABOVE_HEADER + 1).iter_rows(), 1):
                 if search.accepts(headers := tidy(row)):
                     read = partial(_read, frame, number, headers, broken)
-                    sheets.append(Sheet(name, headers, read))
+                    sheets.append(Sheet(name, headers, read, passed_over=passed_over))
                     break
+            else:
+                passed_over.append(title)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(
             f"{path} cannot be read as a workbook: it is damaged, has a password, or is another "

@@ -22,14 +22,15 @@ LINE_SCHEMA: dict[str, pl.DataType] = {
     "birth_date": pl.Date(),
     "provider_id": pl.String(),
     "rendering_provider_id": pl.String(),
-    "tooth": pl.String(),  # universal numbering: 1..32, A..T; a list where a line has several
+    "tooth": pl.String(),  # a list; universal: 1..32, A..T, supernumerary 51..82, AS..TS
     "surface": pl.String(),  # distinct letters in alphabetical order
     "quadrant": pl.String(),  # UR, UL, LL, LR
     "arch": pl.String(),  # upper, lower
     "place": pl.String(),  # two digits
     "prior_auth": pl.Boolean(),
     "modifiers": pl.String(),  # upper case
-    "diagnoses": pl.String(),  # with system and dot: icd9cm:250.01|icd9cm:401.9
+    # With system and dot: icd9cm:250.01|icd9cm:401.9. What is no ICD code stays as written.
+    "diagnoses": pl.String(),
     "programs": pl.String(),
     "risk_categories": pl.String(),
     # Only where --members gives them: the member's diagnoses known by the service date.
@@ -45,6 +46,7 @@ class ReadingNotes:
 
     # For each file, the header that was taken for each column.
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    # Every line in the files: those that are checked, left out or rejected.
     lines_read: int = 0
     # Lines left out, by cause: denied, void, reversed, replaced, repeated in another file.
     left_out: dict[str, int] = field(default_factory=dict)
@@ -52,6 +54,14 @@ class ReadingNotes:
     rejects_file: Path | None = None
     # Anything else that the reader decided and a user should know, as sentences.
     remarks: list[str] = field(default_factory=list)
+
+    def leave_out(self, cause: str, lines: int) -> None:
+        if lines:
+            self.left_out[cause] = self.left_out.get(cause, 0) + lines
+
+    def remark(self, sentence: str) -> None:
+        if sentence not in self.remarks:
+            self.remarks.append(sentence)
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""Turns claim files into live claim lines. The entry points are in `reading` and `records`."""

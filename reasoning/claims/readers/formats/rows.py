@@ -1,0 +1,25 @@
+"""Gathers into frames the lines that the X12 and FHIR readers build one at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from .....kg.files.sheet import FAULT, ROW
+from ..source import SUBMISSION
+
+Cells = dict[str, Any]
+
+ESTIMATE = "an estimate or a request for authorisation"
+SPAN_OF_DAYS = "a service that spans several days is dated on the first."
+_FRAME_LINES = 50_000
+
+
+def frames_of(lines: Iterable[Cells], names: Sequence[str]) -> Iterator[pl.DataFrame]:
+    schema = {ROW: pl.Int64, SUBMISSION: pl.Int64, **dict.fromkeys((FAULT, *names), pl.String)}
+    lines = iter(lines)
+    while chunk := list(islice(lines, _FRAME_LINES)):
+        yield pl.DataFrame(
+            [pl.Series(name, [line.get(name) for line in chunk], schema[name]) for name in schema]
+        )

@@ -1,0 +1,132 @@
+"""Claims and members in CSV, workbooks and Parquet."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import polars as pl
+
+from .....kg.errors import InputError
+from .....kg.files.sheet import FAULT, ROW, HeaderSearch, Sheet
+from .....kg.files.tables import header_key, open_sheets, refuse_repeated_headers
+from ...lines import REQUIRED_COLUMNS, ReadingNotes
+from ..column_reader import as_text
+from ..headers import CLAIM_HEADERS, MEMBER_HEADERS, ColumnMap
+from ..source import Source
+from . import desynpuf
+
+T = TypeVar("T")
+
+PARQUET_ROWS = 2_600_000
+_ADVICE = 'Name your header with --map, as in --map "member_id=Card Number".'
+_MEMBER_FACTS = ("birth_date", "diagnoses", "programs", "risk_categories")
+
+
+def open_table(
+    path: Path, column_map: ColumnMap, notes: ReadingNotes, *, is_parquet: bool, of_members: bool
+) -> list[Source]:
+    def lacking(headers: Sequence[str]) -> list[str]:
+        if desynpuf.is_beneficiary_file(headers):
+            return []
+        if of_members:
+            found = column_map.locate(headers, MEMBER_HEADERS)
+            facts = [] if found.keys() & _MEMBER_FACTS else [" or ".join(_MEMBER_FACTS)]
+            return [*({"member_id"} - found.keys()), *facts]
+        if desynpuf.is_carrier_file(headers):
+            return []
+        found = column_map.locate(headers, CLAIM_HEADERS)
+        return [name for name in REQUIRED_COLUMNS if name not in found]
+
+    if is_parquet:
+        sheets, search = [_open_parquet(path)], HeaderSearch(lacking)
+        if not search.accepts(sheets[0].headers):
+            raise InputError(f"{path}: {search.explain()} {_ADVICE}")
+    else:
+        sheets = open_sheets(path, lacking, advice=_ADVICE)
+    sources = []
+    for sheet in sheets:
+        for title in sheet.passed_over:
+            notes.remark(f'{path}: the sheet "{title}" was not read, as it lacks the headers.')
+        if desynpuf.is_carrier_file(sheet.headers):
+            sources.append(desynpuf.open_carrier_claims(sheet, notes))
+            continue
+        holds_claims = not (of_members or desynpuf.is_beneficiary_file(sheet.headers))
+        batches = sheet.read if is_parquet else sheet.batches
+        source = table_source(sheet, batches, column_map, notes, holds_claims=holds_claims)
+        source.stores_numbers, source.may_be_damaged = sheet.separator is None, not is_parquet
+        sources.append(source)
+    return sources
+
+
+def table_source(
+    sheet: Sheet,
+    batches: Callable[[Sequence[int]], Iterator[pl.DataFrame]],
+    column_map: ColumnMap,
+    notes: ReadingNotes,
+    *,
+    holds_claims: bool,
+) -> Source:
+    found = column_map.locate(sheet.headers, CLAIM_HEADERS if holds_claims else MEMBER_HEADERS)
+    column_map.note_used(found, sheet.headers)
+    single = [positions[0] for positions in found.values() if len(positions) == 1]
+    refuse_repeated_headers(sheet.name, sheet.headers, single)
+    taken = list(dict.fromkeys(position for positions in found.values() for position in positions))
+    if unused := [header for at, header in enumerate(sheet.headers) if header and at not in taken]:
+        more = f" and {len(unused) - 12} more" if len(unused) > 12 else ""
+        notes.remark(f"{sheet.name}: columns not used: {', '.join(unused[:12])}{more}.")
+    columns = {name: ", ".join(sheet.headers[at] for at in found[name]) for name in found}
+    system = None if "diagnosis_system" in found else _system_in(columns.get("diagnoses", ""))
+    if system:
+        columns["diagnosis_system"] = columns["diagnoses"]
+
+    def frames() -> Iterator[pl.DataFrame]:
+        for batch in batches(taken):
+            frame = _under_our_names(batch, found)
+            yield frame.with_columns(diagnosis_system=pl.lit(system)) if system else frame
+
+    return Source(sheet.name, columns, frames, holds_claims=holds_claims)
+
+
+def _under_our_names(batch: pl.DataFrame, found: Mapping[str, Sequence[int]]) -> pl.DataFrame:
+    columns = [batch[name] for name in (ROW, FAULT) if name in batch.columns]
+    for name, positions in found.items():
+        parts = [batch[str(position)] for position in positions]
+        if len(parts) > 1:
+            joined = pl.concat_str(map(as_text, parts), separator="|", ignore_nulls=True)
+            parts = pl.select(joined).get_columns()
+        columns.append(parts[0].alias(name))
+    return pl.DataFrame(columns)
+
+
+def _system_in(headers: str) -> str | None:
+    """The diagnosis system that headers such as "ICD-9 Code" state."""
+    stated = set(re.findall("icd(9|10)", header_key(headers)))
+    return stated.pop() if len(stated) == 1 else None
+
+
+def _open_parquet(path: Path) -> Sheet:
+    scan = pl.scan_parquet(path.resolve(), glob=False)
+    schema = _from_parquet(path, scan.collect_schema)
+
+    def read(positions: Sequence[int]) -> Iterator[pl.DataFrame]:
+        for name, dtype in (list(schema.items())[position] for position in positions):
+            inner = dtype.inner if isinstance(dtype, pl.List) else dtype
+            if inner.is_nested() or inner == pl.Duration:
+                raise InputError(f'{path}: the column "{name}" holds {dtype}. Save it as text.')
+        chosen = scan.select(pl.nth(position).alias(str(position)) for position in positions)
+        height = _from_parquet(path, scan.select(pl.len()).collect).item()
+        for start in range(0, height, PARQUET_ROWS):
+            frame = _from_parquet(path, chosen.slice(start, PARQUET_ROWS).collect)
+            yield frame.with_row_index(ROW, start + 1).cast({ROW: pl.Int64})
+
+    return Sheet(str(path), tuple(schema.names()), read)
+
+
+def _from_parquet(path: Path, read: Callable[[], T]) -> T:
+    try:
+        return read()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(
+            f"{path}: the Parquet file is damaged or cut short. Export it again."
+        ) from error
