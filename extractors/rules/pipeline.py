@@ -1,19 +1,30 @@
 """From passages to proposed rules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...kg.passage import Passage
 from ...kg.progress import Progress, no_progress
 from ...kg.rule import Extraction, Rule
 from ...kg.terminology import Terminology
+from .across_passages import withhold_partial_coverage
+from .assembly.draft import as_rule
+from .assembly.facts import term_kind
+from .confidence import confidence, features
+from .definitions import defined_terms, plan_year_start
+from .linking.in_context import dental_documents
+from .linking.linker import Linker
+from .linking.suggestions import Embed, suggest
 from .options import ExtractionOptions
+from .reading import PassageReader, Reading
+from .screening import may_hold_a_rule
 
 if TYPE_CHECKING:
     from .neural.model import Prediction, RuleModel
 
-_DEFAULTS = ExtractionOptions()
+Predictions = Mapping[str, "Prediction"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,43 +33,135 @@ class Candidate:
     features: Mapping[str, float]
 
 
-class RuleExtractor:
-    """Keeps the lexicon and the links, so that many runs on one terminology share them."""
-
-    def __init__(self, terminology: Terminology, model: "RuleModel | None" = None) -> None:
-        self._terminology, self._model = terminology, model
-
-    def predict(
-        self, passages: Sequence[Passage], progress: Progress = no_progress
-    ) -> "dict[str, Prediction]":
-        """The model's predictions by passage id, for the passages that may hold a rule."""
-        raise NotImplementedError
-
-    def candidates(
-        self,
-        passages: Sequence[Passage],
-        predictions: "Mapping[str, Prediction]",
-        options: ExtractionOptions,
-    ) -> list[Candidate]:
-        """The rules with the features behind their confidence, before `min_confidence`."""
-        raise NotImplementedError
-
-    def extract(
-        self,
-        passages: Sequence[Passage],
-        predictions: "Mapping[str, Prediction]",
-        options: ExtractionOptions,
-    ) -> Extraction:
-        raise NotImplementedError
+def default_options(model: "RuleModel | None" = None) -> ExtractionOptions:
+    """The options that were tuned for a model, or else the general defaults."""
+    tuned = model.settings.get("options", {}) if model else {}
+    known = {option.name for option in fields(ExtractionOptions)}
+    return ExtractionOptions(**{name: value for name, value in tuned.items() if name in known})
 
 
 def extract_rules(
     passages: Sequence[Passage],
     terminology: Terminology,
     *,
-    options: ExtractionOptions = _DEFAULTS,
+    options: ExtractionOptions | None = None,
     model: "RuleModel | None" = None,
     progress: Progress = no_progress,
 ) -> Extraction:
     """The shipped model is loaded where the options need a model and none is given."""
-    raise NotImplementedError
+    if model is None and (options is None or options.needs_model):
+        from .neural.model import RuleModel
+
+        model = RuleModel.load()
+    options = options or default_options(model)
+    extractor = RuleExtractor(terminology, model if options.needs_model else None)
+    return extractor.extract(passages, extractor.predict(passages, progress), options, progress)
+
+
+class RuleExtractor:
+    """Keeps the lexicon and the patterns' mentions, so that many runs share them."""
+
+    def __init__(self, terminology: Terminology, model: "RuleModel | None" = None) -> None:
+        self._terminology, self._model = terminology, model
+        self._linker = Linker(terminology)
+        self._readers: dict[tuple[Passage, bool], PassageReader] = {}
+
+    def predict(self, passages: Sequence[Passage], progress: Progress = no_progress) -> Predictions:
+        """The model's predictions by passage id, for the passages that may hold a rule."""
+        if self._model is None:
+            return {}
+        likely = list(filter(may_hold_a_rule, passages))
+        predictions = self._model.predict(likely, progress=progress)
+        return {passage.id: found for passage, found in zip(likely, predictions, strict=True)}
+
+    def readers(self, passages: Sequence[Passage]) -> list[PassageReader]:
+        """For each passage, what finds its mentions by patterns and links its phrases."""
+        dental = dental_documents(passages)
+        return [self._reader(passage, passage.document in dental) for passage in passages]
+
+    def _reader(self, passage: Passage, is_dental: bool) -> PassageReader:
+        if (passage, is_dental) not in self._readers:
+            self._readers[passage, is_dental] = PassageReader(passage, self._linker, is_dental)
+        return self._readers[passage, is_dental]
+
+    def candidates(
+        self, passages: Sequence[Passage], predictions: Predictions, options: ExtractionOptions
+    ) -> list[Candidate]:
+        """The rules with the features behind their confidence, before `min_confidence`."""
+        return self._candidates(self._read(passages, predictions, options, no_progress), options)
+
+    def extract(
+        self,
+        passages: Sequence[Passage],
+        predictions: Predictions,
+        options: ExtractionOptions,
+        progress: Progress = no_progress,
+    ) -> Extraction:
+        readings = self._read(passages, predictions, options, progress)
+        missed = {r.passage.id: reason for r in readings if (reason := r.reason_for_review)}
+        rules = []
+        for rule in (candidate.rule for candidate in self._candidates(readings, options)):
+            if (rule.confidence or 0) >= options.min_confidence:
+                rules.append(rule)
+            elif rule.passage:
+                missed.setdefault(
+                    rule.passage.id, "A rule was read from it, but with little confidence."
+                )
+        phrases = {
+            (term_kind(condition) or "", phrase): None
+            for rule in rules
+            for condition, unlinked in rule.unlinked.items()
+            for phrase in unlinked
+        }
+        return Extraction(
+            rules=rules,
+            possibly_missed=missed,
+            defined_terms=defined_terms(passages, self._terminology),
+            suggestions=suggest(phrases, self._linker, self._embed if options.embeddings else None),
+            plan_year_start=plan_year_start(passages),
+        )
+
+    def _read(
+        self,
+        passages: Sequence[Passage],
+        predictions: Predictions,
+        options: ExtractionOptions,
+        progress: Progress,
+    ) -> list[Reading]:
+        dental = dental_documents(passages)
+        readings = []
+        for done, passage in enumerate(passages, 1):
+            if may_hold_a_rule(passage):
+                reader = self._reader(passage, passage.document in dental)
+                readings.append(reader.read(predictions.get(passage.id), options))
+            progress("Assembling rules", done, len(passages))
+        withhold_partial_coverage(readings, self._terminology)
+        return readings
+
+    def _candidates(self, readings: list[Reading], options: ExtractionOptions) -> list[Candidate]:
+        settings = self._model.settings if self._model else {}
+        uses_model = self._model and options.needs_model
+        origin = (
+            f"{options.method} {self._model.name}" if self._model and uses_model else options.method
+        )
+        found: dict[tuple[str, str], Candidate] = {}
+        for reading in readings:
+            for draft in (draft for draft in reading.drafts if not draft.problem):
+                signs = features(draft, reading)
+                rule = as_rule(draft, reading.passage, origin)
+                rule = replace(rule, confidence=confidence(signs, settings, options.method))
+                # A document that repeats itself gives the rule once, at its first place.
+                is_ready_made = (
+                    reading.passage.start == reading.passage.end or reading.passage.start == 0
+                )
+                where = reading.passage.id if is_ready_made else reading.passage.document
+                found.setdefault((where, rule.meaning), Candidate(rule, signs))
+        return list(found.values())
+
+    @cached_property
+    def _embed(self) -> Embed | None:
+        if self._model is None:
+            return None
+        from ..encoders import Embedder
+
+        return Embedder().embed

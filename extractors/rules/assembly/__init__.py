@@ -1,0 +1,1 @@
+"""From mentions to rules, whichever finder gave the mentions."""

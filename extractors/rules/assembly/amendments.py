@@ -1,0 +1,117 @@
+"""Statements that change a neighbouring rule: exceptions, extra allowances, shared caps."""
+
+import re
+from dataclasses import replace
+
+from ..linking.words import head
+from ..values.numbers import NUMBER, read_number
+from ..wording import pattern
+from .draft import Draft
+from .facts import AGES, CAPS, EXCEPTIONS, SCOPES, Fact
+
+_EXTRA_AFTER = pattern(r"\s(?:additional|extra|more|further)\b")
+_EXTRA_BEFORE = pattern(r"\b(?:additional|extra|another|further)\s$")
+_ON_TOP_OF = pattern(
+    rf"\b(?:in addition to|on top of|beyond|besides) (?:the|their|your)?\s?(?:\w+\s)?({NUMBER})"
+)
+_TOTAL = pattern(r"\b(?:total|maximum) of\s$")
+_POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
+_BOTH_ARCHES = pattern(r"\b(?:upper|maxillary) and (?:\w+\s)?(?:lower|mandibular)\b")
+_BOTH_SIDES = pattern(r"\b(?:left and right|right and left)\b")
+
+
+def amend(drafts: list[Draft], text: str) -> list[Draft]:
+    kept: list[Draft] = []
+    for draft in drafts:
+        _prefer_stated_ages(draft, text)
+        if _is_exception_alone(draft) and _attach_exception(draft, kept):
+            continue
+        _add_extra_allowance(draft, kept, text)
+        _keep_counts_apart(draft, text)
+        kept.append(draft)
+    return kept
+
+
+def _prefer_stated_ages(draft: Draft, text: str) -> None:
+    """ "Children under 6" ends at 5, and "children and adults" at no age."""
+    ages = draft.get(*AGES)
+    implied = [fact for fact in ages if read_number(text[fact.start : fact.end]) is None]
+    if len(implied) < len(ages) or len({fact.condition for fact in implied}) > 1:
+        stated = {fact.condition for fact in ages if fact not in implied}
+        spare = [f for f in implied if f.condition in stated or not stated or _own(f, draft)]
+        draft.facts = [fact for fact in draft.facts if fact not in spare]
+
+
+def _own(fact: Fact, draft: Draft) -> bool:
+    return draft.clause.start <= fact.start < draft.clause.end
+
+
+def _is_exception_alone(draft: Draft) -> bool:
+    return not draft.is_anchored and any(_own(fact, draft) for fact in draft.get(*EXCEPTIONS))
+
+
+def _attach_exception(exception: Draft, earlier: list[Draft]) -> bool:
+    """ "More are allowed with prior approval" belongs to the limits before it."""
+    anchored = [draft for draft in earlier if draft.is_anchored]
+    limits = [d for d in anchored if d.get(*CAPS) or d.type != "service_limitation"] or anchored
+    named = {fact.value for fact in exception.get("service") if _own(fact, exception)}
+    for draft in [d for d in limits if d.values(d.subject) & named] or limits:
+        draft.facts += [fact for fact in exception.get(*EXCEPTIONS) if fact not in draft.facts]
+    return bool(limits)
+
+
+def _add_extra_allowance(draft: Draft, earlier: list[Draft], text: str) -> None:
+    """An allowance in addition to another becomes their total."""
+    caps = draft.get(*CAPS)
+    totals = [cap for cap in caps if _TOTAL.search(text, 0, cap.start)]
+    if totals and len(caps) > len(totals):
+        draft.facts = [fact for fact in draft.facts if fact not in caps or fact in totals]
+    if totals or len(caps) != 1 or caps[0].value is None:
+        return
+    (cap,) = caps
+    stated = _ON_TOP_OF.search(text, draft.clause.start, draft.clause.end)
+    is_extra = _EXTRA_AFTER.match(text, cap.end) or _EXTRA_BEFORE.search(text, 0, cap.start)
+    if not (stated or is_extra or re.search("additional|extra", text[cap.start : cap.end])):
+        return
+    bases = [
+        base
+        for other in earlier
+        if other.values("service") == draft.values("service")
+        and draft.values("period") <= other.values("period")
+        for base in other.get(cap.condition, "period")
+    ]
+    base = read_number(stated[1]) if stated and stated.start(1) != cap.start else None
+    base = base or next((f.value for f in reversed(bases) if f.condition == cap.condition), None)
+    if base is None:
+        draft.withhold("It adds to an allowance that the passage does not state.")
+    elif draft.get(*SCOPES, "requires"):
+        draft.facts[draft.facts.index(cap)] = replace(cap, value=cap.value + base)
+        draft.facts += [] if draft.get("period") else [f for f in bases if f.condition == "period"]
+    else:
+        problem = "It allows more in circumstances that were not understood."
+        for other in (draft, *earlier):
+            if other.values("service") == draft.values("service"):
+                other.withhold(problem)
+
+
+def _keep_counts_apart(draft: Draft, text: str) -> None:
+    """ "Exams and cleanings twice a year" allows two of each, not two in all."""
+    services = sorted(draft.get("service"), key=lambda fact: fact.start)
+    if not services or not draft.get("max_units"):
+        return
+    start, end = services[0].start, services[-1].end
+    for both, per in ((_BOTH_ARCHES, "arch"), (_BOTH_SIDES, "side")):
+        if found := both.search(text, start, end):
+            draft.facts.append(Fact("per", per, *found.span()))
+    nouns = {head(text[fact.start : fact.end]) for fact in services if fact.end - fact.start > 5}
+    last = services[-1].start
+    joint = re.search(r"\band\s(?:\w+\s)?$", text[start:last])
+    shares_noun = len(text[start : services[0].end].split()) == 1 < len(text[last:end].split())
+    is_pooled = _POOLED.search(text, draft.clause.start, draft.clause.end)
+    if (
+        joint
+        and len(nouns) > 1
+        and not is_pooled
+        and not (shares_noun and text[services[0].end - 1] != "s")
+    ):
+        draft.facts.append(Fact("per", "code", start + joint.start(), start + joint.start() + 3))

@@ -1,0 +1,39 @@
+"""Merges statements of one passage that belong in one rule."""
+
+from .draft import Draft
+from .facts import CAPS, DATES, SCOPES
+
+
+def consolidate(drafts: list[Draft]) -> list[Draft]:
+    merged: list[Draft] = []
+    for draft in drafts:
+        host = next((other for other in merged if _belong_together(other, draft)), None)
+        if host is None:
+            merged.append(draft)
+            continue
+        host.facts += [fact for fact in draft.facts if fact not in host.facts]
+        host.partial |= draft.partial
+    return merged
+
+
+def _stated(draft: Draft, *conditions: str) -> set[tuple[str, object]]:
+    return {(fact.condition, fact.value) for fact in draft.get(*conditions)}
+
+
+def _belong_together(first: Draft, second: Draft) -> bool:
+    """A cap and a requirement on the same services and scope are one rule; two caps are two."""
+    if first.problem or second.problem or {first.type, second.type} != {"service_limitation"}:
+        return False
+    if _stated(first, "service", *DATES) != _stated(second, "service", *DATES):
+        return False
+    if _stated(first, *SCOPES) != _stated(second, *SCOPES):
+        return False
+    both = (first, second)
+    if all(draft.get(*CAPS, "min_units") for draft in both):
+        return False
+    # An exception holds for a whole rule, so it would spread to the other statement.
+    anchored = [draft for draft in both if draft.is_anchored]
+    if len({frozenset(_stated(draft, "unless", "excluded_service")) for draft in anchored}) > 1:
+        return False
+    required = first.values("requires") | second.values("requires")
+    return not required & (first.values("does_not_require") | second.values("does_not_require"))

@@ -1,0 +1,89 @@
+"""A rule in the making."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ....kg.passage import Passage
+from ....kg.rule import Rule, Span, content_id
+from ....kg.schema import schema
+from .clauses import Clause
+from .facts import ANCHORS, SCOPES, Fact, having
+
+
+@dataclass(slots=True, eq=False)
+class Draft:
+    clause: Clause
+    facts: list[Fact]
+    # Other clauses whose words bear on it: those that gave its subject or its verb.
+    sources: list[Clause] = field(default_factory=list)
+    # Why it must not become a rule, in words for a reviewer.
+    problem: str | None = None
+    # A circumstance of coverage was left out, which makes the rule accuse no more than the text.
+    partial: bool = False
+
+    def get(self, *conditions: str) -> list[Fact]:
+        return having(self.facts, *conditions)
+
+    def values(self, *conditions: str) -> set[Any]:
+        return {fact.value for fact in self.get(*conditions)}
+
+    def drop(self, *conditions: str) -> None:
+        self.facts = [fact for fact in self.facts if fact.condition not in conditions]
+
+    def withhold(self, problem: str) -> None:
+        self.problem = self.problem or problem
+
+    def agreement(self, other: "Draft") -> float:
+        """The share of their facts that two drafts have in common."""
+        mine, theirs = ({(f.condition, f.value) for f in draft.facts} for draft in (self, other))
+        return 2 * len(mine & theirs) / (len(mine) + len(theirs))
+
+    @property
+    def type(self) -> str:
+        cues = self.values("type")
+        if "mutual_exclusion" in cues:
+            return "mutual_exclusion"
+        return "non_coverage" if "non_coverage" in cues else "service_limitation"
+
+    @property
+    def subject(self) -> str:
+        """The condition that holds the services which the rule judges."""
+        return "not_payable_service" if self.type == "mutual_exclusion" else "service"
+
+    @property
+    def is_anchored(self) -> bool:
+        return bool(self.get(*ANCHORS))
+
+    @property
+    def is_scope_alone(self) -> bool:
+        return not self.is_anchored and bool(self.get(*SCOPES))
+
+
+def as_rule(draft: Draft, passage: Passage, origin: str) -> Rule:
+    stated: dict[str, list[Any]] = {}
+    unlinked: dict[str, tuple[str, ...]] = {}
+    spans: list[Span] = []
+    text = passage.full_text
+    for fact in sorted(draft.facts, key=lambda fact: fact.start):
+        for name, value in _conditions(fact):
+            if name != "type" and draft.type not in schema().conditions[name].rule_types:
+                continue
+            spans.append(Span(name, str(value), fact.start, fact.end, text[fact.start : fact.end]))
+            if not fact.linked:
+                unlinked[name] = tuple(sorted({*unlinked.get(name, ()), value}))
+            elif name != "type":
+                stated.setdefault(name, []).append(value)
+    conditions = {
+        name: tuple(sorted(set(stated[name]))) if condition.many else stated[name][0]
+        for name, condition in schema().conditions.items()
+        if name in stated
+    }
+    evidence = tuple(dict.fromkeys(spans))
+    fields = (draft.type, conditions, unlinked, passage, evidence)
+    return Rule(content_id(Rule("", *fields)), *fields, origin=origin)
+
+
+def _conditions(fact: Fact) -> list[tuple[str, Any]]:
+    if fact.condition == "period":
+        return list(zip(("period_amount", "period_unit"), fact.value, strict=True))
+    return [(fact.condition, fact.value)]

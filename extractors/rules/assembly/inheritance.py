@@ -1,0 +1,227 @@
+"""Completes each clause with what it leaves to its neighbours, lead-ins, headings and row."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..linking.words import EMPTY_WORDS, stems
+from ..segments import Segment
+from ..wording import pattern
+from .clauses import Clause, split_clauses
+from .draft import Draft
+from .facts import AGES, ANCHORS, CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having
+
+_COUNTING = ("period", "period_start", "per", "counted_item", "items_per_unit")
+_FROM_ABOVE = (*SCOPES, *DATES)
+# The items under such a lead-in are circumstances, not services.
+OPENS_CRITERIA = pattern(
+    r"""(?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|only|must|shall)
+    |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{0,30}
+    |\b(?:when|if|unless|who)\b[^.,;]{0,60})\s?:$"""
+)
+
+
+class Inheritance:
+    def __init__(self, segments: list[Segment], facts: list[Fact], text: str) -> None:
+        self._text = text
+        self._clauses = {segment: split_clauses(segment, facts, text) for segment in segments}
+        self._drafts: list[Draft] = []
+
+    def drafts(self) -> list[Draft]:
+        """One draft for each clause of the passage's own text, whether or not it makes a rule."""
+        for segment, clauses in self._clauses.items():
+            if not segment.own:
+                continue
+            drafts = [Draft(clause, list(clause.facts)) for clause in clauses]
+            _share_counting(drafts)
+            for index, draft in enumerate(drafts):
+                self._from_row(draft)
+                self._from_lead_ins(draft)
+                self._settle_type(draft)
+                self._find_subject(draft, clauses[index + 1 :])
+                self._from_sentence_start(draft, clauses[0])
+                for above in self._above(segment):
+                    _fill(draft, above.facts, _FROM_ABOVE)
+                self._drafts.append(draft)
+        return self._drafts
+
+    def _above(self, segment: Segment) -> list[Clause]:
+        """The clauses of the lead-ins and headings, nearest first."""
+        return [c for above in reversed(segment.parents) for c in reversed(self._clauses[above])]
+
+    def _row(self, segment: Segment) -> list[Clause]:
+        """The other cells of a table row that hold one value each, with their column headers."""
+        cells: dict[int, list[Clause]] = {}
+        for other, clauses in self._clauses.items():
+            if other.own and other.cell is not None and other.cell != segment.cell:
+                cells.setdefault(other.cell, []).extend(clauses)
+        return [cell[0] for cell in cells.values() if len(cell) == 1]
+
+    def _from_row(self, draft: Draft) -> None:
+        for cell in self._row(draft.clause.segment):
+            if having(cell.facts, *ANCHORS):
+                continue
+            if not cell.segment.has_verb:
+                _fill(draft, cell.facts, _FROM_ABOVE)
+            if draft.get(*CAPS, "min_units") and not cell.segment.has_verb:
+                _fill(draft, cell.facts, _COUNTING)
+
+    def _from_lead_ins(self, draft: Draft) -> None:
+        """An item takes the verb of its lead-in: "The plan does not cover: ... implants"."""
+        segment = draft.clause.segment
+        states_its_own = draft.is_anchored
+        for above in self._above(segment):
+            if OPENS_CRITERIA.search(above.segment.text):
+                return
+            if draft.get(*CAPS, "min_units"):
+                _fill(draft, above.facts, (*_COUNTING, *EXCEPTIONS))
+            if not having(above.facts, *ANCHORS) or not self._continues(draft, above):
+                continue
+            draft.sources.append(above)
+            if not states_its_own:
+                _fill(draft, above.facts, (*ANCHORS, *_COUNTING, *EXCEPTIONS, "direction"))
+                _fill(draft, above.facts, ("covered_only",))
+                states_its_own = True
+            elif draft.type == "service_limitation" and not draft.get("does_not_require"):
+                _fill(draft, above.facts, ("requires", "does_not_require"))
+
+    def _continues(self, draft: Draft, above: Clause) -> bool:
+        segment = draft.clause.segment
+        if not segment.is_item or not draft.clause.facts:
+            return False
+        if above is not self._clauses[above.segment][-1]:
+            return False
+        main_clause = re.split(r"\b(?:that|which|who|when|if|unless|except|where)\b", segment.text)[
+            0
+        ]
+        is_sentence = replace(segment, text=main_clause).has_verb
+        return not is_sentence and (above.segment.kind != "heading" or not above.segment.has_verb)
+
+    @staticmethod
+    def _settle_type(draft: Draft) -> None:
+        payable, refused = draft.get("payable_service"), draft.get("not_payable_service")
+        if draft.get(*CAPS, "min_units"):
+            draft.drop("type")
+        elif draft.type == "non_coverage" and draft.get("requires"):
+            draft.drop("type")
+        elif payable and (draft.type == "non_coverage" or (refused and not draft.is_anchored)):
+            draft.facts.append(replace(payable[0], condition="type", value="mutual_exclusion"))
+
+    def _find_subject(self, draft: Draft, later: list[Clause]) -> None:
+        if draft.type != "mutual_exclusion":
+            own = draft.get("service") or draft.get("not_payable_service")
+            draft.drop(*SERVICE_ROLES)
+            self._take(draft, "service", own, later)
+            return
+        plain = draft.get("service")
+        sides = {role: draft.get(role) for role in SERVICE_ROLES[1:]}
+        draft.drop(*SERVICE_ROLES)
+        for source in draft.sources:
+            sides = {role: sides[role] or having(source.facts, role) for role in sides}
+        for role in sorted(sides, key=lambda role: not sides[role]):
+            taken = {fact.start for side in sides.values() for fact in side}
+            spare = [fact for fact in plain if fact.start not in taken]
+            self._take(draft, role, sides[role] or spare, [])
+            sides[role] = draft.get(role)
+
+    def _take(self, draft: Draft, role: str, own: list[Fact], later: list[Clause]) -> None:
+        """Gives the draft its own services in a role, or else those last spoken of."""
+        topic, source = self._topic(draft, role)
+        if own and not self._is_short_for(own, topic) and not self._row_code(draft, own):
+            topic, source = own, None
+        elif not topic and later:
+            topic = having(later[0].facts, "service")
+        draft.facts += [replace(fact, condition=role) for fact in topic]
+        if isinstance(source, Draft):
+            self._follow(draft, source)
+        elif source and source not in draft.sources:
+            draft.sources.append(source)
+
+    def _row_code(self, draft: Draft, own: list[Fact]) -> bool:
+        """Whether the words only describe the code that another cell of the row gives."""
+        segment = draft.clause.segment
+        if segment.cell is None or self._are_codes(own) or segment.has_verb or draft.is_anchored:
+            return False
+        return any(self._are_codes(having(cell.facts, "service")) for cell in self._row(segment))
+
+    def _are_codes(self, facts: list[Fact]) -> bool:
+        return any(fact.linked and fact.value[:5] in self._words(fact) for fact in facts)
+
+    def _topic(self, draft: Draft, role: str) -> tuple[list[Fact], Draft | Clause | None]:
+        segment = draft.clause.segment
+        earlier = [d for d in reversed(self._drafts) if d.clause.segment.cell == segment.cell]
+        if segment.is_item and segment is not self._first_of_cell(segment):
+            earlier = [d for d in earlier if d.clause.segment is segment]
+        if segment.kind == "heading":
+            earlier = []
+        row = [
+            clauses[0]
+            for other, clauses in self._clauses.items()
+            if other.own and other.is_item and other.cell != segment.cell
+        ]
+        row.sort(key=lambda cell: not self._are_codes(having(cell.facts, *SERVICE_ROLES)))
+        other_side = {fact.start for fact in draft.get(*SERVICE_ROLES)}
+        for source in (*earlier, *row, *self._above(segment)):
+            facts = [fact for fact in source.facts if fact.start not in other_side]
+            for wanted in (role, *SERVICE_ROLES):
+                if found := having(facts, wanted):
+                    return found, source
+        return [], None
+
+    def _first_of_cell(self, segment: Segment) -> Segment:
+        return next(other for other in self._clauses if other.own and other.cell == segment.cell)
+
+    def _is_short_for(self, own: list[Fact], topic: list[Fact]) -> bool:
+        """Whether "the evaluation" stands for a "comprehensive evaluation" named before."""
+        short, full = (set(stems(" ".join(map(self._words, facts)))) for facts in (own, topic))
+        if not topic or len({fact.start for fact in own}) > 1 or self._are_codes(own):
+            return False
+        names = {fact.start for fact in topic}
+        return not short - EMPTY_WORDS or (
+            len(names) == 1 and short - EMPTY_WORDS < full - EMPTY_WORDS
+        )
+
+    def _words(self, fact: Fact) -> str:
+        return self._text[fact.start : fact.end]
+
+    @staticmethod
+    def _follow(draft: Draft, source: Draft) -> None:
+        """What is said next about the same service is for the same people, unless it names others."""
+        same_sentence = source.clause.segment is draft.clause.segment
+        draft.sources += [*source.sources, source.clause] if same_sentence else []
+        if source.type != "service_limitation":
+            return
+        if not draft.get(*SCOPES) or not source.is_anchored:
+            is_other_age = bool(draft.get(*AGES))
+            _fill(draft, source.facts, [c for c in _FROM_ABOVE if not (is_other_age and c in AGES)])
+        if draft.get("period") and not draft.is_anchored and same_sentence:
+            _fill(draft, source.facts, (*CAPS, "per"))
+
+    @staticmethod
+    def _from_sentence_start(draft: Draft, first: Clause) -> None:
+        """In "For children, we cover one exam and two cleanings", both are for children."""
+        start = min((f.start for f in having(first.facts, *SERVICE_ROLES, *ANCHORS)), default=0)
+        fronted = [fact for fact in first.facts if fact.end <= start]
+        if not draft.get(*AGES) or not having(fronted, *AGES):
+            _fill(draft, fronted, _FROM_ABOVE)
+
+
+def _share_counting(drafts: list[Draft]) -> None:
+    """In "two exams and one cleaning a year", the year is for both."""
+    counts = [draft for draft in drafts if draft.get(*CAPS, "min_units")]
+    for index, draft in enumerate(counts):
+        for other in (*counts[index + 1 :], *reversed(counts[:index])):
+            if not draft.get("period"):
+                _fill(draft, other.facts, ("period", "period_start", "per"))
+    for draft in counts[:-1]:
+        _fill(draft, counts[-1].facts, ("unless",))
+
+
+def _fill(draft: Draft, facts: Iterable[Fact], conditions: Iterable[str]) -> None:
+    """Adds the facts of those conditions for which the draft has no value."""
+    missing = set(conditions) - {fact.condition for fact in draft.facts}
+    new = having(facts, *missing)
+    lows, highs = ([f.value or 0 for f in having([*draft.facts, *new], age)] for age in AGES)
+    if draft.get(*AGES) and lows and highs and max(lows) > min(highs):
+        new = [fact for fact in new if fact.condition not in AGES]
+    draft.facts += new

@@ -1,0 +1,108 @@
+"""Withholds drafts that are incomplete or ambiguous. Contradictions are left for the gate to show."""
+
+import re
+
+from ....kg.schema import schema
+from ..wording import pattern
+from .draft import Draft
+from .facts import AGES, CAPS, SCOPES, SERVICE_ROLES
+from .vocabulary import may_be_a_service
+
+_EXCLUSIVE = pattern(
+    r"\b(?:only|limited to|restricted to|reserved for|confined to|solely|must be|age limit)\b"
+)
+_GRANTED = pattern(r"\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?)\b")
+_AFTERWARDS = pattern(r"\b(?:after|following|subsequent to|previous\w*|history of|already)\b")
+_ALONGSIDE = pattern(r"\b(?:with|includes?|included|part of)\b")
+
+
+def names_a_service(draft: Draft) -> bool:
+    """Also drops the unlinked phrases that cannot be services."""
+    draft.facts = [
+        fact
+        for fact in draft.facts
+        if fact.linked or fact.condition not in SERVICE_ROLES or may_be_a_service(fact.value)
+    ]
+    return bool(draft.get(draft.subject))
+
+
+def is_exclusive(draft: Draft, text: str) -> bool:
+    """Whether the text says that the service is covered only within the draft's scope."""
+    segment = draft.clause.segment
+    words = f"{segment.column} {text[draft.clause.start : draft.clause.end]}"
+    return bool(draft.get("covered_only") or _EXCLUSIVE.search(words))
+
+
+def states_a_scope(draft: Draft, text: str) -> bool:
+    """Whether a draft with scope alone may mean "covered only when"."""
+    segment = draft.clause.segment
+    own = [f for f in draft.get(*SCOPES) if draft.clause.start <= f.start < draft.clause.end]
+    if not own or segment.kind == "heading":
+        return False
+    if is_exclusive(draft, text):
+        return True
+    # In a list of what is covered for some, another list may cover the same for others.
+    if segment.lead_in and segment.is_item:
+        return False
+    is_cell = segment.cell is not None and not segment.has_verb
+    return is_cell or bool(_GRANTED.search(segment.text))
+
+
+def check_soundness(draft: Draft, text: str) -> None:
+    for fact in draft.facts:
+        if fact.value is None:
+            words = text[fact.start : fact.end]
+            draft.withhold(f'"{words}" could not be read as a {_label(fact.condition)}.')
+    for name in dict.fromkeys(fact.condition for fact in draft.facts):
+        condition = schema().conditions.get(name)
+        is_single = name == "period" or (condition and not condition.many)
+        if is_single and name != "counted_item" and len(draft.values(name)) > 1:
+            draft.withhold(f"It states more than one {_label(name)}.")
+    if draft.type == "mutual_exclusion":
+        _check_exclusion(draft, text)
+    elif draft.get(*CAPS) and not draft.get("period", "per"):
+        draft.withhold("It states a limit, but no period that a rule can hold.")
+    if draft.get("min_units") and not draft.get("requires"):
+        draft.withhold("It states a threshold, but not what is required beyond it.")
+    if draft.is_scope_alone and draft.clause.segment.kind == "lead_in":
+        draft.withhold("Its conditions go on in the list below it.")
+    if draft.type == "non_coverage" and draft.get("period", "per"):
+        if not draft.get("prior_service", "no_prior_service"):
+            draft.withhold("It refuses a service within a period, but not after what.")
+    _drop_idle_facts(draft)
+
+
+def _check_exclusion(draft: Draft, text: str) -> None:
+    if not draft.get("payable_service"):
+        draft.withhold("It does not name the service that the other is not payable with.")
+    elif draft.values("payable_service") == draft.values("not_payable_service"):
+        draft.withhold("It is unclear which of its services is not payable with which.")
+    words = text[draft.clause.start : draft.clause.end]
+    if not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
+        draft.withhold("It refuses one service after another, but does not say for how long.")
+
+
+def _drop_idle_facts(draft: Draft) -> None:
+    if not (draft.is_anchored and draft.get(*SCOPES)):
+        draft.drop("covered_only")
+    if not draft.get("max_units", "min_units"):
+        draft.drop("counted_item", "items_per_unit")
+    if draft.type == "service_limitation" and not draft.get(*CAPS, "min_units"):
+        draft.drop("per")
+        if not draft.get("prior_service", "no_prior_service"):
+            draft.drop("period", "period_start")
+    judged = draft.values(draft.subject)
+    draft.facts = [
+        f for f in draft.facts if f.condition != "excluded_service" or f.value not in judged
+    ]
+    if (
+        len(draft.values(*AGES)) == 1
+        and draft.values("min_age") == {0}
+        and not draft.get("max_age")
+    ):
+        draft.drop("min_age")
+
+
+def _label(name: str) -> str:
+    condition = schema().conditions.get(name)
+    return condition.label if condition else re.sub("_", " ", name)

@@ -1,0 +1,82 @@
+"""Words that frame a rule without narrowing it, and nouns that tell services from other things."""
+
+import re
+
+from ..linking.words import EMPTY_WORDS, head, stems
+from ..values.ages import PERSON
+
+_FILLER = frozenset(
+    stems(
+        """
+        about above according additional again allow allowable allowance allowed also amount another
+        apply applies applicable approved approval as at authorized available be been being below
+        benefit beyond bill billable billed both but can cannot case charge claim combination combined
+        compensable completed conjunction consecutive considered count cover coverage covered
+        day date delivered denied department described did dispensed do does dollar done during each
+        either eligible enrolled entitled every exceed excess fee follow following for frequency
+        frequently from furnished get given had has have he her here his however if include included
+        individual is issued it its limit limitation limited listed made many maximum may medicaid
+        medicare medically more most much must necessary need no nor not obtained of often once only
+        other our out over paid part pay payable payment per perform performed period placed plan
+        program provide provided provider purchased reasonable receive received reimbursable reimburse
+        reimbursed reimbursement render rendered report reportable reported require required
+        requires same section separate separately session set shall she should state still subject
+        submitted such taken than that their them then there therefore these they this those through
+        time to together toward towards total under unit up upon us visit was we well were what when
+        where which who whom whose will within would you your
+        member participant patient recipient beneficiary enrollee person people client child children
+        adult dependent age aged old anyone subscriber insured
+        cpt cdt hcpcs uos dos descriptor chapter rule policy regulation subsection manual division agency
+        addition along concurrently subsequent history past previous prior after before
+        dentist physician practitioner supplier doctor dental
+        identical pair supply quantity number spend worth aftercare
+        """
+    )
+)
+# The subject of "must not exceed" or "is not allowed" is often one of these.
+_NOT_A_SERVICE = frozenset(
+    stems(
+        """
+        cost rate expense charge fee payment reimbursement compensation salary wage interest amount
+        depreciation lease rent tax insurance premium deductible copay copayment coinsurance income
+        budget fund revenue percentage total number limit limitation maximum minimum exclusion
+        exception claim request appeal complaint grievance application form record report notice
+        documentation information statement signature contract agreement rule section chapter policy
+        regulation manual edit modifier value unit quantity date day time year month period
+        provider physician practitioner dentist doctor agency facility supplier contractor employee
+        staff owner department program plan state medicare medicaid company organization pharmacy
+        authorization preauthorization approval decision determination eligibility enrollment
+        membership coverage requirement criterion criteria condition circumstance reason purpose
+        example note definition term word this that these those it they there we you who what which
+        each other following below above one both either neither none nothing anything everything
+        spouse parent guardian relative family person caregiver mue ncci ptp cms list table chart
+        """
+    )
+)
+_PERSON = re.compile(rf"{PERSON}$", re.IGNORECASE)
+_SERVICE_NOUN = re.compile(
+    r"""\b(?:\w+(?:ectom|otom|ostom|plast|scop|graph|therap|metr)(?:y|ies)|\w+grams?|services?
+    |procedures?|treatments?|care|therap(?:y|ies)|visits?|exam\w*|evaluations?|assessments?|tests?
+    |testing|screenings?|surger(?:y|ies)|equipment|devices?|suppl(?:y|ies)|appliances?|aids?
+    |injections?|vaccin\w+|counseling|training|consultations?|x-rays?|films?|images?|imaging|scans?
+    |repairs?|lenses|drugs?|transplants?|transportation|meals?|management|anesthesia|biops(?:y|ies)
+    |coordination|habilitation|rehabilitation|restorations?|stud(?:y|ies)|monitor\w*)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def is_filler(word_stem: str) -> bool:
+    return word_stem in _FILLER or word_stem in EMPTY_WORDS or len(word_stem) < 2
+
+
+def may_be_a_service(name: str) -> bool:
+    """False for a name that is surely something else, or that names no service in particular."""
+    noun = head(name)
+    first_noun = re.split(r"\s(?:of|for|that|which|who|when|in|to|with|not|\w+ed)\b", name)[0]
+    if noun is None or _PERSON.search(first_noun) or all(map(is_filler, stems(first_noun))):
+        return False
+    return noun not in _NOT_A_SERVICE or bool(re.search(r"services?$", first_noun))
+
+
+def sounds_like_a_service(name: str) -> bool:
+    return may_be_a_service(name) and _SERVICE_NOUN.search(name) is not None

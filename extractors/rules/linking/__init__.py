@@ -1,0 +1,1 @@
+"""From phrases to the terms that they name."""

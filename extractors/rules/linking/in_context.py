@@ -1,0 +1,69 @@
+"""Linking for one passage, whose other words may complete a name or tell its field."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from ....kg.passage import Passage
+from ..wording import pattern
+from .codes import stated_codes
+from .linker import Link, Linker
+
+_DENTAL = pattern(
+    r"""dent(?:al|ist|ure|ition)|tooth|teeth|odont|\boral (?:exam|eval|surg|hyg|health|proph)|\bD\d{4}
+    |sealant|fluoride|bite-?wing|periapical|panor|prophylax|amalgam|\bcrowns?\b|\bgingiv|\bpulp
+    |root (?:canal|plan)|molar|quadrant|space maint|\breline|occlusal|\bcaries|\bcleanings?\b"""
+)
+# The share of a document's passages that must speak of teeth to make it a dental policy.
+_DENTAL_SHARE = 0.2
+_LONGEST_INCOMPLETE_NAME = 5
+
+
+def dental_documents(passages: Iterable[Passage]) -> set[str]:
+    found: dict[str, list[bool]] = {}
+    for passage in passages:
+        found.setdefault(passage.document, []).append(bool(_DENTAL.search(passage.full_text)))
+    return {name for name, hits in found.items() if sum(hits) >= _DENTAL_SHARE * len(hits)}
+
+
+class ContextLinker:
+    """In a medical manual, "x-rays" and "implants" are not the dental services of those names."""
+
+    def __init__(self, linker: Linker, text: str, titles: str, in_dental_document: bool) -> None:
+        self.linker, self._text, self._titles = linker, text, titles
+        self._in_dental_document = in_dental_document
+
+    @cached_property
+    def _is_dental(self) -> bool:
+        return self._in_dental_document or _DENTAL.search(self._text) is not None
+
+    def link(self, kind: str, phrase: str) -> list[Link]:
+        links = self.linker.link(kind, phrase)
+        if kind != "service":
+            return links
+        if not any(link.term_ids for link in links) and (completed := self._completed(phrase)):
+            return [Link(0, len(phrase), phrase, completed)]
+        return [self._in_field(link) for link in links]
+
+    def links_fully(self, kind: str, phrase: str) -> bool:
+        links = self.link(kind, phrase)
+        return bool(links) and all(link.term_ids for link in links)
+
+    def _completed(self, phrase: str) -> tuple[str, ...]:
+        """Under the heading "Dentures", "repairs" are denture repairs."""
+        if len(phrase.split()) > _LONGEST_INCOMPLETE_NAME:
+            return ()
+        lexicon = self.linker.lexicon("service")
+        words = [*reversed(self._titles.split()), *(["dental"] if self._is_dental else [])]
+        for word in words:
+            term_ids = lexicon.find(f"{word} {phrase}", exact=True)
+            if term_ids and term_ids != lexicon.find(word, exact=True):
+                return term_ids
+        return ()
+
+    def _in_field(self, link: Link) -> Link:
+        if not link.term_ids or stated_codes("service", link.name):
+            return link
+        is_dental = self.linker.lexicon("service").is_dental
+        fitting = tuple(i for i in link.term_ids if is_dental(i) == self._is_dental)
+        return replace(link, term_ids=fitting or (link.term_ids if self._is_dental else ()))

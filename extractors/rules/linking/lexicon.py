@@ -1,0 +1,151 @@
+"""Finds the terms of one kind that a name stands for."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ....kg.terminology import Terminology
+from ....ontology.term import is_billable_code
+from ..wording import plain, without_parentheses
+from .words import DENTAL_WORDS, EMPTY_WORDS, head, short_name, stems
+
+_DENTAL_CODE = re.compile(r"D\d{4}")
+_SHORTEST_MISSPELLING = 6
+# A name that fits more terms than this says too little to be linked to them.
+_MOST_NARROWER_TERMS = 16
+_OPTIONAL = EMPTY_WORDS | DENTAL_WORDS
+# A name with one of these may mean the opposite of its other words.
+_NEGATIONS = frozenset(stems("not no without except excluding than"))
+
+
+@dataclass(frozen=True, slots=True)
+class _Name:
+    term_id: str
+    text: str
+    words: frozenset[str]
+
+
+class Lexicon:
+    """A name is linked to terms that mean the same or less, never to one that means more."""
+
+    def __init__(self, terminology: Terminology, kind: str) -> None:
+        self._terminology, self._kind = terminology, kind
+        self._by_words: dict[frozenset[str], list[_Name]] = defaultdict(list)
+        self._by_core: dict[frozenset[str], list[_Name]] = defaultdict(list)
+        self._by_word: dict[str, list[_Name]] = defaultdict(list)
+        self._found: dict[tuple[str, bool], tuple[str, ...]] = {}
+        for term in terminology.of_kind(kind):
+            texts = [plain(text) for text in (term.label, *term.synonyms)]
+            for text in dict.fromkeys([*texts, *map(without_parentheses, texts)]):
+                self._add(_Name(term.id, text, frozenset(stems(text))))
+
+    def _add(self, name: _Name) -> None:
+        for word in name.words:
+            self._by_word[word].append(name)
+        # A name linked to one ICD revision would miss the claims coded in the other.
+        if name.words and ":" not in name.term_id:
+            self._by_words[name.words].append(name)
+            self._by_core[name.words - _OPTIONAL].append(name)
+
+    def find(self, name: str, *, exact: bool = False) -> tuple[str, ...]:
+        """The terms of that name or, unless `exact`, the narrower ones that it sums up."""
+        key = (name.lower(), exact)
+        if key not in self._found:
+            self._found[key] = self._find(*key)
+        return self._found[key]
+
+    def _find(self, name: str, exact: bool) -> tuple[str, ...]:
+        words = frozenset(map(self._respelled, stems(name)))
+        core = words - _OPTIONAL
+        same = self._by_words.get(words) or (self._by_core.get(core, []) if core else [])
+        ids = self._term_ids(self._closest(name, same), words)
+        if not exact and not any(map(self.has_codes, ids)):
+            ids |= self._term_ids(self._narrower(name, core), words)
+        return self._outermost(ids)
+
+    def _respelled(self, word: str) -> str:
+        """The known word that is one slip of the keyboard away, if the word itself is unknown."""
+        if word in self._by_word or len(word) < _SHORTEST_MISSPELLING or not word.isalpha():
+            return word
+        rivals = self._vocabulary.get(word[:3], [])
+        near = process.extractOne(word, rivals, scorer=OSA.distance, score_cutoff=1)
+        return near[0] if near else word
+
+    @cached_property
+    def _vocabulary(self) -> dict[str, list[str]]:
+        by_start = defaultdict(list)
+        for word in sorted(self._by_word):
+            by_start[word[:3]].append(word)
+        return by_start
+
+    @staticmethod
+    def _closest(name: str, same: list[_Name]) -> list[_Name]:
+        """Of names with the same stems, those spelled as the text spells it, if any are."""
+        return [other for other in same if other.text.lower().strip() == name.strip()] or same
+
+    def _narrower(self, name: str, core: frozenset[str]) -> list[_Name]:
+        if not core:
+            return []
+        noun = self._respelled(head(name) or "")
+        rarest = min((self._by_word.get(word, []) for word in core), key=len)
+        found = []
+        for other in rarest:
+            if not core <= other.words or ":" in other.term_id:
+                continue
+            short = frozenset(stems(short_name(other.text))) - _OPTIONAL
+            same_noun = len(core) > 1 and head(other.text) == noun
+            if short == core or (same_noun and not (other.words - core) & _NEGATIONS):
+                found.append(other)
+        return found if len({other.term_id for other in found}) <= _MOST_NARROWER_TERMS else []
+
+    def _term_ids(self, names: list[_Name], words: frozenset[str]) -> set[str]:
+        said = words & DENTAL_WORDS
+        return {
+            name.term_id
+            for name in names
+            if said <= name.words
+            or self.is_dental(name.term_id)
+            or not self.has_codes(name.term_id)
+        }
+
+    def _outermost(self, ids: set[str]) -> tuple[str, ...]:
+        above = self._terminology.ancestors
+        return tuple(sorted(i for i in ids if not (above(self._kind, i) - {i}) & ids))
+
+    def _codes(self, term_id: str) -> list[str]:
+        below = self._terminology.descendants(self._kind, term_id)
+        return [*filter(is_billable_code, below), *self._terminology.ranges(self._kind, term_id)]
+
+    def has_codes(self, term_id: str) -> bool:
+        return self._kind != "service" or bool(self._codes(term_id))
+
+    def is_dental(self, term_id: str) -> bool:
+        codes = self._codes(term_id)
+        return bool(codes) and all(map(_DENTAL_CODE.match, codes))
+
+    def knows(self, word_stem: str) -> bool:
+        return word_stem in self._by_word and word_stem not in EMPTY_WORDS
+
+    def search(self, phrase: str, limit: int) -> list[tuple[str, str, float]]:
+        """Term ids that share words with a phrase, each with its nearest name and their overlap."""
+        words = frozenset(map(self._respelled, stems(phrase))) - EMPTY_WORDS
+        shared: Counter[_Name] = Counter()
+        for word in sorted(words):
+            shared.update(dict.fromkeys(self._by_word.get(word, ()), self._weight(word)))
+        total = sum(map(self._weight, words))
+        best: dict[str, tuple[str, str, float]] = {}
+        for name, weight in shared.most_common(limit * 20):
+            own = sum(map(self._weight, name.words - EMPTY_WORDS))
+            overlap = 2 * weight / (total + own)
+            if name.term_id not in best or overlap > best[name.term_id][2]:
+                best[name.term_id] = (name.term_id, name.text, overlap)
+        return sorted(best.values(), key=lambda found: (-found[2], found[0]))[:limit]
+
+    def _weight(self, word: str) -> float:
+        """Rare words tell more."""
+        return 1 / math.log(2 + len(self._by_word.get(word, ())))

@@ -1,0 +1,187 @@
+"""Links a phrase, which may be a list with shared words, to terms."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ....kg.terminology import Terminology
+from ..wording import any_of, parentheses, pattern, without_parentheses
+from .codes import stated_codes
+from .lexicon import Lexicon
+from .words import is_plural, stems
+
+_SEPARATOR = pattern(r"(?:\s*(?:[,;/•&]|\b(?:and/or|and|or|nor|as well as)\b)\s*)+")
+_ARTICLE = pattern(r"(?:(?:a|an|the|all|any|both|either|other|for)\s+)*")
+_LONGEST_NAME_IN_PIECES = 6
+ACTION = any_of(
+    "repair replacement adjustment removal duplication rental purchase reline relining rebase "
+    "rebasing recementing recementation maintenance servicing fitting modification upgrade"
+)
+# What surely applies to each name in a list: "repair of crowns and bridges" is not about bridges.
+_SHARED_START = pattern(
+    rf"""
+    .*?\b{ACTION}s? (?:of|to|for)\s
+    |(?:(?:gold|cosmetic|temporary|provisional|lost|stolen|broken|spare|duplicate|deluxe|custom|
+    replacement|experimental|elective|permanent|primary)\s)+(?=\w)
+    """
+)
+_SHARED_END = pattern(rf"\s{ACTION}s?$")
+_ADJECTIVE = pattern(r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first)$")
+_HARMLESS_ASIDE = pattern(
+    r"\((?:(?:includ|which includ|e\.g|such as|for example|also|see |i\.e).*|(?-i:[A-Z]{2,6}s?)|s)\)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """One name of a list, with the words that it shares with the others. No terms: unlinked."""
+
+    start: int
+    end: int
+    name: str
+    term_ids: tuple[str, ...] = ()
+    # Words in parentheses, which may narrow the name, were passed over in order to link it.
+    loose: bool = False
+
+
+class Linker:
+    def __init__(self, terminology: Terminology) -> None:
+        self.terminology = terminology
+        self._lexicons: dict[str, Lexicon] = {}
+
+    def lexicon(self, kind: str) -> Lexicon:
+        if kind not in self._lexicons:
+            self._lexicons[kind] = Lexicon(self.terminology, kind)
+        return self._lexicons[kind]
+
+    def link(self, kind: str, phrase: str) -> list[Link]:
+        """Each name in the phrase. A name that comes with its codes is linked to those alone."""
+        codes = stated_codes(kind, phrase)
+        coded = [Link(start, end, phrase[start:end], (code,)) for code, start, end in codes]
+        if coded and kind != "service":
+            return coded
+        names = _List(self.lexicon(kind), phrase).links()
+        if coded:
+            names = [name for name in names if _stands_apart(name, coded, phrase)]
+        return sorted(coded + names, key=lambda link: link.start)
+
+    def links_fully(self, kind: str, phrase: str) -> bool:
+        links = self.link(kind, phrase)
+        return bool(links) and all(link.term_ids for link in links)
+
+
+def _stands_apart(name: Link, codes: list[Link], phrase: str) -> bool:
+    """Whether a name is a further member of the list, rather than the wording of some code."""
+    if any(name.start <= code.start < name.end for code in codes):
+        return False
+    describes_first_code = re.match(r"\W*(?:\w+ codes?\s)?$", phrase[: codes[0].start])
+    if describes_first_code and re.match(r"\s*[-–—:]?\s*(?!and |or )\w", phrase[codes[0].end :]):
+        return False
+    return bool(name.term_ids) or name.start > codes[-1].end
+
+
+class _List:
+    """A phrase cut at its commas and conjunctions."""
+
+    def __init__(self, lexicon: Lexicon, phrase: str) -> None:
+        self._lexicon, self._phrase = lexicon, phrase
+        self._pieces = list(self._cut())
+
+    def _cut(self) -> Iterator[tuple[int, int]]:
+        start = 0
+        gaps = [gap.span() for gap in _SEPARATOR.finditer(without_parentheses(self._phrase, "_"))]
+        for gap_start, gap_end in [*gaps, (len(self._phrase), 0)]:
+            article = _ARTICLE.match(self._phrase, start, gap_start)
+            if article and stems(self._phrase[article.end() : gap_start]):
+                yield article.end(), gap_start
+            start = gap_end
+
+    def _words(self, index: int) -> list[str]:
+        start, end = self._pieces[index]
+        return without_parentheses(self._phrase[start:end]).split()
+
+    def links(self) -> list[Link]:
+        found: list[Link] = []
+        index = 0
+        while index < len(self._pieces):
+            link, index = self._longest_name(index) or (self._with_shared_words(index), index + 1)
+            if found and self._belong_together(found[-1], link):
+                start = found.pop().start
+                link = Link(start, link.end, self._phrase[start : link.end])
+            found.append(link)
+        return found
+
+    def _longest_name(self, first: int) -> tuple[Link, int] | None:
+        """A name with a conjunction of its own, such as "scaling and root planing"."""
+        for last in range(min(first + _LONGEST_NAME_IN_PIECES, len(self._pieces)) - 1, first, -1):
+            start, end = self._pieces[first][0], self._pieces[last][1]
+            name = self._shared_start(first) + self._phrase[start:end]
+            link = self._named(start, end, name, exact=True)
+            if not link.term_ids and "," in name and not re.search(r"\b(?:and|or)\b", name):
+                link = self._named(start, end, name)
+            if link.term_ids:
+                return link, last + 1
+        return None
+
+    def _named(self, start: int, end: int, name: str, *, exact: bool = False) -> Link:
+        link = Link(start, end, name, self._lexicon.find(name, exact=exact))
+        asides = [name[slice(*span)] for span in parentheses(name)]
+        if link.term_ids or not asides:
+            return link
+        term_ids = self._lexicon.find(without_parentheses(name), exact=exact)
+        loose = not all(
+            _HARMLESS_ASIDE.match(aside) or set(self._lexicon.find(aside[1:-1])) & set(term_ids)
+            for aside in asides
+        )
+        return replace(link, term_ids=term_ids, loose=loose)
+
+    def _with_shared_words(self, index: int) -> Link:
+        start, end = self._pieces[index]
+        own, sure_start = self._phrase[start:end], self._shared_start(index)
+        alone = self._named(start, end, sure_start + own)
+        ends = self._possible_ends(index)
+        starts = self._possible_starts(index, bool(alone.term_ids))
+        for shared_end in [*ends, ""]:
+            for shared_start in [*starts, sure_start]:
+                link = self._named(start, end, shared_start + own + shared_end)
+                if link.term_ids and (shared_end or not (ends and _SHARED_END.search(ends[0]))):
+                    return link
+        lacks_noun = ends and (_ADJECTIVE.search(own) or _SHARED_END.search(ends[0]))
+        return Link(start, end, alone.name + (ends[0] if lacks_noun else ""))
+
+    def _shared_start(self, index: int) -> str:
+        """Words of an earlier name that apply to this one as well."""
+        if _SHARED_START.match(" ".join(self._words(index))):
+            return ""
+        for earlier in range(index - 1, -1, -1):
+            if shared := _SHARED_START.match(" ".join(self._words(earlier))):
+                is_action = re.search(r"(?:of|to|for)\s$", shared[0])
+                return shared[0] if is_action or len(self._words(index)) == 1 else ""
+        return ""
+
+    def _possible_ends(self, index: int) -> list[str]:
+        """For "upper" in "upper and lower partial dentures": " partial dentures", " dentures"."""
+        own = self._words(index)
+        if not own or is_plural(own[-1]):
+            return []
+        later = (self._words(other) for other in range(index + 1, len(self._pieces)))
+        words = next((words for words in later if len(words) > 1), [])
+        return [" " + " ".join(words[cut:]) for cut in range(1, len(words))]
+
+    def _possible_starts(self, index: int, links_alone: bool) -> list[str]:
+        """For the last name of "permanent anterior and posterior teeth": "permanent "."""
+        earlier = (self._words(other) for other in range(index - 1, -1, -1))
+        words = next((words for words in earlier if len(words) > 1), [])
+        if not words or (links_alone and not _ADJECTIVE.search(words[-1])):
+            return []
+        return [" ".join(words[:cut]) + " " for cut in range(len(words) - 1, 0, -1)]
+
+    def _belong_together(self, earlier: Link, later: Link) -> bool:
+        """Unlinked neighbours stay one phrase unless each can be understood alone."""
+        if earlier.term_ids or later.term_ids:
+            return False
+        own = [self._phrase[link.start : link.end].split() for link in (earlier, later)]
+        has_tail = re.search(r"\s(?:for|to|in|on|with|by|from|as|that|which)\s", earlier.name)
+        is_whole = is_plural(own[0][-1]) or (len(own[0]) > 1 and not _ADJECTIVE.search(own[0][-1]))
+        in_series = "," in self._phrase[earlier.end : later.start]
+        return bool(has_tail) or not (is_whole and (len(own[1]) > 1 or in_series))

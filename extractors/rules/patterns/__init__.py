@@ -1,0 +1,1 @@
+"""The deterministic finder of mentions: patterns of wording, guided by the terminology."""

@@ -1,0 +1,119 @@
+"""Finds the words that refuse payment, outright or beside another service."""
+
+import re
+
+from ..wording import any_of, pattern
+from .sheet import Sheet
+
+PAID = any_of(
+    "covered payable reimbursable reimbursed paid allowed allowable compensable billable billed "
+    "reportable reported eligible available permitted"
+)
+_DONE = any_of("provided performed completed made rendered used claimed charged submitted")
+_NOT = r"(?:\b(?:not|never|no longer)|n't|(?<=\bcan)not)"
+_ADVERB = r"(?:\w+ly\s|also\s|both\s|considered\s|to\s)"
+_REFUSED = pattern(
+    rf"""
+    {_NOT}\s{_ADVERB}?(?:be\s{_ADVERB}?(?:{PAID}|{_DONE})|{PAID})\b(?! to the (?:member|part|pat|rec|ben))
+        (?: (?:benefits?|services?|expenses?|for (?:payment|reimbursement|coverage)))?(?: separately)?
+    |{_NOT}\s{_ADVERB}?an? (?:(?:covered|payable|reimbursable|separate|\w+)\s)?(?:benefit|covered \w+)s?\b
+    |{_NOT}\sbenefits\b|{_NOT}\sreasonable and necessary
+    |{_NOT}\s{_ADVERB}?(?:cover|pay(?: separately)? for|pay|reimburse(?: for)?|allow|report|bill(?: for)?)\b
+        (?! the (?:member|part|pat|rec|ben))(?: separately(?: for)?)?
+    |\b(?:is|are|be) (?:\w+ly\s)?(?:excluded(?! from (?:the|this) (?:\w+\s)?(?:limit|max|cap|calc|comp))
+        (?: from \w+)?|denied(?: as not [\w\s]*necessary)?|disallowed|non-?covered(?: \w+)?)\b
+    |\bno (?:separate\s|additional\s)?(?:payment|benefits?|reimbursement|coverage|allowance)
+        \s(?:is|are|will be|shall be|may be) (?:made|allowed|paid|payable|provided|available)
+    |\b(?:plan|program|policy) excludes\b
+    """
+)
+_REFUSING_TITLE = pattern(
+    r"""^(?:(?:general|benefit|plan|service|dental|other)\s)?exclusions\W*$|\bnon-?\s?covered\b
+    |^excluded (?:services|items|benefits|procedures)|^not covered\W*$"""
+)
+PART_OF = pattern(
+    rf"""
+    \b(?:(?:considered\s(?:to be\s)?)?(?:(?:an?\s)?(?:integral|inherent)\s)?(?:an?\s)?(?:part|components?) of
+        |(?:included|bundled|incorporated) (?:in|into|with|within)|inclusive (?:of|to|in|with)
+        |(?:integral|incidental|inclusive) to)\b
+    """
+)
+INCLUDES = pattern(
+    r"""\b(?:fee|reimbursement|payment|allowance|rate)s?\b(?:(?!\bnot\b)[^;:]){0,90}?
+    \b(?P<it>includes?|is inclusive of|covers)\b"""
+)
+_NOT_BOTH = pattern(r"\b(?:but not (?:for\s)?both|mutually exclusive)\b")
+_WAITS = pattern(
+    r"\b(?:beginning|starting|no (?:sooner|earlier) than|not until)(?=\s\0+ (?:after|from|following))"
+)
+_BESIDE = pattern(
+    r"""\b(?:with(?! (?:an?\s)?(?:modifier|diagnos|more))|in addition to|together|separately|subsequent to
+    |after|following|history of|same time|both)\b"""
+)
+_EITHER_WAY = pattern(
+    r"\b(?:before or after|prior to or (?:after|following)|preceding or following)\b"
+)
+_BY_ANOTHER = pattern(
+    r"""\bwhen (?:performed|provided|done|rendered) by an? (?P<it>(?:dentist|provider|practice|office)
+    (?: or \w+)?) (?:that|who) did not (?:originally\s)?(?:provide|place|insert|make)"""
+)
+
+
+def mark_refusals(sheet: Sheet) -> None:
+    for match in sheet.find(_REFUSED):
+        if not _is_subordinate(sheet, match.start()):
+            label = "mutual_exclusion" if _is_relative(sheet, match) else "non_coverage"
+            sheet.mark(f"type={label}", *match.span())
+    for match in sheet.find(PART_OF):
+        is_stated = re.search(
+            r"\b(?:is|are|be|considered)\s(?:\w+\s){0,2}$", sheet.text[: match.start()]
+        )
+        if is_stated and not _is_subordinate(sheet, match.start()) and "not " not in is_stated[0]:
+            sheet.mark("type=mutual_exclusion", *match.span())
+    for wanted in (INCLUDES, _NOT_BOTH, _WAITS):
+        sheet.mark_all("type=mutual_exclusion", wanted)
+    if sheet.marked("type=mutual"):
+        sheet.mark_all("direction=either", _EITHER_WAY)
+    if sheet.segment.kind in ("heading", "lead_in") and not sheet.marked("type"):
+        sheet.mark_all("type=non_coverage", _REFUSING_TITLE)
+
+
+def _is_subordinate(sheet: Sheet, position: int) -> bool:
+    opening = r"\b(?:if|when|unless|because|since|that|who|whether|why|where)\b[^,;]*$"
+    found = re.search(opening, sheet.text[:position], re.IGNORECASE)
+    if not found:
+        return False
+    # In "crowns that are cosmetic are not covered", the first verb ends the relative clause.
+    verbs = re.findall(
+        r"\b(?:is|are|was|were|has|have|do|does|will|shall|may|can|should|\w+ed)\b", found[0]
+    )
+    return len(verbs) < 2 or found.start() == 0
+
+
+def _is_relative(sheet: Sheet, refusal: re.Match[str]) -> bool:
+    """Whether the refusal depends on another service."""
+    start = max(sheet.text.rfind(";", 0, refusal.start()), 0)
+    end = refusal.end() + len(re.split(r";|\bunless\b|\bexcept\b", sheet.text[refusal.end() :])[0])
+    words = sheet.text[start:end]
+    if re.search(r"\b(?:more (?:often\s|frequently\s)?than|in excess)", words, re.IGNORECASE):
+        return False
+    if re.search(r"separate|\bboth\b", refusal[0]) or re.search(
+        r"\bseparate (?:reimb|pay)", words, re.I
+    ):
+        return True
+    periods = sheet.marked("period", start=start, end=end)
+    if periods and not re.search(r"\b(?:replace|repeat|second|remake)", words, re.IGNORECASE):
+        return True
+    beside = _BESIDE.search(sheet.unread, refusal.end(), end) or re.search(
+        r"\b(?:billed|reported|performed|provided|done) (?:in conjunction\s)?with\b", words
+    )
+    return (
+        bool(beside)
+        and not re.search(
+            r"\b(?:members?|patients?|\w+s) with$", sheet.text[: beside.end()].lower()[-30:]
+        )
+        or bool(
+            beside
+            and re.search(r"(?:\bcodes?|\d|ed|ion|ble|ly|\))\s$", sheet.text[: beside.start()])
+        )
+    )

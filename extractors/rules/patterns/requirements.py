@@ -1,0 +1,141 @@
+"""Finds what a service requires, does not require, or is excused by."""
+
+import re
+
+from ..wording import pattern
+from .sheet import Sheet
+
+AUTHORIZATION = r"""(?:\b(?:prior|advance|pre-?payment|plan)[-\s](?:written\s)?(?:authoriz|authoris|approv)\w+
+    |\bpre-?\s?(?:authoriz|approv|certif)\w+|\b(?-i:PA)\b|\bprior auth\b|\bservice authorization
+    |\b(?:authorized|approved|authorization|approval)(?: by (?:the\s)?\w+| from us)?
+        \s(?:in advance|first|beforehand)
+    |\b(?<=\brequires\s)(?:authorization|approval)|\b(?<=\brequire\s)(?:authorization|approval)
+    |\b(?:authorization|approval)(?= (?:is\s)?(?:not\s)?required)|\bour approval
+    |(?<=\bunless\s)(?:otherwise\s)?(?:authorized|approved))(?:\s\((?-i:PA)\))?"""
+_KINDS = {
+    "prior_authorization": pattern(AUTHORIZATION),
+    "utilization_review": pattern(
+        r"""\butilization (?:management\s)?(?:\(UM\)\s)?review|\b(?:pre-?payment|clinical|medical) review
+        |\b(?:suspended|pended|pend|held) for (?:\w+\s)?review|\breview(?:ed)? by (?:the|a) \w+ consultant"""
+    ),
+    "medical_necessity": pattern(
+        r"""\b(?:medical|dental|clinical)(?:ly)?(?: (?:and|or) (?:medical|dental)(?:ly)?)?
+        \s(?:necess\w+|indicated|justified|needed|need\b)
+        |(?:(?<=\bwhen\s)|(?<=\bif\s)|(?<=\bwhere\s))(?:necessary|needed|indicated)\b"""
+    ),
+    "prescription": pattern(
+        r"""\b(?:(?:a|written|signed|valid|current|\w+'s) prescription(?! drug)
+        |(?:written|signed|\w+'s) order|an order from|(?:prescribed|ordered) by (?:an?|the|your) \w+)"""
+    ),
+    "documentation": pattern(
+        r"""\b(?:documentation|documented|narrative|(?:written|operative|pathology) (?:report|explanation)
+        |by report|invoice|(?:must|shall) (?:accompany|be (?:submitted with|attached|kept|retained))
+        |accompan(?:y|ies) the claim|on file)\b"""
+    ),
+}
+_NOT_NEEDED_BEFORE = pattern(
+    r"""(?:(?:\bnot|n't|\bnever|\bno longer) (?:require|need|subject to|have to)s?(?: (?:to\s)?(?:get|be|obtain))?
+    |\bno|\bexempt from|\bwithout (?:the\s)?need for)\s(?:an?\s|any\s)?$"""
+)
+_NOT_NEEDED_AFTER = pattern(
+    r"\s(?:is\s|are\s)?(?:not|never|no longer) (?:required|needed|necessary)|\sis waived"
+)
+_NEEDED_BEFORE = pattern(
+    r"""\b(?:requir(?:e|es|ing)|needs?|subject to|must|shall|with|without|only|when|if|after|upon
+    |as long as|provided|where|are|is|be)\b(?:\s[\w'-]+){0,7}\s$"""
+)
+_NEEDED_AFTER = pattern(
+    r"""(?:\s[\w'-]+){0,8}?\s(?:(?:is|are|be)\s(?:also\s|always\s)?(?:required|needed|necessary|obtained)
+    |required|must)\b"""
+)
+_EXCUSES = pattern(r"\b(?:unless|except (?:when|where|if|with|as|in|for cases))\b[^;]{0,70}$")
+_MORE = pattern(
+    r"""\b(?:additional|more(?! than)|further|extra|earlier|sooner|exceptions?|exceed\w*|beyond|in excess
+    |above|over)\b(?! (?:\w+\s)?(?:\d|one|two|three|four|five|six|eight|ten|twe|thi|for|fif|\0))"""
+)
+_ABOUT_THE_PROCESS = pattern(
+    r"""\b(?:requests?|requesting|form|number|is valid|expires?|issued|granted|responsibility|process
+    |denied|denial|appeal|means)\b"""
+)
+_ATTRIBUTIVE = pattern(r"\s(?!and\b|or\b|for\b|to\b|by\b|in\b|is\b|must\b|as\b|because|due)[a-z]")
+
+_CONDITION = pattern(
+    r"""\b(?:covered|payable|reimburs(?:ed|able)|allowed|approved|benefit|paid|covers?|available)\b
+    (?:(?!\bnot\b)[^;:]){0,60}?
+    (?P<it>\b(?:(?:when|if|where|as long as|provided that)\b|(?<=approved\s)after\b)[^;]*)
+    |\blimited to \w+ (?P<who>(?:who|whose)\b[^;]*)"""
+)
+_UNLESS = pattern(r"\b(?:unless|except (?:when|where|if))\b[^;]*")
+_CLINICAL = pattern(
+    r"""necess|\bneed|criteria|conditions?\b|evidence|prognos|symptom|diagnos|disease|decay|caries
+    |infect|\bpain|fractur|injur|trauma|patholog|clinical|medical|impair|function|\bunable|cannot
+    |severe|disab|allerg|loss|missing|damage|broken|justif|indicat|tooth|teeth|pocket|\bbone|:$"""
+)
+_ADMINISTRATIVE = pattern(
+    r"""\b(?:performed|provided|rendered|furnished|billed|ordered|reported|submitted) (?:by|in|on|with|at)
+    |\benrolled|\bnetwork|\bnot been seen|\bmodifier"""
+)
+
+
+def mark_requirements(sheet: Sheet) -> None:
+    for kind, wanted in _KINDS.items():
+        for match in sheet.find(wanted):
+            if condition := _stance(sheet, kind, match):
+                sheet.mark(f"{condition}={kind}", *match.span())
+    if sheet.marked("requires=medical"):
+        # Records that prove necessity add no second requirement.
+        sheet.marks = [mark for mark in sheet.marks if mark.label != "requires=documentation"]
+
+
+def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
+    before, after = sheet.text[: match.start()], sheet.text[match.end() :]
+    if _NOT_NEEDED_BEFORE.search(before) or _NOT_NEEDED_AFTER.match(after):
+        return "does_not_require" if kind != "medical_necessity" else None
+    if _EXCUSES.search(before):
+        return "unless"
+    if kind == "medical_necessity":
+        is_denied = re.search(r"\bnot (?:\w+\s){0,2}$", before)
+        if is_denied or (match[0].endswith("necessary") and _ATTRIBUTIVE.match(after)):
+            return None
+    if kind == "prior_authorization" and _ABOUT_THE_PROCESS.search(sheet.text):
+        if not re.search(
+            r"\b(?:requires?|required|must be)\s(?:for|$)", f"{before[-12:]}|{after}"
+        ) and (not re.search(r"\b(?:requires?|must be)\s$", before)):
+            return None
+    is_demand = match[0].lower().startswith(("must", "shall", "suspended", "pend", "held", "by "))
+    if not (is_demand or _NEEDED_BEFORE.search(before) or _NEEDED_AFTER.match(after)):
+        return None
+    if _MORE.search(sheet.unread) and not re.search(r"\beach additional", sheet.text):
+        return "unless"
+    if re.search(r"\bwithout\s(?:an?\s)?$", before) and not re.search(
+        r"\b(?:not?|denied)\b", before, re.I
+    ):
+        return "does_not_require"
+    return "requires"
+
+
+def mark_clinical_criteria(sheet: Sheet) -> None:
+    """Criteria that only a chart can show amount to medical necessity."""
+    if not sheet.marked("unless") and (excuse := _UNLESS.search(sheet.unread)):
+        if _is_clinical(excuse[0]) and sheet.marked("type", "max_"):
+            sheet.mark("unless=medical_necessity", *excuse.span())
+    if sheet.marked("requires=medical", "unless", "type"):
+        return
+    condition = _CONDITION.search(sheet.unread)
+    if not condition:
+        return
+    start, end = condition.span("it" if condition["it"] else "who")
+    if _is_clinical(sheet.text[start:end]) and not sheet.marked("requires", start=start, end=end):
+        if not re.match(r"\w+ (?:\w+ ){0,4}\0+\W*$", sheet.unread[start:end]):
+            is_exception = _MORE.search(sheet.unread, 0, start) and not sheet.marked("max_units")
+            sheet.marks = [
+                mark
+                for mark in sheet.marks
+                if not start <= mark.start < end
+                or mark.label.startswith(("max_", "min_", "period"))
+            ]
+            sheet.mark(f"{'unless' if is_exception else 'requires'}=medical_necessity", start, end)
+
+
+def _is_clinical(words: str) -> bool:
+    return _CLINICAL.search(words) is not None and not _ADMINISTRATIVE.search(words)

@@ -1,0 +1,121 @@
+"""Finds whom and what a statement is for: teeth, places, programmes, risks and diagnoses."""
+
+import re
+
+from ..linking.codes import DIAGNOSIS_CODES, MODIFIER_CODE, TEETH
+from ..values.ages import PERSON
+from ..wording import any_of, pattern
+from .phrases import Phrases
+from .sheet import Sheet
+
+_AND = r"(?:,?\s(?:and/or|and|or)\s|,\s?|/)"
+_TOOTH_KIND = any_of(
+    "permanent primary deciduous baby anterior posterior upper lower maxillary mandibular first "
+    "second third 1st 2nd 3rd front back left right wisdom"
+)
+_TOOTH_NOUN = r"(?:(?:pre)?molars?|bicuspids?|incisors?|canines?|cuspids?)(?:\s(?:teeth|tooth))?"
+_SOME_TEETH = rf"(?:(?:{_TOOTH_KIND}(?:{_AND}|\s))+(?:{_TOOTH_NOUN}|teeth|tooth|dentition|arch)|{_TOOTH_NOUN})"
+_ONE_TOOTH = re.sub(r"\((?!\?)", "(?:", TEETH)
+_BODY_PART = pattern(
+    rf"""\b(?:on|for|in|to|of) (?:an?\s|the\s|\w+ surfaces? of\s)?
+    (?P<it>{_SOME_TEETH}(?:{_AND}{_SOME_TEETH})*)\b(?! (?:root|crown|compos|rest))"""
+)
+_TOOTH_NUMBERS = pattern(
+    rf"\b(?:teeth|tooth)(?: numbers?| nos?\.)?:? {_ONE_TOOTH}(?:{_AND}{_ONE_TOOTH})*"
+)
+_LEVEL = r"(?:high|higher|increased|elevated|moderate|medium|low|average)"
+_RISK = pattern(
+    rf"\b(?:{_LEVEL}(?:(?: or | to ){_LEVEL})?[-\s](?:\w+\s)?risk|at[-\s]risk|special (?:health\s?care\s)?needs)\b"
+)
+_PREGNANT = pattern(
+    rf"\b(?:pregnant|post-?partum)(?:{_AND}(?:pregnant|post-?partum))?|(?<=during\s)pregnancy"
+)
+_NAMED = r"(?-i:[A-Z][\w&/-]*)"
+_PROGRAM = pattern(
+    rf"""\b(?:enrolled in|participating in|eligible for|served (?:by|under)|(?:under|in|on|through|for)(?= the \w))\s(?:the\s|an?\s)?
+        (?P<it>(?:[\w&/-]+\s){{1,5}}?waiver|(?!Medica)(?:{_NAMED}\s){{1,5}}(?-i:Program))\b"""
+)
+_PROGRAM_MEMBERS = pattern(
+    rf"""(?P<it>(?:(?:{_NAMED}|and)\s){{0,5}}waiver|\b(?-i:[A-Z]{{3,6}})|foster care)(?:\sprogram)?
+    \s(?:\w+\s)?{PERSON}\b"""
+)
+_PROGRAM_TITLE = pattern(rf"(?:(?:{_NAMED}|and)\s){{1,6}}(?-i:Waiver|WAIVER)\b|\b(?-i:EPSDT)\b")
+_BEFORE_PLACE = pattern(r"\b(?:in|at)(?= (?:an?\s|the\s|your\s)?)|\bresid\w+ (?:in|of)")
+_PLACE_CODES = pattern(rf"\b(?:place of service|POS)(?: codes?)? (?P<it>\d\d(?:{_AND}\d\d)*)\b")
+_BEFORE_DIAGNOSIS = pattern(
+    rf"""(?P<none>\b(?:without|no) (?:an?\s)?(?:history|diagnosis) of)
+    |(?P<sure>\bdiagnos(?:is|es) of|\bdiagnosed with|\bfor (?:the\s)?treatment of)
+    |\b(?:history of|due to|to treat|caused by|{PERSON} (?:with|who ha(?:ve|s))|you have|for)\b"""
+)
+_DIAGNOSIS_CODES = pattern(
+    rf"\b(?:diagnos[ie]s(?: codes?)?|ICD-?\d+(?:-CM)?(?: codes?)?):?\s(?P<it>{DIAGNOSIS_CODES}(?:{_AND}{DIAGNOSIS_CODES})*)"
+)
+_MODIFIERS = pattern(
+    rf"""\bmodifiers? -?{MODIFIER_CODE}(?:{_AND}-?{MODIFIER_CODE})*
+    |(?<!\w)-?{MODIFIER_CODE}(?:{_AND}-?{MODIFIER_CODE})* modifiers?\b"""
+)
+_EXCEPTION = pattern(r"\b(?:unless|except|excluding|other than|without|not (?:for|on|in))\b[^;,]*$")
+_ONLY = pattern(r"\bonly\b(?=\s(?:for|to|on|in|when|if)\b|[,.;]|$)")
+
+
+def mark_scopes(sheet: Sheet, phrases: Phrases) -> None:
+    for match in sheet.find(_MODIFIERS):
+        is_waiver = _EXCEPTION.search(sheet.text, 0, match.start())
+        sheet.mark("unless_modifier" if is_waiver else "modifier", *match.span())
+    for label, wanted in (
+        ("body_part", _TOOTH_NUMBERS), ("body_part", _BODY_PART), ("place", _PLACE_CODES),
+        ("diagnosis", _DIAGNOSIS_CODES), ("program", _PROGRAM), ("program", _PROGRAM_MEMBERS),
+    ):  # fmt: skip
+        for match in sheet.find(wanted):
+            _mark_scope(sheet, label, *match.span("it" if match.groupdict().get("it") else 0))
+    if sheet.segment.kind == "heading":
+        sheet.mark_all("program", _PROGRAM_TITLE)
+    _mark_risks(sheet, phrases)
+    for match in sheet.find(_PREGNANT):
+        label = "diagnosis" if phrases.is_linked(match.span(), "diagnosis") else "risk_category"
+        _mark_scope(sheet, label, *match.span())
+    _mark_diagnoses(sheet, phrases)
+    for match in sheet.find(_BEFORE_PLACE):
+        place = phrases.after(match.end(), "place")
+        if place and phrases.is_linked(place, "place"):
+            _mark_scope(sheet, "place", *place)
+    if sheet.marked("max_units", "max_amount", "requires"):
+        for match in sheet.find(_ONLY):
+            if re.search(r"\b(?:covered|payable|benefit|allowed|reimburs\w+)\b", sheet.text):
+                sheet.mark("covered_only", *match.span(), strike=False)
+
+
+def _mark_scope(sheet: Sheet, label: str, start: int, end: int) -> None:
+    """What follows "except" is outside the scope, which only a diagnosis can express."""
+    if not _EXCEPTION.search(sheet.text, 0, start):
+        sheet.mark(label, start, end)
+    elif label == "diagnosis":
+        sheet.mark("no_diagnosis", start, end)
+
+
+def _mark_risks(sheet: Sheet, phrases: Phrases) -> None:
+    for match in sheet.find(_RISK):
+        if sheet.unread[match.start()] != match[0][0]:
+            continue
+        end = match.end()
+        of_what = re.match(r"\s(?:for|of)\s", sheet.unread[end:])
+        if of_what and (place := phrases.after(end + of_what.end(), "risk_category")):
+            again = _RISK.search(sheet.unread, *place)
+            end = (
+                len(re.sub(r"\W+(?:and|or)\W*$", "", sheet.text[: again.start()]))
+                if again
+                else place[1]
+            )
+        _mark_scope(sheet, "risk_category", match.start(), end)
+
+
+def _mark_diagnoses(sheet: Sheet, phrases: Phrases) -> None:
+    for match in sheet.find(_BEFORE_DIAGNOSIS):
+        place = phrases.after(match.end(), "diagnosis")
+        if not place:
+            continue
+        if match["none"]:
+            if phrases.is_linked(place, "diagnosis") or not phrases.is_linked(place):
+                sheet.mark("no_diagnosis", *place)
+        elif match["sure"] or phrases.is_linked(place, "diagnosis"):
+            _mark_scope(sheet, "diagnosis", *place)

@@ -1,0 +1,240 @@
+"""Finds the services of a sentence, and tells their roles from where they stand."""
+
+import re
+from collections.abc import Iterator
+
+from ..assembly.inheritance import OPENS_CRITERIA
+from ..assembly.vocabulary import may_be_a_service, sounds_like_a_service
+from ..mention import Mention
+from ..segments import VERB, has_verb
+from ..wording import pattern, without_parentheses
+from .phrases import Phrases, Place
+from .refusals import PART_OF
+from .sheet import Sheet
+
+_ANCHORS = ("max_units", "max_amount", "min_units", "requires", "does_not", "type")
+_JOINT = pattern(r";|,? (?:and|but|or|while|whereas|therefore)\b,?")
+_FRONTED = pattern(
+    r"""\W*(?:for|if|when|where|in|under|after|as|since|because|although|except|unless|effective|with
+    |during|once|beginning|to|at|on|subject|\0+)\b(?:[^,]|,(?=\s?\d))*,"""
+)
+_SUBORDINATE = pattern(r"\b(?:when|if|unless|because|since|where|who|that|as these)\b")
+_OBJECT_FOLLOWS = pattern(
+    r"""\b(?:covers?|pays? for|reimburses?(?: for)?|allows?|(?:may|can) (?:receive|have|get|bill(?: for)?)
+    |(?:eligible|reimbursed|paid) for|entitled to|(?:required|needed|obtained) (?:for|before|prior to))\b"""
+)
+_AFTER_ANCHOR = pattern(
+    r"""(?:[\s\0]|\b(?:total|is|are|be|required|needed|made|allowed|to spend|benefit|amount|allowance|maximum)\b
+    |\(\w+\))*\b(?:for|on|in|towards?)\b"""
+)
+_BESIDE = pattern(
+    r"""\b(?:with|in addition to|subsequent to|after|following|history of|separately from|prior to|before
+    |(?:received|receives|had|paid for))\b|(?<=\0\s)(?:as|of|from|that)\b|\b(?:when|if)\b"""
+)
+_NOT_SUBJECT_TO = pattern(
+    r"""\b(?:(?:is|are) (?:not subject to|exempt from|excluded from|not counted (?:toward|against))
+    |do(?:es)? not (?:count|apply) (?:towards?|against)|do not apply to)
+    \s(?:this|the|these|that|your) (?:\w+\s){0,2}(?:limit|maximum|cap|amount|allowance)"""
+)
+_EXCLUDED_FOLLOWS = pattern(
+    r"""\b(?:except(?: for)?|excluding|excludes|other than|with the exception of
+    |(?:does|do) not (?:apply to|include))\b"""
+)
+_EXAMPLES = pattern(r",? (?:including(?:,? but not limited to,?)?|such as)\b")
+_CATEGORY = pattern(r"\b(?:services|procedures|devices|equipment|items|supplies|appliances)$")
+_RENEWAL = pattern(r"(?:replacement|repeat|remake)s?(?: of)?\s")
+_TITLE_FRAME = pattern(
+    r"""(?:\s?[-–—:]\s?|\s)(?:(?:age|benefit|frequency|service|coverage(?: and| &)?)\s)?
+    (?:limits?|limitations?|coverage|criteria|requirements|maximum|guidelines)\b.*"""
+)
+
+
+class ServiceFinder:
+    def __init__(self, sheet: Sheet, phrases: Phrases) -> None:
+        self._sheet, self._phrases = sheet, phrases
+
+    def mark(self) -> None:
+        sheet = self._sheet
+        lead_in = sheet.segment.lead_in
+        if lead_in and sheet.segment.is_item and OPENS_CRITERIA.search(lead_in.text):
+            return
+        if _NOT_SUBJECT_TO.search(sheet.text):
+            self._mark("excluded_service", self._subject(0, len(sheet.text)))
+            return
+        for match in sheet.find(_EXCLUDED_FOLLOWS):
+            place = self._phrases.after(match.end())
+            if place and self._is_service(place):
+                self._mark("excluded_service", place)
+        for start, end in list(self._clauses()):
+            exclusions = sheet.marked("type=mutual", start=start, end=end)
+            if exclusions:
+                self._mark_exclusion(start, end, exclusions[0])
+            else:
+                self._mark_service(start, end)
+        for cue in sheet.marked("type=mutual")[1:] + sheet.marked("type=mutual")[:1]:
+            if not sheet.marked("payable_service"):
+                self._mark_payable(cue, cue.end, len(sheet.text))
+
+    def _clauses(self) -> Iterator[Place]:
+        sheet, start = self._sheet, 0
+        flat = without_parentheses(sheet.unread, "_")
+        for joint in _JOINT.finditer(flat):
+            following = _JOINT.sub(
+                lambda m: m[0] if "or" in m[0] else ";", flat[joint.end() :], count=0
+            )
+            until = joint.end() + len(following.split(";")[0])
+            is_inside = _SUBORDINATE.search(flat, start, joint.start()) and joint[0] != ";"
+            is_own = self._is_anchored(joint.end(), until)
+            if self._is_statement(start, joint.start()) and (
+                is_own or (not is_inside and has_verb(flat[joint.end() : until]))
+            ):
+                if "or" not in joint[0] or re.match(r"\s?(?:up to\s)?\0", flat[joint.end() :]):
+                    yield start, joint.start()
+                    start = joint.end()
+        yield start, len(flat)
+
+    def _is_anchored(self, start: int, end: int) -> bool:
+        return bool(self._sheet.marked(*_ANCHORS, start=start, end=end))
+
+    def _is_statement(self, start: int, end: int) -> bool:
+        words = without_parentheses(self._sheet.text)[start:end]
+        return self._is_anchored(start, end) or has_verb(words)
+
+    def _mark(self, label: str, place: Place | None) -> bool:
+        if not place:
+            return False
+        examples = _EXAMPLES.match(self._sheet.unread, place[1])
+        if examples and _CATEGORY.search(self._phrases.words(place)):
+            named = self._phrases.after(examples.end())
+            if self._mark(label, named) and not self._phrases.is_linked(place):
+                self._sheet.strike(place[0], examples.end())
+                return True
+        self._sheet.mark(label, *place)
+        return True
+
+    def _is_service(self, place: Place) -> bool:
+        return self._phrases.is_linked(place) or sounds_like_a_service(self._phrases.words(place))
+
+    def _plausible(self, place: Place | None) -> Place | None:
+        if place and (
+            self._phrases.is_linked(place) or may_be_a_service(self._phrases.words(place))
+        ):
+            return place
+        return None
+
+    def _subject(self, start: int, end: int) -> Place | None:
+        sheet = self._sheet
+        while fronted := _FRONTED.match(without_parentheses(sheet.unread, "_"), start, end):
+            if not self._is_statement(fronted.end(), end):
+                break
+            start = fronted.end()
+        if any(mark.start == start for mark in sheet.marked("type", "requires", "does_not")):
+            return None
+        place = self._phrases.after(start, skip_read=True)
+        if not place or place[0] >= end or re.search(VERB, sheet.text[start : place[0]]):
+            return None
+        renewal = _RENEWAL.match(sheet.text, place[0])
+        if renewal and any(mark.start == place[0] for mark in sheet.marked("max_units")):
+            place = self._phrases.after(renewal.end())
+        if place and not sheet.segment.has_verb:
+            title = _TITLE_FRAME.search(sheet.text, *place)
+            place = (place[0], title.start()) if title else place
+        return self._plausible(place)
+
+    def _objects(self, start: int, end: int) -> Iterator[Place | None]:
+        """Where else a service may stand, likeliest first."""
+        sheet, after = self._sheet, self._phrases.after
+        for count in sheet.marked("max_units", "min_units", start=start, end=end):
+            items = sheet.marked("counted_item", start=count.end, end=end)
+            yield after(
+                items[0].end if items and sheet.unread[items[0].start] == "\0" else count.end
+            )
+        for cue in sheet.marked("type", start=start, end=end):
+            if re.search(
+                r"(?:cover|for|pay|reimburse|allow|report|bill|excludes)$", sheet.text[: cue.end]
+            ):
+                yield after(cue.end, skip_read=True)
+        for verb in _OBJECT_FOLLOWS.finditer(sheet.unread, start, end):
+            yield after(verb.end(), skip_read=True)
+        for anchor in sheet.marked(*_ANCHORS, start=start, end=end):
+            if link := _AFTER_ANCHOR.match(sheet.unread, anchor.end, end):
+                yield after(link.end())
+
+    def _mark_service(self, start: int, end: int) -> None:
+        sheet = self._sheet
+        subject = self._subject(start, end)
+        if not self._is_anchored(start, end) and not sheet.segment.is_item and subject:
+            subject = (
+                subject if self._is_service(subject) or sheet.segment.kind == "heading" else None
+            )
+        if subject and not sheet.segment.own and sheet.segment.kind == "heading":
+            subject = subject if self._is_service(subject) else None
+        if subject and (
+            self._is_service(subject) or not any(map(self._linked, self._objects(start, end)))
+        ):
+            self._mark("service", subject)
+            self._mark_further(subject[1], end)
+            return
+        place = next(filter(None, map(self._plausible, self._objects(start, end))), None)
+        if place and self._mark("service", place):
+            self._mark_further(place[1], end)
+
+    def _linked(self, place: Place | None) -> bool:
+        return place is not None and self._phrases.is_linked(place)
+
+    def _mark_further(self, position: int, end: int) -> None:
+        """A list goes on after a name's own particulars: "X (for adults) or Y", "X and for Y"."""
+        sheet = self._sheet
+        more = re.compile(r"(?:\s?\([^()]*\))?,? (?:and|or) (?:for\s)?").match(
+            sheet.unread, position, end
+        )
+        place = self._phrases.after(more.end()) if more else None
+        if place and place[1] <= end and self._linked(place):
+            self._mark("service", place)
+
+    def _mark_exclusion(self, start: int, end: int, cue: Mention) -> None:
+        sheet = self._sheet
+        words = sheet.text[cue.start : cue.end].lower()
+        if words.startswith(("includ", "is inclusive", "covers")) and not PART_OF.match(words):
+            self._mark("payable_service", self._subject(start, cue.start))
+            self._mark(
+                "not_payable_service", self._plausible(self._phrases.after(cue.end, skip_read=True))
+            )
+            return
+        if words.startswith(("beginning", "starting", "no sooner", "no earlier", "not until")):
+            self._mark_service(start, cue.start)
+            self._mark_payable(cue, cue.end, end)
+            return
+        subject = self._subject(start, end)
+        subject = subject or next(
+            filter(None, map(self._plausible, self._objects(start, end))), None
+        )
+        if subject:
+            sheet.strike(*subject)
+        if self._mark_payable(cue, subject[1] if subject else start, end) or not subject:
+            self._mark("not_payable_service", subject)
+        elif re.search(r"\b(?:both|together|same|each other|mutually)\b", sheet.text[start:end]):
+            self._mark_pair(subject)
+        else:
+            self._mark("not_payable_service", subject)
+
+    def _mark_payable(self, cue: Mention, start: int, end: int) -> bool:
+        sheet = self._sheet
+        is_bundled = PART_OF.match(sheet.text, cue.start)
+        openings = [cue.end] if is_bundled else []
+        openings += [match.end() for match in _BESIDE.finditer(sheet.unread, start, end)]
+        found = False
+        for place in map(self._phrases.after, openings):
+            if place and "\0" not in sheet.unread[slice(*place)] and self._is_service(place):
+                found = self._mark("payable_service", place)
+        return found
+
+    def _mark_pair(self, both: Place) -> None:
+        """Of two services that are not payable together, the first is taken as the one refused."""
+        flat = without_parentheses(self._sheet.text, "_")
+        joints = list(re.compile(r",? (?:and|or) ").finditer(flat, *both))
+        if len(joints) == 1 and "," not in flat[both[0] : joints[0].start()]:
+            self._sheet.mark("not_payable_service", both[0], joints[0].start())
+            self._sheet.mark("payable_service", joints[0].end(), both[1])
+        else:
+            self._sheet.mark("not_payable_service", *both)

@@ -1,0 +1,105 @@
+"""Reads one passage by the chosen method, and weighs what each finder made of it."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ...kg.passage import Passage
+from .assembly.assembler import Assembly, assemble
+from .assembly.draft import Draft
+from .assembly.facts import SERVICE_ROLES
+from .definitions import settle_year
+from .linking.in_context import ContextLinker
+from .linking.linker import Linker
+from .mention import Mention
+from .merging import merge
+from .missed import INEXPRESSIBLE, LOOKS_LIKE_A_RULE, speaks_of_a_limit
+from .options import ExtractionOptions
+from .patterns.finder import find_mentions
+from .segments import segment
+from .wording import plain
+
+if TYPE_CHECKING:
+    from .neural.model import Prediction
+
+_SURELY_A_RULE = 0.8
+_MOST_REASONS = 3
+
+
+@dataclass(slots=True)
+class Reading:
+    """What was made of a passage."""
+
+    passage: Passage
+    drafts: list[Draft] = field(default_factory=list)
+    grants: list[Draft] = field(default_factory=list)
+    # The drafts of each finder that ran, by method.
+    opinions: dict[str, list[Draft]] = field(default_factory=dict)
+    prediction: "Prediction | None" = None
+    # Why it may hold a rule, apart from the problems of its drafts.
+    doubt: str | None = None
+
+    @property
+    def reason_for_review(self) -> str | None:
+        problems = dict.fromkeys(draft.problem for draft in self.drafts if draft.problem)
+        return " ".join(list(problems)[:_MOST_REASONS]) or self.doubt
+
+
+class PassageReader:
+    def __init__(self, passage: Passage, linker: Linker, in_dental_document: bool) -> None:
+        self._passage = passage
+        self._text = plain(passage.full_text)
+        self._segments = segment(passage)
+        titles = " ".join(s.text for s in self._segments if s.kind == "heading")
+        self.linker = ContextLinker(linker, self._text, titles, in_dental_document)
+        self._found: list[Mention] | None = None
+
+    def pattern_mentions(self) -> list[Mention]:
+        if self._found is None:
+            self._found = find_mentions(self._segments, self.linker)
+        return self._found
+
+    def assemble(self, mentions: list[Mention], options: ExtractionOptions) -> Assembly:
+        assembly = assemble(
+            mentions, self._segments, self._text, self.linker, merge=options.consolidate
+        )
+        for draft in assembly.drafts:
+            settle_year(draft)
+            unlinked = [fact.value for fact in draft.facts if not fact.linked]
+            if unlinked and not options.unknown_values:
+                draft.withhold(f'No term matches "{unlinked[0]}".')
+        return assembly
+
+    def read(self, prediction: "Prediction | None", options: ExtractionOptions) -> Reading:
+        reading = Reading(self._passage, prediction=prediction)
+        assemblies: dict[str, Assembly] = {}
+        if options.method != "learn":
+            assemblies["rule"] = self.assemble(self.pattern_mentions(), options)
+        if options.method != "rule" and prediction:
+            learned = [m for m in prediction.mentions if m.score >= options.mention_threshold]
+            assemblies["learn"] = self.assemble(learned, options)
+        reading.opinions = {method: found.drafts for method, found in assemblies.items()}
+        reading.drafts = merge(reading.opinions)
+        reading.grants = [draft for found in assemblies.values() for draft in found.grants]
+        if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:
+            reading.doubt = LOOKS_LIKE_A_RULE
+        if prediction and options.classifier:
+            _apply_classifier(reading, prediction, options)
+        return reading
+
+
+def _apply_classifier(
+    reading: Reading, prediction: "Prediction", options: ExtractionOptions
+) -> None:
+    if prediction.inexpressible_probability >= options.inexpressible_threshold:
+        reading.doubt = INEXPRESSIBLE
+        for draft in reading.drafts:
+            draft.withhold(INEXPRESSIBLE)
+    elif (
+        prediction.rule_probability + prediction.inexpressible_probability < options.rule_threshold
+    ):
+        reading.doubt = None
+        reading.drafts = [d for d in reading.drafts if any(f.linked for f in d.get(*SERVICE_ROLES))]
+        for draft in reading.drafts:
+            draft.withhold("It has the words of a rule, but does not read like one.")
+    elif not reading.drafts and prediction.rule_probability >= _SURELY_A_RULE:
+        reading.doubt = LOOKS_LIKE_A_RULE

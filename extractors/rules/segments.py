@@ -1,0 +1,177 @@
+"""Cuts a passage into sentences, each with the headings and lead-ins that govern it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from typing import Literal
+
+from ...kg.passage import CELL_SEPARATOR, Passage
+from .wording import any_of, pattern, plain, without_parentheses
+
+VERB = rf"""\b(?:{
+    any_of(
+        "is are was were will shall may must can cannot should would does do has have requires require "
+        "needs covers pays reimburses allows includes include excludes applies apply means"
+    )
+}\b|\w+n't\b|(?:(?<=\bwe )|(?<=\bwe also )|(?<=\byou ))(?!and|or|for|to|in)[a-z]+\b)"""
+_VERB = pattern(VERB)
+
+_LABEL = r"(?:\(\w{1,4}\)|(?:\d+\.)+\d*(?=\s)|\d+\)|[A-Za-z][.)](?=\s)|[ivx]{2,4}[.)]|§+\s?[\d.]+)"
+_ENUMERATOR = re.compile(rf"\s*(?:(?:[•*]|[-–—](?=\s)|{_LABEL})\s*)*")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:e\.g|i\.e|No|Nos|vs|Dr|Sec|Pub|approx|incl|[Mm]ax|[Mm]in|U\.S|St|yrs?|mos?)"
+    r"|\b(?:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec))\.$"
+)
+_BREAK = re.compile(
+    r"""
+    (?<=[.!?])["')]*\s+(?=["(]?[A-Z0-9$]|[a-z]\.\s|\([a-z]+\)\s)
+    | \n+ | \s*(?=•) | (?<=:)\s+(?=[A-Z][a-z]+\s|\(\w{1,3}\)\s)
+    | (?<=;)\s+(?:(?:and|or)\s+)?(?=\(\w{1,3}\)\s)
+    """,
+    re.VERBOSE,
+)
+# A heading that runs into its text with no punctuation: "b. Night Guards A night guard is ..."
+_RUN_IN_HEADING = re.compile(
+    r"(?:[A-Z][\w/-]*\s(?:(?:and|of|for|or)\s)?)+(?=[A-Z][a-z-]*,?\s[a-z])"
+)
+_RUN_IN_LABEL = re.compile(r"(?:[A-Z][\w/-]*\s)+(?=[a-z]\.\s[A-Z])")
+_STATES_A_LIMIT = pattern(r"\b(?:once|twice|per|every|limited to|only|not)\b|\$")
+_LONGEST_TITLE = 16
+_ONLY_REFERENCES = re.compile(r"(?:\([\d\s,-]+\)\w?|\W|\b(?:and|or)\b)*")
+
+Kind = Literal["heading", "lead_in", "column", "sentence"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Segment:
+    """A sentence or a fragment. Offsets refer to the passage's full text, after any enumerator."""
+
+    kind: Kind
+    start: int
+    end: int
+    text: str
+    # Outermost first.
+    parents: tuple["Segment", ...] = ()
+    # It is part of the passage's own text, not of the context above it.
+    own: bool = False
+    # It continues the sentence that its lead-in began.
+    is_item: bool = False
+    # For a table row: the index of its cell.
+    cell: int | None = None
+
+    @property
+    def has_verb(self) -> bool:
+        return has_verb(without_parentheses(self.text))
+
+    @property
+    def column(self) -> str:
+        return next((above.text for above in self.parents if above.kind == "column"), "")
+
+    @property
+    def lead_in(self) -> "Segment | None":
+        return next((above for above in reversed(self.parents) if above.kind == "lead_in"), None)
+
+
+def has_verb(text: str) -> bool:
+    return _VERB.search(text) is not None
+
+
+def segment(passage: Passage) -> list[Segment]:
+    text = plain(passage.full_text)
+    found: list[Segment] = []
+    position = 0
+    for index, line in enumerate((*passage.headings, *passage.lead_ins)):
+        pieces = _sentences(text, position, position + len(line))
+        for number, (start, end, _) in enumerate(pieces):
+            leads_in = index >= len(passage.headings) and number == len(pieces) - 1
+            kind = "lead_in" if leads_in or text[end - 1] == ":" else "heading"
+            found.append(Segment(kind, start, end, text[start:end], (*found,), False, number == 0))
+        position += len(line) + 1
+    above = tuple(found)
+    if not passage.columns:
+        return found + list(_own_segments(text, position, len(text), above))
+    headers = _cells(text, position, len(passage.context) - 1)
+    cells = _cells(text, len(passage.context), len(text))
+    for index, (header, cell) in enumerate(zip_longest(headers, cells)):
+        column = [Segment("column", *header, text[slice(*header)], cell=index)] if header else []
+        found += column
+        if cell:
+            found += _own_segments(text, *cell, (*above, *column), index)
+    return sorted(found, key=lambda piece: piece.start)
+
+
+def _cells(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    cells = []
+    for cell in text[start:end].split(CELL_SEPARATOR):
+        cells.append((start, start + len(cell)))
+        start += len(cell) + len(CELL_SEPARATOR)
+    return cells
+
+
+def _own_segments(
+    text: str, start: int, end: int, above: tuple[Segment, ...], cell: int | None = None
+) -> Iterator[Segment]:
+    titles: tuple[Segment, ...] = ()
+    lead_in: tuple[Segment, ...] = ()
+    pieces = _sentences(text, start, end)
+    for number, (start, end, marked) in enumerate(pieces):
+        words = text[start:end]
+        follows_colon = number > 0 and text[pieces[number - 1][1] - 1] == ":"
+        is_title = number < len(pieces) - 1 and _is_title(words, marked, bool(lead_in))
+        if not (marked or follows_colon):
+            lead_in = ()
+        if is_title and number > len(titles):
+            titles = ()
+        kind = "lead_in" if words.endswith(":") else "heading" if is_title else "sentence"
+        is_item = number == 0 or follows_colon or bool(marked and (lead_in or titles))
+        piece = Segment(kind, start, end, words, (*above, *titles, *lead_in), True, is_item, cell)
+        if kind == "lead_in":
+            lead_in = (piece,)
+        elif is_title:
+            titles += (piece,)
+        yield piece
+
+
+def _is_title(words: str, marker: str, in_list: bool) -> bool:
+    if "•" in marker or in_list or len(words.split()) > _LONGEST_TITLE:
+        return False
+    return not (has_verb(without_parentheses(words)) or _STATES_A_LIMIT.search(words))
+
+
+def _sentences(text: str, start: int, end: int) -> list[tuple[int, int, str]]:
+    """The start and end of each sentence, and the bullet or enumerator before it."""
+    cuts = [start]
+    for match in _BREAK.finditer(text, start, end):
+        before = text[cuts[-1] : match.start()]
+        is_label = _ENUMERATOR.fullmatch(before + " ")
+        wraps = match[0] == "\n" and re.match(r"[a-z]{2}|[a-z]\s", text[match.end() : end])
+        if not (is_label or wraps or _ABBREVIATION.search(before[-10:])):
+            cuts.append(match.end())
+    found = []
+    for first, last in pairwise([*cuts, end]):
+        found += _without_labels(text, first, first + len(text[first:last].rstrip()))
+    return [piece for piece in found if not _ONLY_REFERENCES.fullmatch(text, piece[0], piece[1])]
+
+
+def _without_labels(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
+    while start < end:
+        label = _ENUMERATOR.match(text, start, end)
+        marker, start = (label[0].strip(), label.end()) if label else ("", start)
+        cut = _run_in_end(text, start, end, marker)
+        yield start, cut - (cut < end), marker
+        start = cut
+
+
+def _run_in_end(text: str, start: int, end: int, marker: str) -> int:
+    heading = _RUN_IN_LABEL.match(text, start, end) or _RUN_IN_HEADING.match(text, start, end)
+    if (
+        not heading
+        or heading[0].split()[-1].islower()
+        or re.match(r"(?:The|An?|All)\s", heading[0])
+    ):
+        return end
+    first, second, *_ = text[heading.end() : end].lower().split()
+    starts_afresh = first in ("a", "an", "the", "all") or first in heading[0].lower().split()
+    is_numbered = marker and "•" not in marker and not has_verb(second)
+    return heading.end() if starts_afresh or is_numbered else end

@@ -1,0 +1,92 @@
+"""Ages, as inclusive bounds in completed years: "under 21" ends at 20, "through 21" at 21."""
+
+import re
+from collections.abc import Iterator
+
+from ..wording import any_of, pattern
+from .numbers import NUMBER, ORDINAL, read_numbers
+
+PERSON = any_of(
+    "member members participant participants patient patients recipient recipients beneficiary "
+    "beneficiaries enrollee enrollees individual individuals person persons people client clients "
+    "child children adult adults dependent dependents women men woman man those anyone youth "
+    "adolescents infants subscriber subscribers insured females males"
+)
+_YEARS = r"(?:[-\s](?:years?|yrs?\.?|months?)(?:[-\s]old| of age)?)"
+_OLD = r"(?:[-\s](?:years?|months?)(?:[-\s]olds?| of age))"
+_AGE = r"(?:(?:the\s)?age(?:s|d)?(?: of)?:?\s)"
+_RANGE = r"\s?(?:[-–—]|to|through|thru|up to|until)\s?"
+_OR_MORE = r"(?:\s?\+|,? (?:and|or|&) (?:older|over|above|up)\b)"
+_OR_LESS = r",? (?:and|or|&) (?:younger|under|below|less)\b"
+_BELOW = r"(?:under|below|younger than|less than|before|prior to|until|up to|through|thru|to)"
+_ABOVE = r"(?:over|above|older than|at least|from|(?:beginning|starting) at|after)"
+_NOT_A_COUNT = r"(?![-\s]?(?:%|percent|visits?|units?|times|days?|hours?|weeks?|per\b|teeth))"
+_BOUND = rf"(?:\b(?:{_BELOW}|{_ABOVE})\s)"
+_BIRTHDAY = rf"""
+    \b(?:{_BELOW}|{_ABOVE}) (?:the (?:end of the month of|month of|day before)\s)?
+    (?:the|their|his or her|your|(?:the|a) \w+'s) {ORDINAL} birthday"""
+
+_AGES = pattern(
+    rf"""
+    {_BIRTHDAY}
+    |\bbetween {_AGE}{NUMBER} and {NUMBER}{_YEARS}?|\bbetween {NUMBER} and {NUMBER}{_OLD}
+    |(?:\bfrom\s)?\bbirth{_RANGE}{_AGE}?{NUMBER}{_YEARS}?
+    |(?:\bfrom\s)?\b{_AGE}{NUMBER}{_YEARS}?{_RANGE}{_AGE}?{NUMBER}{_YEARS}?
+    |(?:\bfrom\s)?{NUMBER}{_YEARS}?{_RANGE}{NUMBER}{_OLD}
+    |{_BOUND}?\b{_AGE}{NUMBER}{_YEARS}?(?:{_OR_MORE}|{_OR_LESS})?
+    |{_BOUND}?{NUMBER}{_OLD}(?:{_OR_MORE}|{_OR_LESS})?
+    |{NUMBER}{_YEARS}?(?:,? (?:and|or) (?:older|younger|over|under)\b)(?: of age)?
+    |\b(?:younger|older) than {NUMBER}{_YEARS}?
+    |(?:\b{PERSON}(?: who (?:are|is))?\s|\(|^(?:\w+\s)?)(?P<bare>
+        (?:under|over|through|below|up to|at least) {NUMBER}(?:\syears?)?{_NOT_A_COUNT}(?!\smonth)
+        |(?<=[a-z]\s){NUMBER}(?:{_RANGE}{NUMBER}(?:\syears)?|\+){_NOT_A_COUNT})
+    """
+)
+_AGE_OF_A_THING = pattern(r"\b(?:is|are|was|devices?|equipment|dentures?)\s(?:\w+\s){0,2}$")
+_OF_A_PERSON = pattern(rf"\b(?:{PERSON}|who|you|they)\b[^.;]{{0,30}}$")
+
+_EXCLUSIVE_TOP = pattern(r"\b(?:under|below|younger than|less than|before|prior to|until)\b|<(?!=)")
+_EXCLUSIVE_BOTTOM = pattern(r"\b(?:over|above|older than|after)\b|>(?!=)")
+_INCLUSIVE = pattern(rf"{_OR_MORE}|{_OR_LESS}")
+_TOP = pattern(rf"\b{_BELOW}\b|{_OR_LESS}|[<≤]")
+_BOTTOM = pattern(rf"\b{_ABOVE}\b|{_OR_MORE}|[>≥]")
+_ADULT_AGE = 21
+
+
+def find_ages(text: str) -> Iterator[tuple[int, int]]:
+    for match in _AGES.finditer(text):
+        before = text[: match.start()]
+        is_of_a_thing = _AGE_OF_A_THING.search(before) and not _OF_A_PERSON.search(before)
+        if match["bare"] and not re.search(PERSON + r"|\(", match[0], re.IGNORECASE):
+            is_of_a_thing = not re.match(r"under|over", match["bare"], re.IGNORECASE)
+        if "age" in match[0].lower() or not is_of_a_thing:
+            yield match.span("bare" if match["bare"] else 0)
+
+
+def read_ages(text: str) -> dict[str, int]:
+    """`min_age`, `max_age` or both. A lone age with no direction is both."""
+    ages = [int(number) for number in read_numbers(text)]
+    if not ages:
+        if re.search(r"adult", text, re.IGNORECASE):
+            return {"min_age": _ADULT_AGE}
+        is_child = re.search(r"child|pediatric", text, re.IGNORECASE)
+        return {"max_age": _ADULT_AGE - 1} if is_child else {}
+    if re.search(r"\bbirth\b", text, re.IGNORECASE):
+        ages.insert(0, 0)
+    in_months = [unit.lower() == "month" for unit in re.findall(r"(?i)month|year", text)]
+    if "birthday" in text:
+        in_months = []
+    first, last = ages[0], ages[-1]
+    if len(ages) > 1 and first != last:
+        last -= bool(_EXCLUSIVE_TOP.search(text) or "birthday" in text)
+        first = first // 12 if in_months and in_months[0] else first
+        return {"min_age": first, "max_age": last // 12 if in_months and in_months[-1] else last}
+    months = 12 if any(in_months) else 1
+    inclusive = _INCLUSIVE.search(text)
+    if _TOP.search(text):
+        ends_before = _EXCLUSIVE_TOP.search(text) or ("birthday" in text and "month" not in text)
+        return {"max_age": (first - bool(ends_before and not inclusive)) // months}
+    if _BOTTOM.search(text):
+        starts_after = _EXCLUSIVE_BOTTOM.search(text) and not inclusive and "birthday" not in text
+        return {"min_age": (first + bool(starts_after)) // months}
+    return {"min_age": first // months, "max_age": first // months}

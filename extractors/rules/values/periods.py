@@ -1,0 +1,78 @@
+"""Periods: `per calendar year`, `in any 36-month period`, `on the same day`."""
+
+from decimal import Decimal
+
+from ..wording import any_of, pattern
+from .numbers import NUMBER, read_number
+
+PLAN_YEAR_KIND = any_of(
+    "benefit plan contract fiscal policy coverage program enrollment membership waiver "
+    "certification service"
+)
+_KIND = rf"(?:calendar|(?:(?:state|federal|individual\w*|service)\s)*{PLAN_YEAR_KIND})"
+_ROLLING = r"(?:(?:consecutive|rolling|continuous|successive|full)[-\s])"
+_UNIT = r"(?:day|week|month|year|yr|mo)s?\b"
+LENGTH = rf"""
+    {_ROLLING}?{NUMBER}[-\s]?{_ROLLING}?(?:{_KIND}[-\s])?(?:{_UNIT}|(?<=24.)hours?\b)
+    (?:[-\s](?:rolling\s)?(?:period|span|interval|window|time\s?frame)s?)?"""
+_ONE_UNIT = rf"""
+    (?:{_ROLLING}?(?:{_KIND}[-\s])?(?:day|week|month|year|yr)\b(?:\speriod)?
+    |(?:benefit|plan|coverage|contract) period|(?:calendar\s)?quarter\b|dates? of service|DOS\b)"""
+_ENCOUNTER = r"""
+    (?:(?:patient|office|operative|treatment|surgical|dental)\s)?
+    (?:visit|encounter|appointment|session)"""
+SAME_DAY = rf"""
+    (?:(?:on|at|during|in|for)\s)?(?:the|a|that) (?:same|single)
+    \s(?:(?:calendar\s)?(?:day|date)(?: of service)?|service date|DOS|{_ENCOUNTER})\b
+    |\bsame[-\s](?:day|date(?: of service)?)\b|\bon the (?:day|date)(?= of (?!service))"""
+_LIFETIME = r"""
+    (?:(?:per|in|during|for|over)\s(?:(?:a|the|their|his or her|your|each)\s)?(?:\w+'s\s)?|/\s?)?
+    \blife-?\s?time\b|\bfor life\b"""
+_RECENT = r"(?:past|last|previous|preceding|prior|first|next|following|same|initial)"
+_ADVERBS = {
+    "daily": (1, "day"), "weekly": (1, "week"), "monthly": (1, "month"),
+    "quarterly": (3, "month"), "semiannual": (6, "month"), "annual": (1, "year"),
+    "yearly": (1, "year"), "biennial": (2, "year"),
+}  # fmt: skip
+
+PERIOD = pattern(
+    rf"""
+    {SAME_DAY}|{_LIFETIME}
+    |(?:\b(?:per|every|each|in|within|during|over|for|(?:in\s)?(?:less|sooner|earlier) than)\s|/\s?)
+        (?:(?:a|an|any|each|every|the)\s)?(?:{_RECENT}\s|period of\s|single\s)?{LENGTH}
+    |(?:\b(?:per|every(?: other)?|each|a|(?:in|within|during|for) (?:a|any|each|the same))\s|/\s?)
+        (?:(?:single|given)\s)?{_ONE_UNIT}
+    |\b(?:daily|weekly|monthly|quarterly|yearly|(?:semi-?)?annual(?:ly)?|biennial(?:ly)?)\b
+    """
+)
+_SAME_DAY = pattern(
+    rf"{SAME_DAY}|dates? of service|\bDOS\b|{_ENCOUNTER}|24.hours?|same time|same.(?:day|date)"
+)
+_NAMED_UNIT = pattern(r"(?<![a-z])(day|week|month|mo|year|yr|quarter|period)s?\b")
+_PLAN_YEAR = pattern(rf"{PLAN_YEAR_KIND}[-\s](?:year|period)")
+
+
+def read_period(text: str) -> tuple[int, str] | None:
+    """The length and the unit, as the rule format names it."""
+    text = text.lower()
+    if "life" in text or text == "ever":
+        return 1, "lifetime"
+    named = _NAMED_UNIT.search(text)
+    if _SAME_DAY.search(text) and (not named or "24" in text):
+        return 1, "day"
+    if not named:
+        squeezed = text.replace("-", "")
+        return next((period for word, period in _ADVERBS.items() if word in squeezed), None)
+    amount = 2 if "other" in text else read_number(text[: named.start()].replace("first", "")) or 1
+    unit = {"mo": "month", "yr": "year"}.get(named[1], named[1])
+    if isinstance(amount, Decimal):
+        months = amount * 12
+        return (int(months), "month") if unit == "year" and months == int(months) else None
+    if _PLAN_YEAR.search(text):
+        return amount, "plan_year"
+    if unit == "quarter":
+        # Calendar quarters are not three calendar months counted back from any month.
+        return None if "calendar" in text else (3 * amount, "month")
+    if "calendar" in text and unit in ("month", "year"):
+        return amount, f"calendar_{unit}"
+    return None if unit == "period" else (amount, unit)
