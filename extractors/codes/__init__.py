@@ -1,0 +1,1 @@
+"""ICD codes from clinical notes."""
