@@ -25,6 +25,9 @@ from .workspace import FilePath, Workspace
 if TYPE_CHECKING:
     import rdflib
 
+    from ..reasoning.claims.results import CheckResult
+    from .claims import Checker, Files
+
 
 class BenefitGraph:
     """A store, which is created with the built-in terms on first use.
@@ -98,6 +101,16 @@ class BenefitGraph:
         paths = documents if isinstance(documents, list | tuple) else [documents]
         folder = Path(model) if model else self.default_rule_model
         return extract(self.workspace, paths, policy, model=folder, **options)  # type: ignore[arg-type]
+
+    def checker(self, policy: str, **options: bool) -> "Checker":
+        """Compiles a policy's rules for many checks. `options` are fields of CheckOptions."""
+        from .claims import Checker, CheckOptions
+
+        return Checker(self, policy, CheckOptions(**options))
+
+    def check(self, claims: "Files", policy: str, **inputs: Any) -> "CheckResult":
+        """Checks files of claims against the accepted rules, as `Checker.check_files` does."""
+        return self.checker(policy).check_files(claims, **inputs)
 
     def query(self, sparql: str, *, value: str | None = None, name: str = "query") -> Answer:
         """Answers SPARQL, or the stored query of that name, asked about `value`.

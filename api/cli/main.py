@@ -9,7 +9,7 @@ import typer
 
 from ...kg.errors import InputError
 from ..workspace import DEFAULT_STORE
-from . import extract, policies, query, rules, terms
+from . import check, extract, policies, query, rules, terms
 from .terminal import open_graph, progress, say
 
 app = typer.Typer(
@@ -78,6 +78,7 @@ app.command()(extract.extract)
 app.add_typer(rules.app, name="rules")
 app.add_typer(terms.app, name="terms")
 app.add_typer(policies.app, name="policies")
+app.command()(check.check)
 app.command()(query.query)
 
 

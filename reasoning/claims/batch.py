@@ -1,5 +1,6 @@
 """Checks a batch of whole members. One machine and a cluster run this same function."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,9 @@ import polars as pl
 
 from .encoding import Encoding
 from .explaining import explain
-from .kernel.choosing import scanner
-from .ordering import OrderedLines, in_order
+from .kernel.choosing import compiled_scanner, scanner
+from .kernel.layout import Scan
+from .ordering import in_order
 from .plan.compiling import Plan
 from .tallies import possible_duplicates, tally
 
@@ -27,23 +29,24 @@ class BatchResult:
 def check_batch(plan: Plan, rows: pl.DataFrame) -> BatchResult:
     """`rows` are in LINE_SCHEMA, in any order, and hold every line of their members."""
     ordered = in_order(rows)
-    findings, lines, lines_judged = judge(plan, ordered)
-    return BatchResult(
-        findings,
-        possible_duplicates(ordered),
-        tally(ordered.rows, lines, "provider_id"),
-        tally(ordered.rows, lines, "code"),
-        lines_judged,
-    )
-
-
-def judge(plan: Plan, ordered: OrderedLines) -> tuple[pl.DataFrame, np.ndarray, np.ndarray]:
-    """The findings, the kernel's lines, and how many of them each rule judged."""
     encoding = Encoding(plan, ordered)
-    scan_members = scanner(encoding.work)
-    room = ordered.rows.height
+    scan = _scanned(encoding, scanner(encoding.work))
+    keys = {name: encoding.column(name) for name in ("provider_id", "code")}
+    by_provider, by_code = tally(scan.lines, keys)
+    findings = explain(plan, ordered.rows, scan, encoding.cell_texts)
+    duplicates = possible_duplicates(ordered)
+    return BatchResult(findings, duplicates, by_provider, by_code, scan.lines_judged)
+
+
+def findings_alone(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
+    """For a caller that checks claim after claim, and so gains from compiled code on each."""
+    ordered = in_order(rows)
+    encoding = Encoding(plan, ordered)
+    return explain(plan, ordered.rows, _scanned(encoding, compiled_scanner()), encoding.cell_texts)
+
+
+def _scanned(encoding: Encoding, scan_members: Callable[[Scan], bool]) -> Scan:
+    room = len(encoding.lines)
     while not scan_members(scan := encoding.scan(room)):
         room *= 4
-    found, days = scan.findings[: scan.state[0].findings], encoding.lines["day"]
-    findings = explain(plan, ordered.rows, days, encoding.cell_texts, found, scan.citations)
-    return findings, encoding.lines, scan.lines_judged
+    return scan

@@ -10,14 +10,25 @@ import polars as pl
 from .results import MONEY
 
 _CENT = pl.Series([Decimal("0.01")])
+# Up to here, Python is quicker than starting a Polars query.
+_FEW_ROWS = 500
 
 
-def distinct(column: pl.Series) -> tuple[np.ndarray, pl.Series]:
-    """The sorted values, and each row's position among them from 1. Null is 0."""
-    column = column.cast(pl.String)
-    values = column.unique().drop_nulls().sort()
-    positions = column.cast(pl.Enum(values)).to_physical().cast(pl.Int32)
-    return numbers(positions, -1) + 1, values
+def distinct(column: pl.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's position among the sorted values, from 1, and those values. Null is 0."""
+    if len(column) <= _FEW_ROWS:
+        cells = column.to_list()
+        values = sorted(set(cells) - {None})
+        positions = {value: position for position, value in enumerate([None, *values])}
+        return np.array([positions[cell] for cell in cells], np.int64), values
+    if column.dtype == pl.String:
+        column = column.cast(pl.Categorical(pl.Categories.random()))
+    ids, examples = _renumber(numbers(column.to_physical().cast(pl.Int64), -1) + 1)
+    found = column.gather(examples).cast(pl.String)
+    order = found.arg_sort().to_numpy()
+    positions = np.empty(len(order), np.int64)
+    positions[order] = np.arange(len(order)) + 1 - found.null_count()
+    return positions[ids], found.gather(order).drop_nulls().to_list()
 
 
 def numbers(column: pl.Series, unknown: int) -> np.ndarray:
@@ -25,26 +36,42 @@ def numbers(column: pl.Series, unknown: int) -> np.ndarray:
     return (column.fill_null(unknown) if column.null_count() else column).to_numpy()
 
 
+def _renumber(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Numbers the distinct keys, none of them negative, from 0. Also gives a row for each."""
+    size = int(keys.max(initial=0)) + 1
+    if size > 8 * len(keys):
+        keys, size = np.unique(keys, return_inverse=True)[1], len(keys)
+    rows = np.full(size, -1)
+    rows[keys] = np.arange(len(keys))
+    used = rows >= 0
+    return (used.cumsum() - 1)[keys], rows[used]
+
+
 def combinations(*columns: np.ndarray) -> tuple[np.ndarray, list[tuple[int, ...]]]:
-    """The distinct rows of some integer columns, and each row's position among them."""
-    key, size = np.zeros(len(columns[0]), np.int64), 1
+    """Each row's position among the distinct rows of some integer columns, and those rows."""
+    if len(columns[0]) <= _FEW_ROWS:
+        found: dict[tuple[int, ...], int] = {}
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return np.array([found.setdefault(row, len(found)) for row in rows], np.int64), list(found)
+    keys, size = np.zeros(len(columns[0]), np.int64), 1
     for column in columns:
-        low = int(column.min(initial=0))
-        span = int(column.max(initial=0)) - low + 1
+        low = int(column.min())
+        span = int(column.max()) - low + 1
+        if span == 1:
+            continue
+        offsets = column.astype(np.int64) - low
         if size * span >= 2**62:
-            key, column = (np.unique(each, return_inverse=True)[1] for each in (key, column))
-            size, span, low = len(key), len(key), 0
-        key, size = key * span + (column - low), size * span
-    keys, positions = np.unique(key, return_inverse=True)
-    examples = np.empty(len(keys), np.int64)
-    examples[positions] = np.arange(len(key))
+            keys, offsets = _renumber(keys)[0], _renumber(offsets)[0]
+            size = span = len(keys)
+        keys, size = keys * span + offsets, size * span
+    positions, examples = _renumber(keys)
     return positions, list(zip(*(column[examples].tolist() for column in columns), strict=True))
 
 
 def spell(words: Callable[..., Any], *columns: np.ndarray) -> pl.Series:
     """The text that `words` gives for each row."""
     positions, rows = combinations(*columns)
-    return pl.Series([words(*row) for row in rows], dtype=pl.String).gather(positions)
+    return pl.Series([words(*row) for row in rows], dtype=pl.String)[positions]
 
 
 def where(known: np.ndarray, values: np.ndarray) -> pl.Series:

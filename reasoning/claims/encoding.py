@@ -36,7 +36,7 @@ class Encoding:
     def __init__(self, plan: Plan, ordered: OrderedLines) -> None:
         self._plan, self._ordered, self._rows = plan, ordered, ordered.rows
         size = self._rows.height
-        self._distinct: dict[str, tuple[np.ndarray, pl.Series]] = {}
+        self._distinct: dict[str, tuple[np.ndarray, list[str]]] = {}
         self.lines = np.zeros(size, layout.LINE)
         self._facets = np.zeros((len(FACETS), size), np.int64)
         self._cells = np.zeros((len(CELLS), size), np.int64)
@@ -47,7 +47,7 @@ class Encoding:
         # What each cell says, for findings to quote.
         self.cell_texts: list[str] = [""]
 
-        self.code_ids, codes = self._column("code")
+        self.code_ids, codes = self.column("code")
         self.codes: list[str] = ["", *codes]
         self._encode_lines()
         self._encode_facets()
@@ -89,9 +89,10 @@ class Encoding:
             lines_judged=np.zeros(len(plan.rules), np.int64),
         )
 
-    def _column(self, name: str) -> tuple[np.ndarray, pl.Series]:
+    def column(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """As `distinct` gives it. A missing column is all null."""
         if name not in self._distinct:
-            absent = np.zeros(self._rows.height, np.int32), pl.Series(dtype=pl.String)
+            absent = np.zeros(self._rows.height, np.int64), []
             self._distinct[name] = distinct(self._rows[name]) if name in self._rows else absent
         return self._distinct[name]
 
@@ -112,14 +113,14 @@ class Encoding:
         if "is_history" in rows:
             lines["is_history"] = rows["is_history"].to_numpy()
         if self._plan.answers.asks_about("diagnosis"):
-            claims, _ = combinations(self._ordered.visits >> 32, self._column("claim_id")[0])
+            claims, _ = combinations(self._ordered.visits >> 32, self.column("claim_id")[0])
             lines["claim_start"] = np.unique(claims, return_index=True)[1][claims]
 
     def _encode_facets(self) -> None:
         if "code" in self._plan.facets_used:
             self._facets[FACETS.index("code")] = self.code_ids
         for facet in self._plan.facets_used & _FACET_COLUMNS.keys():
-            ids, _ = self._column(_FACET_COLUMNS[facet])
+            ids, _ = self.column(_FACET_COLUMNS[facet])
             self._facets[FACETS.index(facet)] = np.where(ids > 0, ids, ANY_VALUE)
 
     def _encode_sites(self) -> None:
@@ -128,10 +129,10 @@ class Encoding:
         if not facets and not plan.answers.asks_about("body_part"):
             return
         # The clues to a line's site, the most trusted first: each row's text, and all the texts.
-        clues = [self._column(name) for name in ("tooth", "quadrant", "arch")]
+        clues = [self.column(name) for name in ("tooth", "quadrant", "arch")]
         texts = [["", *values] for _, values in clues]
         named = [[site_named(text) for text in each] for each in texts]
-        modifier_ids, modifiers = self._column("modifiers")
+        modifier_ids, modifiers = self.column("modifiers")
         rows = [ids for ids, _ in clues]
         for ids, each in (
             (self.code_ids, [plan.site_of(code) for code in self.codes]),
@@ -157,10 +158,10 @@ class Encoding:
             self._cells[CELLS.index("site")] = first + positions
 
     def _encode_list(self, name: str, kind: str) -> None:
-        ids, cells = self._column(name)
-        if cells.is_empty():
+        ids, cells = self.column(name)
+        if not cells:
             return
-        lists = cells.str.split("|")
+        lists = pl.Series(cells).str.split("|")
         token_ids, values = distinct(lists.explode())
         tokens = [(kind, value) for value in values]
         first = self._add_cells(cells, lists.list.len().to_numpy(), token_ids - 1, tokens)

@@ -7,7 +7,7 @@ import polars as pl
 
 from . import wording
 from .columns import combinations, dollars, spell, where
-from .kernel.layout import MONEY_CAP, NEVER, NONE, UNIT, UNIT_CAP
+from .kernel.layout import MONEY_CAP, NEVER, NONE, UNIT, UNIT_CAP, Scan
 from .plan.compiling import Plan
 from .results import FINDING_SCHEMA
 
@@ -18,14 +18,8 @@ _CASE_SCHEMA = {
 }
 
 
-def explain(
-    plan: Plan,
-    rows: pl.DataFrame,
-    days: np.ndarray,
-    cell_texts: list[str],
-    findings: np.ndarray,
-    citations: np.ndarray,
-) -> pl.DataFrame:
+def explain(plan: Plan, rows: pl.DataFrame, scan: Scan, cell_texts: list[str]) -> pl.DataFrame:
+    findings, days = scan.findings[: scan.state[0].findings], scan.lines["day"]
     if not len(findings):
         return pl.DataFrame(schema=FINDING_SCHEMA)
     found = {name: np.ascontiguousarray(findings[name]) for name in findings.dtype.names or ()}
@@ -33,7 +27,7 @@ def explain(
     shown = [name for name in FINDING_SCHEMA if name in rows]
     lines = rows.select(shown)[found["line"]]
     cases = _cases(plan, cell_texts, found)
-    others, last_cited = _other_lines(rows, found, citations)
+    others, last_cited = _other_lines(rows, found, scan.citations)
 
     is_money, is_cap = kind == MONEY_CAP, (kind == UNIT_CAP) | (kind == MONEY_CAP)
     # What is left is exact only where the excess is certain.

@@ -1,9 +1,10 @@
 """Runs a plan over all the claims on this machine, and gathers the results in files."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from ...kg.progress import Progress
-from .batch import BatchResult, check_batch
+from .batch import BatchResult, check_batch, findings_alone
 from .ordering import pieces
 from .plan.compiling import Plan
 from .results import DUPLICATE_SCHEMA, FINDING_SCHEMA, TALLY_SCHEMA
@@ -19,6 +20,9 @@ from .tallies import add_up, in_dollars
 
 _MOST_THREADS = 8
 _TALLIES_KEPT = 16
+_ONE_LINE = pl.DataFrame(
+    {"member_id": "", "service_date": date.min, "code": "", "claim_id": "", "line": 1}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +32,13 @@ class Totals:
     by_code: pl.DataFrame
 
 
-def check_locally(plan: Plan, batches: Iterable[pl.DataFrame]) -> Iterator[BatchResult]:
-    """In a fixed order, with only a few results in memory at a time."""
+def check_locally(
+    plan: Plan, batches: Iterable[pl.DataFrame], *, preload: bool = False
+) -> Generator[BatchResult, None, None]:
+    """In a fixed order, with only a few results in memory at a time.
+
+    With `preload`, the compiled kernel loads while the first batch is being read.
+    """
 
     def check(batch: pl.DataFrame, rows: np.ndarray) -> BatchResult:
         return check_batch(plan, batch[rows])
@@ -37,7 +46,9 @@ def check_locally(plan: Plan, batches: Iterable[pl.DataFrame]) -> Iterator[Batch
     threads = min(pl.thread_pool_size(), _MOST_THREADS)
     pending: deque[Future[BatchResult]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for batch in batches:
+        if preload:
+            pool.submit(findings_alone, plan, _ONE_LINE)
+        for batch in map(pl.DataFrame.rechunk, batches):
             for rows in pieces(batch) if batch.height else ():
                 pending.append(pool.submit(check, batch, rows))
                 if len(pending) > threads:

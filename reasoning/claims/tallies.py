@@ -12,21 +12,22 @@ from .results import DUPLICATE_SCHEMA, TALLY_SCHEMA
 _SAME_SERVICE = ("code", "provider_id", "tooth", "surface", "quadrant", "arch", "modifiers")
 
 
-def tally(rows: pl.DataFrame, lines: np.ndarray, key: str) -> pl.DataFrame:
-    """TALLY_SCHEMA by one column, with money in cents."""
-    paid, untouched = np.maximum(lines["paid"], 0), ~lines["touched"]
+def tally(lines: np.ndarray, keys: dict[str, tuple[np.ndarray, list[str]]]) -> list[pl.DataFrame]:
+    """TALLY_SCHEMA by each of some columns, given as `distinct` gives them. Money is in cents."""
     judged = ~lines["is_history"]
-    sums = [judged, paid * judged, untouched & judged, paid * (untouched & judged)]
-    if key not in rows:
-        totals = {name: [each.sum()] for name, each in zip(TALLY_SCHEMA, sums, strict=True)}
-        return pl.DataFrame({key: pl.Series([None], dtype=pl.String), **totals})
-    by_line = pl.DataFrame({key: rows[key], **dict(zip(TALLY_SCHEMA, sums, strict=True))})
-    return add_up([by_line], key)
+    untouched, paid = judged & ~lines["touched"], np.maximum(lines["paid"], 0)
+    parts = [judged.astype(np.int64), paid * judged, untouched.astype(np.int64), paid * untouched]
+    tallies = []
+    for key, (ids, values) in keys.items():
+        sums = {name: np.zeros(len(values) + 1, np.int64) for name in TALLY_SCHEMA}
+        for total, part in zip(sums.values(), parts, strict=True):
+            np.add.at(total, ids, part)
+        tallies.append(pl.DataFrame({key: pl.Series([None, *values], dtype=pl.String), **sums}))
+    return tallies
 
 
 def add_up(tallies: Iterable[pl.DataFrame], key: str) -> pl.DataFrame:
-    sums = pl.concat(tallies).group_by(key).sum()
-    return sums.cast({key: pl.String, **dict.fromkeys(TALLY_SCHEMA, pl.Int64)})
+    return pl.concat(tallies).group_by(key).sum()
 
 
 def in_dollars(tallies: pl.DataFrame) -> pl.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..kernel.layout import FAILS, MAY_PASS, PASSES
 from .sites import Site
-from .terms import CodeIndex, CodeSet, bare, name_key
+from .terms import CodeIndex, CodeSet, Resolver, bare, name_key
 
 # A kind of term with one value of it. A body part's value is the teeth that it may be.
 Token = tuple[str, str | Site]
@@ -15,7 +15,8 @@ Token = tuple[str, str | Site]
 class Answers:
     """A test is a kind of term with a set of its codes. Rules that ask the same share one."""
 
-    def __init__(self) -> None:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
         self._tests: dict[tuple[str, CodeSet], int] = {}
         self._indexes: dict[str, CodeIndex[int]] = defaultdict(CodeIndex)
         self._sites: dict[int, Site] = {}
@@ -51,9 +52,11 @@ class Answers:
             for test, teeth in self._sites.items():
                 row[test] = PASSES if value <= teeth else MAY_PASS if value & teeth else FAILS
             return row
+        if kind == "diagnosis" and ":" not in value:
+            return self._answer_named_diagnosis(value, row)
         if kind == "diagnosis":
             # A code of the other ICD system, or a coarser one, may be the diagnosis asked for.
-            system = value.rpartition(":")[0]
+            system = _system(value)
             row[[t for t, known in self._diagnosis_systems.items() if system not in known]] = (
                 MAY_PASS
             )
@@ -64,9 +67,41 @@ class Answers:
             row[list(self._indexes[kind].find(value))] = PASSES
         return row
 
+    def _answer_named_diagnosis(self, name: str, row: np.ndarray) -> np.ndarray:
+        """A term such as "diabetes" stands for any of its codes, and an unknown word for anything."""
+        ranges = self._resolver.diagnosis_named(name).ranges
+        for (kind, codes), test in self._tests.items():
+            if kind == "diagnosis":
+                ours = [each for each in ranges if _system(each) in self._diagnosis_systems[test]]
+                if ours and all(any(_holds(a, b) for a in codes.ranges) for b in ours):
+                    row[test] = PASSES
+                elif not ours or any(_overlap(a, b) for a in codes.ranges for b in ours):
+                    row[test] = MAY_PASS
+        return row
+
     def _note_diagnoses(self, test: int, codes: CodeSet) -> None:
-        self._diagnosis_systems[test] = {each.rpartition(":")[0] for each in codes.ranges}
+        self._diagnosis_systems[test] = {_system(each) for each in codes.ranges}
         for code_range in codes.ranges:
             for end in bare(code_range).split("-"):
                 for length in range(3, len(end)):
-                    self._finer_diagnoses[code_range.rpartition(":")[0], end[:length]].add(test)
+                    self._finer_diagnoses[_system(code_range), end[:length]].add(test)
+
+
+def _system(code: str) -> str:
+    return code.rpartition(":")[0]
+
+
+def _bounds(code_range: str) -> tuple[str, str]:
+    """Text that sorts at or before, and after, every code of an ICD range."""
+    first, _, last = bare(code_range).partition("-")
+    return f"{_system(code_range)}:{first}", f"{_system(code_range)}:{last or first}~"
+
+
+def _holds(outer: str, inner: str) -> bool:
+    (low, high), (inner_low, inner_high) = _bounds(outer), _bounds(inner)
+    return low <= inner_low and inner_high <= high
+
+
+def _overlap(first: str, second: str) -> bool:
+    (low, high), (other_low, other_high) = _bounds(first), _bounds(second)
+    return low <= other_high and other_low <= high

@@ -52,7 +52,7 @@ class Plan:
         self.options = options or CheckOptions()
         self._resolver = Resolver(terminology)
         self.readings = [read_rule(rule, self._resolver) for rule in rules]
-        self.answers = Answers()
+        self.answers = Answers(self._resolver)
         self.overridden_by: dict[str, list[int]] = defaultdict(list)
         # Each is a set of services, with the facets that split it and a test of modifiers.
         self.watches: list[tuple[Services, int, int]] = []
@@ -107,8 +107,9 @@ class Plan:
     def site_of(self, code: str) -> Site:
         """The body part that a code names; empty if none."""
         term = self.terminology.get("service", code)
-        parts = (term.body_part,) if term and term.body_part else ()
-        return self._resolver.resolve("body_part", parts)[0].codes
+        if not term or not term.body_part:
+            return frozenset()
+        return self._resolver.resolve("body_part", (term.body_part,))[0].codes
 
     def _takes_out(self, reading: Reading, code: str) -> bool:
         excludes = "excluded_service" in reading.codes

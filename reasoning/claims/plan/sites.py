@@ -3,7 +3,7 @@
 A side is all the teeth on it, which serves as well for an eye or a knee.
 """
 
-from functools import cache
+from functools import lru_cache
 
 from ..kernel.layout import ANY_VALUE, LAST_BIT
 
@@ -46,6 +46,7 @@ NAMED_SITES: dict[str, Site] = (
 )
 
 
+@lru_cache(maxsize=4096)
 def site_named(names: str | None) -> Site:
     """Of a tooth, quadrant or arch cell. Empty where it says nothing."""
     listed = (names or "").split("|")
@@ -71,7 +72,7 @@ def narrowed(teeth: Site, *clues: Site) -> Site:
     return site
 
 
-@cache
+@lru_cache(maxsize=4096)
 def site_facets(site: Site) -> tuple[int, ...]:
     """Tooth, quadrant, arch and side, as the kernel's facets."""
     areas = (_QUADRANTS, _ARCHES, _SIDES)

@@ -56,6 +56,13 @@ class Resolver:
             self._resolved[kind, term_ids] = union, tuple(t for t in term_ids if not sets[t])
         return self._resolved[kind, term_ids]
 
+    def diagnosis_named(self, name: str) -> CodeSet:
+        key = name_key(name)
+        for term in self._terminology.of_kind("diagnosis"):
+            if key in map(name_key, self._names("diagnosis", term.id)):
+                return self.resolve("diagnosis", (term.id,))[0]
+        return NO_CODES
+
     def _codes_of(self, kind: str, term_id: str) -> CodeSet:
         below = self._terminology.descendants(kind, term_id)
         ranges = frozenset(self._terminology.ranges(kind, term_id))
