@@ -1,12 +1,16 @@
-"""Finds tables of contents among lines of text."""
+"""Finds tables of contents and indexes among lines of text."""
 
 import re
 from itertools import pairwise
+
+from .wording import is_title_case
 
 _TITLE = re.compile(r".{0,40}table of contents.{0,60}|contents:?|index", re.IGNORECASE)
 # "12", "iv", "II-3", "Intro-2".
 _PAGE = r"(?:(?P<part>[A-Za-z\d]{1,8})-)?(?P<page>\d{1,4})|[ivx]{1,5}"
 _ENTRY = re.compile(rf"(?P<leader>[.…·_] ?[.…·_] ?[.…·_]\s*|\t)(?:{_PAGE})$")
+_INDEX_TITLE = re.compile(r"(?:subject |alphabetical |general )?index", re.IGNORECASE)
+_INDEX_ENTRY = re.compile(r"(?:^|[ ,.])\d{1,3}$")
 _MAX_LINES_BETWEEN = 6
 _MIN_TITLED, _MIN_UNTITLED = 2, 6
 
@@ -42,8 +46,20 @@ def contents_lines(texts: list[str]) -> set[int]:
     return found
 
 
+def index_pages(pages: list[list[str]]) -> set[int]:
+    """The pages of an alphabetical index: from its title, while page numbers fill the lines."""
+    found: set[int] = set()
+    for number, texts in enumerate(pages):
+        if number - 1 in found or any(map(_INDEX_TITLE.fullmatch, texts[:3])):
+            entries = [entry for text in texts for entry in text.split("\t")]
+            if sum(map(bool, map(_INDEX_ENTRY.search, entries))) > 0.35 * len(entries):
+                found.add(number)
+    return found
+
+
 def _is_prose(text: str) -> bool:
-    return text.endswith((".", ":")) and not text.endswith("..") and len(text.split()) > 14
+    is_closed = text.endswith((".", ":")) and not text.endswith("..")
+    return is_closed and len(text.split()) > 2 and not is_title_case(text)
 
 
 def _rises(entries: list[re.Match[str]]) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from .grid import Extent, crosses, edges_between, extents_of, titles_above
+from .grid import Extent, crosses, edges_between, extents_of, merged, titles_above
 from .page import Box, Line, Page, lines_of
 from .rules import Lattice
 
@@ -18,6 +18,8 @@ class _Band(NamedTuple):
     bottom: float
     lines: list[Line]
     extents: list[Extent]
+    # Each of its cells is shaded on its own, which shows columns that stand too close to see.
+    is_tiled: bool = False
 
 
 def banded_lattices(
@@ -34,7 +36,7 @@ def banded_lattices(
             continue
         words = [w for line in lines for w in line.words if left - 2 < w.left < right]
         own = lines_of(words, lines[0].frame)
-        bands = _bands(own, sorted(heights))
+        bands = [_with_tiles(band, page, (left, right)) for band in _bands(own, sorted(heights))]
         usable = [_may_be_row(band, page, (left, right), drawn + found) for band in bands]
         for is_usable, group in groupby(zip(bands, usable, strict=True), lambda pair: pair[1]):
             run = [band for band, _ in group]
@@ -52,6 +54,21 @@ def _bands(lines: list[Line], heights: list[float]) -> list[_Band]:
         for (top, bottom), own in zip(pairwise(heights), between[1:], strict=False)
         if own or bottom - top > 8
     ]
+
+
+def _with_tiles(band: _Band, page: Page, width: Extent) -> _Band:
+    tiles = merged(
+        [
+            (box.left + 2, box.right - 2)
+            for box in page.shades
+            if abs(box.top - band.top) < 4 and abs(box.bottom - band.bottom) < 4
+            if width[0] - 4 < box.left and box.right < width[1] + 4
+        ]
+    )
+    covers = sum(right - left + 4 for left, right in tiles) > 0.9 * (width[1] - width[0])
+    if covers and len(tiles) > len(band.extents) and len(band.lines) > 1:
+        return band._replace(extents=tiles, is_tiled=True)
+    return band
 
 
 def _may_be_row(band: _Band, page: Page, width: Extent, taken: list[Lattice]) -> bool:
@@ -85,7 +102,7 @@ def _lattice(
         for band in bands
         if len(band.extents) > 1 or not band.lines[0].all_bold
         for x in xs[1:-1]
-        if not any(crosses(line, x) for line in band.lines)
+        if band.is_tiled or not any(crosses(line, x) for line in band.lines)
     ]
     floors = [Box(width[0], y, width[1], y) for y in ys]
     # A rule that stops short of the first column parts rows under one spanning cell.

@@ -1,6 +1,7 @@
 """Puts the text of a page with several columns in reading order."""
 
 from collections import Counter
+from functools import partial
 from itertools import groupby, pairwise
 
 from .. import wording
@@ -10,35 +11,42 @@ from .page import Frame, Line, lines_of, wrap_edge
 
 Item = Line | Grid
 _MIN_LINES = 4
+_MAX_COLUMNS = 4
 
 
-def in_reading_order(items: list[Item], frame: Frame, depth: int = 0) -> list[list[Item]]:
-    """Runs of items, each one column wide, from items sorted from the top down."""
-    for gutter in _gutters(items, frame) if depth < 3 else ():
-        runs = [list(run) for _, run in groupby(items, lambda item: _crosses(item, gutter))]  # noqa: B023
-        splits = [_split(run, gutter, frame) for run in runs]
+def in_reading_order(
+    items: list[Item], frame: Frame, known: set[float], depth: int = 0
+) -> list[list[Item]]:
+    """Runs of items, each one column wide, from items sorted from the top down.
+
+    `known` collects the gutters found, by which a last column of a line or two is recognised.
+    """
+    for gutter in _gutters(items, frame, known) if depth < _MAX_COLUMNS - 1 else ():
+        runs = [list(run) for _, run in groupby(items, partial(_crosses, gutter=gutter))]
+        splits = [_split(run, gutter, frame, gutter in known) for run in runs]
         if not any(splits):
             continue
-        ordered: list[list[Item]] = []
-        for is_split, group in groupby(zip(runs, splits, strict=True), lambda pair: bool(pair[1])):
-            if not is_split:
-                ordered.append([item for run, _ in group for item in run])
-                continue
-            for _, columns in group:
-                for column, own in columns:
-                    ordered += in_reading_order(column, own, depth + 1)
-        return ordered
+        known.add(gutter)
+        ordered: list[list[Item]] = [[]]
+        for run, columns in zip(runs, splits, strict=True):
+            for column, own in columns:
+                ordered += in_reading_order(column, own, known, depth + 1)
+            if columns:
+                ordered.append([])
+            else:
+                ordered[-1] += run
+        return [run for run in ordered if run]
     return [items]
 
 
-def _gutters(items: list[Item], frame: Frame) -> list[float]:
+def _gutters(items: list[Item], frame: Frame, known: set[float]) -> list[float]:
     """Just left of where many lines start, away from the margins."""
     lines = [item for item in items if isinstance(item, Line)]
     width = max((line.right for line in lines), default=0) - frame.left
-    starts = Counter(round(piece[0].left) for line in lines for piece in line.pieces)
+    starts = Counter(round(piece[0].left) - 2 for line in lines for piece in line.pieces)
     inner = {x: n for x, n in starts.items() if 0.25 * width < x - frame.left < 0.75 * width}
-    common = [x for x in inner if sum(n for y, n in inner.items() if 0 <= y - x < 40) >= _MIN_LINES]
-    return [x - 2 for x in sorted(common)[:8]]
+    common = [x for x in inner if sum(inner.get(x + i, 0) for i in range(40)) >= _MIN_LINES]
+    return sorted({*common, *known.intersection(inner)})[:8]
 
 
 def _crosses(item: Item, gutter: float) -> bool:
@@ -47,7 +55,9 @@ def _crosses(item: Item, gutter: float) -> bool:
     return any(piece[0].left < gutter < piece[-1].right for piece in item.pieces)
 
 
-def _split(run: list[Item], gutter: float, frame: Frame) -> list[tuple[list[Item], Frame]]:
+def _split(
+    run: list[Item], gutter: float, frame: Frame, is_known: bool
+) -> list[tuple[list[Item], Frame]]:
     """The two columns of a run, if it is text in columns rather than a table."""
     if len(run) < _MIN_LINES or _crosses(run[0], gutter):
         return []
@@ -55,10 +65,10 @@ def _split(run: list[Item], gutter: float, frame: Frame) -> list[tuple[list[Item
     left_frame, right_frame = Frame(frame.left, gutter, frame.page), Frame(0, 0, frame.page)
     left = lines_of([word for word in words if word.left < gutter], left_frame)
     right = lines_of([word for word in words if word.left >= gutter], right_frame)
-    if min(len(left), len(right)) < 3 or not _are_columns(left, right):
+    if len(left) < 3 or len(right) < (1 if is_known else 3) or not _are_columns(left, right):
         return []
     left_frame.right = wrap_edge(left) or gutter
-    right_frame.left = min(line.left for line in right)
+    right_frame.left = _margin(right, left)
     right_frame.right = wrap_edge(right) or right_frame.left + gutter - frame.left
     grids = [item for item in run if isinstance(item, Grid)]
     sides = (
@@ -68,11 +78,23 @@ def _split(run: list[Item], gutter: float, frame: Frame) -> list[tuple[list[Item
     return [(sorted(side, key=lambda item: item.baseline), own) for side, own in sides]
 
 
+def _margin(right: list[Line], left: list[Line]) -> float:
+    """A column that is narrower than its neighbour by one of its indents is all indented."""
+    start, frame = min(line.left for line in right), left[0].frame
+    shortfall = frame.right - frame.left - ((wrap_edge(right) or float("inf")) - start)
+    indents = {0.0, *(line.left - frame.left for line in left)}
+    if all(find_marker(line.text) for line in right if line.left < start + 2):
+        shortfall = max(shortfall, min(line.left for line in left[-8:]) - frame.left)
+    return start - min(indents, key=lambda indent: abs(indent - max(shortfall, 0)))
+
+
 def _are_columns(left: list[Line], right: list[Line]) -> bool:
     if sum(len(line.pieces) > 1 for line in left) > 0.5 * len(left):
         return False
     if all(sum(bool(find_marker(x.text)) for x in side) > len(side) / 2 for side in (left, right)):
         return True
+    if len(right) < 3:
+        return right[0].baseline < left[0].baseline + 2 and wrap_edge(left) is not None
     if any(sum(len(line.words) for line in side) < 3.5 * len(side) for side in (left, right)):
         return False
     # Columns of text are equally wide. There may be two of them on the right.
@@ -80,6 +102,11 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
     right_width = max(line.right for line in right) - min(line.left for line in right)
     if right_width < 0.65 * left_width:
         return False
+    # A table's first column holds names, or has a title. A column of text holds sentences.
+    ends = [above for above, line in pairwise(left) if _may_start(above, line)]
+    has_titles = left[0].all_bold and right[0].all_bold
+    if ends and not has_titles and all(wording.ends_sentence(line.text) for line in ends):
+        return True
     # In a table, text starts anew on both sides at once.
     starts = [_starts(left), _starts(right)]
     together = sum(any(abs(y - other) < 2 for other in starts[1]) for y in starts[0])
@@ -89,8 +116,9 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
 
 def _starts(lines: list[Line]) -> list[float]:
     """The heights at which a paragraph may start."""
-    return [lines[0].baseline] + [
-        line.baseline
-        for above, line in pairwise(lines)
-        if not line.text[0].islower() and not wording.is_open_ended(above.text)
-    ]
+    later = [line.baseline for above, line in pairwise(lines) if _may_start(above, line)]
+    return [lines[0].baseline, *later]
+
+
+def _may_start(above: Line, line: Line) -> bool:
+    return not line.is_run_on and not wording.is_open_ended(above.text)

@@ -15,9 +15,10 @@ def join_tables(table: Grid, rest: Grid) -> bool:
         if _texts(old) != _texts(new):
             break
         repeated += 1
+    has_header = repeated > 0 or _drop_unruled_header(table.rows[0], rest.rows[0])
     shift = rest.left - table.left
     lines_up = all(abs(b - a - shift) < 6 for a, b in zip(table.edges, rest.edges, strict=True))
-    if not repeated and (not lines_up or _is_new_header(rest.rows[0])):
+    if not has_header and (not lines_up or _is_new_header(rest.rows[0])):
         return False
     rows = rest.rows[repeated:]
     if len(table.rows) > 1 and _is_notice(table.rows[-1], table.rows[-2]):
@@ -31,6 +32,16 @@ def join_tables(table: Grid, rest: Grid) -> bool:
 
 def _texts(row: GridRow) -> list[str]:
     return [wording.without_continued(cell.text) for cell in row.cells]
+
+
+def _drop_unruled_header(header: GridRow, first: GridRow) -> bool:
+    """Removes a repeated header that no rule parts from the remainder of a cut row."""
+    pairs = list(zip(header.cells, first.cells, strict=False))
+    if not all(old.lines and new.text.startswith(old.text) for old, new in pairs):
+        return False
+    for old, new in pairs:
+        del new.lines[: len(old.lines)]
+    return True
 
 
 def _is_new_header(row: GridRow) -> bool:

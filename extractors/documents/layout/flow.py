@@ -5,7 +5,7 @@ from itertools import groupby
 from statistics import median
 
 from ..blocks import Block, Cell, Row, Table
-from ..contents import contents_lines
+from ..contents import contents_lines, index_pages
 from .banded import banded_lattices
 from .columns import Item, in_reading_order
 from .continuation import join_tables
@@ -15,12 +15,12 @@ from .page import Frame, Line, Page, lines_of, wrap_edge
 from .paragraphs import Typesetting
 from .ruled import take_ruled_tables
 from .rules import horizontal_lines, lattices
+from .strokes import without_text_strokes
 from .unruled import with_unruled_tables
-
-_MAX_INDENT = 45
 
 
 def blocks_of(pages: list[Page]) -> list[Block]:
+    pages = list(map(without_text_strokes, pages))
     frames = [Frame(0, page.width, page.number) for page in pages]
     drawn = [lattices(page.rules) for page in pages]
     horizontals = [horizontal_lines(page.rules + page.shades) for page in pages]
@@ -32,9 +32,10 @@ def blocks_of(pages: list[Page]) -> list[Block]:
     typesetting = Typesetting(lines)
     _set_margins(frames, [outside for outside, _ in parts])
     items: list[Item] = []
+    gutters: set[float] = set()
     for frame, (outside, grids), rules in zip(frames, parts, horizontals, strict=True):
         downwards = sorted([*outside, *grids], key=lambda item: item.baseline)
-        for column in in_reading_order(downwards, frame):
+        for column in in_reading_order(downwards, frame, gutters):
             carried = items[-1] if items and isinstance(items[-1], Grid) else None
             found: list[Item] = []
             for is_text, run in groupby(column, lambda item: isinstance(item, Line)):
@@ -48,11 +49,12 @@ def blocks_of(pages: list[Page]) -> list[Block]:
             if carried and found and isinstance(found[0], Grid) and join_tables(carried, found[0]):
                 del found[0]
             items += found
-    _align_columns([item.frame for item in items if isinstance(item, Line)], frames)
     return list(_blocks(items, typesetting))
 
 
 def _without_contents(pages: list[list[Line]]) -> list[list[Line]]:
+    index = index_pages([[line.tabbed for line in page] for page in pages])
+    pages = [[] if number in index else page for number, page in enumerate(pages)]
     lines = [line for page in pages for line in page]
     dropped = {lines[index] for index in contents_lines([line.tabbed for line in lines])}
     return [[line for line in page if line not in dropped] for page in pages]
@@ -74,15 +76,6 @@ def _set_margins(frames: list[Frame], pages: list[list[Line]]) -> None:
         frame.left = margin + shift * (index % 2)
         widest = max((line.right for line in lines), default=0)
         frame.right = wrap_edge(lines) or max(widest, frame.right - frame.left)
-
-
-def _align_columns(frames: list[Frame], whole_pages: list[Frame]) -> None:
-    """A column that holds only indented text takes its margin from the same column elsewhere."""
-    margins = {frame.left for frame in whole_pages}
-    columns = {id(frame): frame for frame in frames if frame.left not in margins}.values()
-    lefts = sorted({round(frame.left) for frame in columns})
-    for frame in columns:
-        frame.left = next(left for left in lefts if frame.left - left < _MAX_INDENT)
 
 
 def _blocks(items: list[Item], typesetting: Typesetting) -> Iterator[Block]:

@@ -51,12 +51,16 @@ def without_furniture(
     texts = Counter(line.text for _, edge in edges for line, _ in edge if id(line) in repeated)
     dropped = set()
     for index, edge in edges:
+        is_boxed = any(t.ys[-1] < _MARGIN * sheets[index].height for t in drawn[index])
+        heads = [] if is_boxed else [x for x, _ in edge if _heads_columns(x, pages[index])]
         for line, offset in edge:
+            if any(abs(line.baseline - head.baseline) < 1.5 * line.size for head in heads):
+                break
             if _is_in_table(line, drawn[index], sheets[index].height):
                 break
             is_running = id(line) in repeated and votes[round(offset / 3)] > 0
             is_running |= texts[line.text] > max(5, len(pages) / 20) and offset < 0
-            if is_running and not _heads_columns(line, pages[index]):
+            if is_running:
                 dropped.add(id(line))
             elif _PAGE_NUMBER.fullmatch(line.text) and _stands_apart(line, pages[index]):
                 dropped.add(id(line))
@@ -102,15 +106,19 @@ def _heads_columns(line: Line, lines: list[Line]) -> bool:
         return False
     start = lines.index(line) + 1
     return any(
-        len(below.pieces) == len(line.pieces)
-        and below.baseline - line.baseline < 6 * line.size
-        and all(
-            above[0].left < piece[-1].right and piece[0].left < above[-1].right
-            for above, piece in zip(line.pieces, below.pieces, strict=True)
-        )
-        and (len(line.pieces) > 2 or abs(line.pieces[1][0].left - below.pieces[1][0].left) < 1)
-        for below in lines[start : start + 3]
+        below.baseline - line.baseline < 7 * line.size and _shares_columns(line, below)
+        for below in lines[start : start + 5]
+        if not (line.all_bold and below.all_bold)
     )
+
+
+def _shares_columns(line: Line, below: Line) -> bool:
+    """Two pieces must line up exactly. Of more, it is enough that most stand over text."""
+    pairs = [(top, piece) for top in line.pieces for piece in below.pieces]
+    if len(line.pieces) == 2:
+        return sum(abs(top[0].left - piece[0].left) < 1 for top, piece in pairs) == 2
+    over = sum(a[0].left < b[-1].right and b[0].left < a[-1].right for a, b in pairs)
+    return min(over, len(below.pieces)) >= 3
 
 
 def _stands_apart(line: Line, lines: list[Line]) -> bool:

@@ -12,6 +12,8 @@ from .page import Box, Frame, Line, Word, lines_of
 Extent = tuple[float, float]
 
 _CODE = re.compile(r"[A-Z]?\d{4,5}\b")
+# Lines further apart than this many times their size are not lines of one cell.
+_ROW_PITCH = 1.7
 _MAX_PADDING = 8.0
 
 
@@ -129,11 +131,21 @@ def separators(boxes: list[Box], edges: list[float]) -> list[float]:
 
 
 def split_stacked_rows(band: list[Line], edges: list[float], *, eager: bool) -> list[list[Line]]:
-    """Splits lines that no rule or space parts, where several cells start anew together.
+    """Splits lines that no rule parts, where several cells start anew together.
 
     Unless `eager`, that must hold on most lines: in a tall row it also happens by chance.
     """
     openings = [_openings(line, edges) for line in band]
+    spaced = [0] + [
+        index
+        for index, (above, line) in enumerate(pairwise(band), 1)
+        if line.baseline - above.baseline > _ROW_PITCH * line.size
+    ]
+    groups = list(pairwise([*spaced, len(band)]))
+    filled = [set().union(*openings[start:end]) for start, end in groups]
+    is_padded = 3 <= len(groups) < len(band)
+    if is_padded and sum(0 in own and len(own) > 2 for own in filled) >= 0.85 * len(groups):
+        return [band[start:end] for start, end in groups]
     starts = [0]
     for index in range(1, len(band)):
         if _starts_row(band, openings, index, starts[-1], edges):

@@ -1,5 +1,6 @@
 """Joins lines into paragraphs, across columns and pages."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
@@ -10,6 +11,7 @@ from ..markers import Marker, find_marker, is_marker
 from .hyphens import Unwrapper
 from .page import Line
 
+_SPELLED_NUMBER = re.compile(r"(?:\b(?:one|two|three|four|five|six|ten|twelve)|teen|ty)$")
 _USUAL_PITCH = 1.25
 
 
@@ -52,14 +54,16 @@ class Typesetting:
 
     def _continues(self, group: list[Line], line: Line) -> bool:
         above = group[-1]
-        if abs(above.size - line.size) > 0.08 * line.size:
+        if abs(above.size - line.size) > (0.25 if line.is_run_on else 0.08) * line.size:
             return False
         same_frame = above.frame is line.frame
         is_spaced = same_frame and self.is_spaced(above, line)
         is_full = _is_full(above, line)
         is_closed = wording.is_punctuated(above.text) and not above.text.endswith(",")
         if marker := find_marker(line.text):
-            return not (is_spaced or is_closed) and is_full and _is_stray(marker, group, line)
+            is_echo = bool(_SPELLED_NUMBER.search(above.text[-12:])) and line.text[0] == "("
+            may_wrap = (is_full or is_echo) and not (is_spaced or is_closed)
+            return may_wrap and _is_stray(marker, group, line)
         if line.text[0].islower():
             if not is_closed:
                 return not same_frame or line.baseline - above.baseline < 2.7 * line.size
@@ -67,12 +71,12 @@ class Typesetting:
             return not is_spaced and (is_full or not is_item)
         if is_spaced:
             return False
+        if _changes_weight(group, line, is_closed):
+            return False
         if line.text[0] == "(" and (line.text[-1] == ")" or not is_closed):
             return True
         if wording.is_open_ended(above.text) or above.text.endswith((",", "-")):
             return is_full or not compare_indents(_indent(line), _text_indent(group[0])) > 0
-        if _changes_weight(group, line, is_closed):
-            return False
         if not is_full:
             return False
         if not is_closed:
@@ -128,8 +132,8 @@ def _changes_weight(group: list[Line], line: Line, is_closed: bool) -> bool:
     """Whether a bold title ends above the line, or starts on it."""
     above = group[-1]
     if above.all_bold and not line.words[0].bold:
-        return group[0].all_bold
-    return line.words[0].bold and not above.words[-1].bold and (is_closed or line.all_bold)
+        return group[0].all_bold and not wording.is_open_ended(above.text)
+    return line.words[0].bold and not above.words[-1].bold and is_closed
 
 
 def _lines_up(group: list[Line], line: Line) -> bool:

@@ -104,13 +104,13 @@ def _continuation(lines: list[Line], edges: list[float], typesetting: Typesettin
     """How many lines at the top keep to the columns of the table before them."""
     end = 0
     for index, line in enumerate(lines):
-        if index and _is_far(lines[index - 1], line):
+        if line.size > 1.15 * typesetting.body_size or (index and _is_far(lines[index - 1], line)):
             break
         if not fits(line, [edges[0] - 20, *edges[1:-1], float("inf")]):
             is_section = len(line.pieces) == 1 and line.all_bold and 0 < end == index
             if not is_section:
                 return 0 if len(line.pieces) > 1 else end
-        elif line.right > edges[1]:
+        elif line.right > edges[1] and (end or len(line.pieces) > 1 or line.is_run_on):
             end = index + 1
         elif 0 < end == index and _is_wrapped(lines[index - 1], line, typesetting):
             end += 1

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from .. import wording
 from ..blocks import Block, Paragraph
 from ..limits import MAX_OUTLINE_DEPTH
-from ..markers import DIVISION, Marker, Reading
+from ..markers import DIVISION, Marker, Reading, find_marker
 
 _CHAPTER_WORDS = ("chapter", "appendix", "attachment", "exhibit")
 _RUN_IN_END = re.compile(r"(?:[.:]| ?[–—]| --?)(?: |$)|[–—]")
 # A line that says something of its own, however it is set.
 _STATEMENT = re.compile(r"\$ ?\d|\d ?%|\w: \w.*\d|https?:|www\.|\d{3}-\d{4}")
+_LEADS_ON = re.compile(r"(?:The|This|We|You|Our) .* (?:cover|for|if|when|to)|.* (?:includes?|are)")
+_ASIDE = re.compile(r"(?:please )?note|example|exception|important", re.IGNORECASE)
 _MAX_WORDS = 24
 _MAX_PLAIN_WORDS = 8
 _LARGER = 1.12
@@ -68,13 +70,17 @@ def _looks_like_heading(
         or not re.search(r"[^\W\d]{3}", title)
     ):
         return False
-    if wording.is_joined_on(title) or wording.is_open_ended(title):
+    is_set_off = is_division or paragraph.all_bold or paragraph.size >= _LARGER
+    is_unfinished = _LEADS_ON.fullmatch(title) if is_set_off else wording.is_open_ended(title)
+    if wording.is_joined_on(title) or (is_unfinished and not is_division):
         return False
     if paragraph.size >= _LARGER and not title.endswith((".", ":")):
         return True
     if title.endswith(":"):
         # "Not covered:" must end with its list, so it is a lead-in unless set as a section title.
-        return paragraph.size >= _LARGER and words <= _MAX_PLAIN_WORDS
+        is_before_prose = isinstance(after, Paragraph) and wording.ends_sentence(after.text)
+        is_title = paragraph.size >= _LARGER or (is_before_prose and not find_marker(after.text))
+        return is_title and is_label(paragraph)
     if is_division:
         return paragraph.all_bold or not title.endswith(".") or wording.is_title_case(title)
     if _STATEMENT.search(title):
@@ -90,6 +96,14 @@ def _looks_like_heading(
         return True
     is_before_prose = isinstance(after, Paragraph) and wording.is_punctuated(after.text)
     return is_before_prose and wording.is_title_case(title) and not re.search(r"\d", title)
+
+
+def is_label(paragraph: Paragraph) -> bool:
+    """A few words and a colon, set off from the text: "EXCLUSIONS:"."""
+    text = paragraph.text
+    if not text.endswith(":") or len(text.split()) > _MAX_PLAIN_WORDS or _ASIDE.match(text):
+        return False
+    return paragraph.all_bold or paragraph.size >= _LARGER or wording.is_capitals(text)
 
 
 def run_in_heading(paragraph: Paragraph, marker: Marker | None) -> str:
@@ -133,6 +147,14 @@ class HeadingPath:
                 return depth
         return None
 
+    def depth_of_label_like(self, label: Paragraph) -> int | None:
+        """The depth of the heading "Exclusions:" that the lead-in "Covered:" brings to an end."""
+        look = Heading(label.text, label).prominence
+        alike = (
+            i for i, old in enumerate(self.open) if old.text[-1] == ":" and old.prominence == look
+        )
+        return next(alike, None)
+
     def depth_of_predecessor(self, marker: Marker) -> int | None:
         """The depth of the heading "A. ..." that the paragraph "B. ..." brings to an end."""
         depths = [i for i, old in enumerate(self.open) if _is_next(marker.readings, old)]
@@ -155,6 +177,8 @@ def _stands_above(old: Heading, new: Heading) -> bool:
         return old.prominence[0] >= new.prominence[0]
     if new.series.startswith("section") and not old.series:
         return old.prominence[0] > new.prominence[0]
+    if old.prominence == new.prominence and new.text.endswith(":") != old.text.endswith(":"):
+        return new.text.endswith(":")
     if old.prominence != new.prominence:
         return old.prominence > new.prominence
     # Where two look alike and no numbering says otherwise, the old one ends: a heading that

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from .. import wording
 from ..blocks import Block, Paragraph, Table
 from ..markers import DIVISION, Marker, find_marker
-from .headings import Heading, HeadingPath, find_heading, run_in_heading
+from .headings import Heading, HeadingPath, find_heading, is_label, run_in_heading
 from .lists import Level, ListPath
-from .tables import Prose, Section, Values, is_layout, read_table
+from .tables import Prose, Section, Values, layout_content, read_table
 
 
 @dataclass(slots=True)
@@ -99,6 +99,8 @@ class Outline:
         else:
             if level.run_in_heading and self._headings.open and self._headings.open[-1].is_run_in:
                 self._close_headings(-1)
+            if is_label(block) and (peer := self._headings.depth_of_label_like(block)) is not None:
+                self._close_headings(peer)
             self._lists.add_plain(level, after)
         headings, lead_ins = self._context()
         return Piece(text, block.page, headings, lead_ins[:-1])
@@ -134,10 +136,8 @@ def _unboxed(blocks: list[Block]) -> Iterator[Block]:
         if isinstance(block, Paragraph):
             if block.text and not wording.is_page_turn_notice(block.text):
                 yield block
-        elif is_layout(block):
-            cells = {id(cell): cell for row in block.rows for cell in row.cells}
-            for cell in cells.values():
-                yield from _unboxed(cell.blocks)
+        elif (content := layout_content(block)) is not None:
+            yield from _unboxed(content)
         else:
             yield block
 

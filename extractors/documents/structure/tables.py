@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from ....kg.passage import CELL_SEPARATOR
 from .. import wording
-from ..blocks import Block, Cell, Paragraph, Row, Table
+from ..blocks import Block, Cell, Paragraph, Row, Table, add_marker
 from ..limits import MAX_CHARACTERS, MAX_COLUMNS, check_limit
-from ..markers import find_marker
+from ..markers import DIVISION, find_marker, is_marker
 
 _COLUMN_WORD = re.compile(
     r"\b(?:codes?|description|services?|procedures?|benefits?|frequency|limit(?:ation)?s?|ages?"
@@ -45,9 +45,23 @@ class Section:
     title: Paragraph
 
 
-def is_layout(table: Table) -> bool:
-    """Whether the table is only a box around text."""
-    return all(len(row.cells) < 2 for row in table.rows)
+def layout_content(table: Table) -> list[Block] | None:
+    """The text of a table that is only a box around it, or only hangs it beside its numbers."""
+    content: list[Block] = []
+    seen: set[int] = set()
+    for row in table.rows:
+        filled = [cell for cell in row.cells if cell.blocks and id(cell) not in seen]
+        seen.update(map(id, filled))
+        blocks = [block for cell in filled for block in cell.blocks]
+        if len(filled) > 1:
+            number, first = cell_text(filled[0]), filled[1].blocks[0]
+            is_number = is_marker(number) or DIVISION.fullmatch(number.rstrip(".:"))
+            if len(filled) > 2 or not is_number or not isinstance(first, Paragraph):
+                return None
+            add_marker(first := replace(first), number)
+            blocks = [first, *filled[1].blocks[1:]]
+        content += blocks
+    return content
 
 
 def read_table(table: Table) -> Iterator[Values | Prose | Section]:
@@ -77,7 +91,7 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
             columns = tuple(" ".join(dict.fromkeys(filter(None, part))) for part in parts)
             continue
         has_body = True
-        entry = _chart_entry(row, columns)
+        entry = _chart_entry(row, columns, is_chart=bool(seen) and len(row.cells[0].blocks) > 1)
         if not entry:
             yield Values(CELL_SEPARATOR.join(_spread(row, width, repeat=False)), columns, row.page)
         for prose in entry:
@@ -112,6 +126,11 @@ def _is_bold(cell: Cell) -> bool:
     return all(isinstance(block, Paragraph) and block.all_bold for block in cell.blocks)
 
 
+def _opens_in_bold(row: Row) -> bool:
+    firsts = [cell.blocks[0] for cell in row.cells if cell.blocks]
+    return all(isinstance(first, Paragraph) and first.bold for first in firsts)
+
+
 def _is_full_width(row: Row, width: int) -> bool:
     filled = [cell for cell in row.cells if cell.blocks]
     if len(filled) > 1:
@@ -139,12 +158,14 @@ def _is_header(row: Row, header: list[list[str]], below: Row) -> bool:
         return True
     texts = [cell_text(cell) for cell in row.cells]
     if any(
-        len(text) > 120 or re.match(r"\$ ?\d|[\d.]+ ?%$|[A-Z]?\d{4,5}$", text) for text in texts
+        len(text) > 160 or re.match(r"\$ ?\d|[\d.]+ ?%$|[A-Z]?\d{4,5}$", text) for text in texts
     ):
         return False
     if all(map(_is_bold, row.cells)):
         # A second bold row is a header only if it subdivides the first.
         return not header or texts[0] in ("", header[-1][0]) or not header[-1][0]
+    if not header and _opens_in_bold(row) and not _opens_in_bold(below):
+        return True
     if header or any(map(wording.ends_sentence, texts)):
         return False
     named = sum(bool(_COLUMN_WORD.search(text)) for text in texts)
@@ -154,7 +175,7 @@ def _is_header(row: Row, header: list[list[str]], below: Row) -> bool:
     return not has_digits and is_brief and (named >= 2 or is_above_figures)
 
 
-def _chart_entry(row: Row, columns: tuple[str, ...]) -> list[Prose]:
+def _chart_entry(row: Row, columns: tuple[str, ...], is_chart: bool) -> list[Prose]:
     """A row that describes one service at length, as running text under the service's name."""
     first = row.cells[0].blocks
     title = first[0] if first and isinstance(first[0], Paragraph) else None
@@ -162,6 +183,8 @@ def _chart_entry(row: Row, columns: tuple[str, ...]) -> list[Prose]:
     is_short = title is not None and len(title.text.split()) <= _MAX_TITLE_WORDS
     if title and is_short and title.all_bold and _has_prose(first[1:]):
         name, rest = title.text, first[1:]
+    elif title and is_chart and title.bold > 3:
+        name, rest = title.text[: title.bold], first
     elif title and is_short and len(first) == 1 and longest > _LONG_CELL and len(columns) <= 3:
         name, rest = title.text, []
     elif any(_holds_document(cell) for cell in row.cells):
