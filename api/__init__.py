@@ -1,9 +1,10 @@
 """The Python interface: `from benefitgraph.api import BenefitGraph`."""
 
+from ..extractors.rules.training.recipe import Recipe
 from ..kg.errors import InputError
 from ..kg.passage import Passage
 from ..kg.rule import Rule
 from ..ontology.term import Term
 from .facade import BenefitGraph
 
-__all__ = ["BenefitGraph", "InputError", "Passage", "Rule", "Term"]
+__all__ = ["BenefitGraph", "InputError", "Passage", "Recipe", "Rule", "Term"]

@@ -9,7 +9,7 @@ import typer
 
 from ...kg.errors import InputError
 from ..workspace import DEFAULT_STORE
-from . import check, extract, policies, query, rules, terms
+from . import check, extract, policies, query, rules, terms, training
 from .terminal import open_graph, progress, say
 
 app = typer.Typer(
@@ -80,6 +80,9 @@ app.add_typer(terms.app, name="terms")
 app.add_typer(policies.app, name="policies")
 app.command()(check.check)
 app.command()(query.query)
+app.add_typer(training.train_app, name="train")
+app.add_typer(training.evaluate_app, name="evaluate")
+app.command()(training.tune)
 
 
 def main() -> None:

@@ -8,7 +8,6 @@ from ..mention import Mention
 from .network import Tag
 from .windows import Word
 
-_SURE = 0.45
 _LOWEST_SCORE = 0.2
 _LOOSE_PUNCTUATION = frozenset(",.;:|\n")
 
@@ -18,10 +17,13 @@ def decode_mentions(
 ) -> list[Mention]:
     """`tags` and `roles` hold a row of probabilities for each word."""
     within = 1 - tags[:, Tag.OUTSIDE]
-    spans = list(_spans(words, tags, within >= _SURE))
+    if not (within >= _LOWEST_SCORE).any():
+        return []
+    sure = _best_tags(tags)
+    spans = list(_spans(words, sure))
     # Doubtful words make spans of their own, and never stretch a sure one.
-    doubtful = _spans(words, tags, within >= _LOWEST_SCORE)
-    spans += [(first, end) for first, end in doubtful if within[first:end].max() < _SURE]
+    doubtful = _spans(words, _best_tags(tags * (_LOWEST_SCORE / (1 - _LOWEST_SCORE), 1, 1)))
+    spans += [(first, end) for first, end in doubtful if not any(sure[first:end])]
     mentions = []
     for first, end in spans:
         weights = within[first:end]
@@ -35,13 +37,30 @@ def decode_mentions(
     return sorted(mentions, key=lambda mention: (mention.start, mention.label))
 
 
-def _spans(words: Sequence[Word], tags: np.ndarray, kept: np.ndarray) -> Iterator[tuple[int, int]]:
+def _best_tags(tags: np.ndarray) -> list[int]:
+    """The likeliest sequence in which every span has a beginning (Viterbi).
+
+    Word by word, a long span would fall apart at each weak word in it.
+    """
+    totals = [0.0, -np.inf, -np.inf]
+    steps = []
+    for row in np.log(tags + 1e-9).tolist():
+        best = totals.index(max(totals))
+        open_span = Tag.BEGIN if totals[Tag.BEGIN] >= totals[Tag.INSIDE] else Tag.INSIDE
+        steps.append((best, best, open_span))
+        totals = [totals[before] + score for before, score in zip(steps[-1], row, strict=True)]
+    path = [totals.index(max(totals))]
+    for step in reversed(steps[1:]):
+        path.append(step[path[-1]])
+    return path[::-1]
+
+
+def _spans(words: Sequence[Word], tags: list[int]) -> Iterator[tuple[int, int]]:
     runs: list[list[int]] = []
-    for index in np.flatnonzero(kept).tolist():
-        if words[index].start == words[index].end:
+    for index, (word, tag) in enumerate(zip(words, tags, strict=True)):
+        if tag == Tag.OUTSIDE or word.start == word.end:
             continue
-        continues = tags[index, Tag.INSIDE] > tags[index, Tag.BEGIN]
-        if runs and runs[-1][1] == index and continues and _adjoin(words[index - 1], words[index]):
+        if tag == Tag.INSIDE and runs and runs[-1][1] == index and _adjoin(words[index - 1], word):
             runs[-1][1] += 1
         else:
             runs.append([index, index + 1])

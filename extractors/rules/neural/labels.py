@@ -4,8 +4,8 @@ from ....kg.schema import schema
 
 PERIOD = "period"
 _PERIOD_PARTS = ("period_amount", "period_unit")
-# A reviewer supplies these; no words of a passage state them.
-_NOT_IN_TEXT = ("overrides", "items_per_unit")
+# A reviewer supplies this; no words of a passage state it.
+_NOT_IN_TEXT = ("overrides",)
 
 
 def label_of(condition: str, value: str | None = None) -> str:

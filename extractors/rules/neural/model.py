@@ -1,7 +1,7 @@
 """A trained model that finds the passages with rules, and the mentions in them."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -60,6 +60,12 @@ class RuleModel:
         model.network.to(choose_device(device))
         model.name, model.settings = _name(folder), description.settings
         return model
+
+    def add_labels(self, labels: Iterable[str]) -> None:
+        """Makes room for conditions that the ontology gained after this model was trained."""
+        if new := sorted(set(labels) - set(self.labels)):
+            self.labels = [*self.labels, *new]
+            self.network.add_roles(len(new))
 
     def save(self, folder: Path, *, compact: bool = False) -> None:
         encoder = self.encoder

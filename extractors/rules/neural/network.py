@@ -32,6 +32,13 @@ class Logits(NamedTuple):
     roles: Tensor
 
 
+def _role_head(width: int, count: int) -> nn.Linear:
+    head = nn.Linear(width, count)
+    # Few roles hold for any one span; starting there saves the first epoch.
+    nn.init.constant_(head.bias, -3.5)
+    return head
+
+
 class RuleNetwork(nn.Module):
     def __init__(self, encoder: Encoder, label_count: int) -> None:
         super().__init__()
@@ -41,9 +48,13 @@ class RuleNetwork(nn.Module):
         width = self.encoder.config.hidden_size
         self.kind_head = nn.Linear(width, len(Kind))
         self.tag_head = nn.Linear(width, len(Tag))
-        self.role_head = nn.Linear(width, label_count)
-        # Few roles hold for any one span; starting there saves the first epoch.
-        nn.init.constant_(self.role_head.bias, -3.5)
+        self.role_head = _role_head(width, label_count)
+
+    def add_roles(self, count: int) -> None:
+        old = self.role_head
+        new = _role_head(old.in_features, old.out_features + count).to(old.weight.device)
+        new.weight.data[:-count], new.bias.data[:-count] = old.weight.data, old.bias.data
+        self.role_head = new
 
     def encode(self, windows: Sequence[Window]) -> tuple[Tensor, Tensor]:
         """The state of each token, and the mask of those that are not padding."""

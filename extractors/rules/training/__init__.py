@@ -1,0 +1,1 @@
+"""Trains, evaluates and tunes rule models."""

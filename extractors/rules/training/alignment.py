@@ -1,0 +1,189 @@
+"""Finds the words that state each value of a known rule, so that nobody has to label spans.
+
+The finders propose spans, and a span is kept where reading it gives the rule's value.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ....kg.rule import Rule
+from ....kg.schema import schema
+from ..assembly.facts import term_kind
+from ..linking.codes import stated_codes
+from ..linking.in_context import ContextLinker
+from ..linking.words import EMPTY_WORDS, short_name, stems
+from ..mention import Mention
+from ..neural.labels import PERIOD, label_of
+from ..neural.network import Kind
+from ..values.ages import find_ages
+from ..values.dates import DATE
+from ..values.numbers import MONEY, NUMBER
+from ..values.periods import PERIOD as PERIOD_WORDING
+from ..values.reading import read_value
+from ..wording import pattern, plain
+from .examples import Example
+from .gold import GoldPassage
+from .scoring import normal_period
+
+Range = tuple[int, int]
+
+# A finder's span may state the right value in the wrong one of these roles.
+_FAMILIES = (
+    ("max_units", "min_units", "items_per_unit"),
+    ("min_age", "max_age"),
+    ("effective_from", "effective_to"),
+    ("requires", "does_not_require", "unless"),
+)
+# What holds where a rule says nothing, and so needs no words.
+_UNSPOKEN = {
+    ("min_age", 0), ("max_age", 120), (PERIOD, (1, "lifetime")), ("covered_only", False),
+    ("direction=same_or_earlier", "same_or_earlier"),
+}  # fmt: skip
+_WORDINGS = {
+    PERIOD: PERIOD_WORDING,
+    "max_units": pattern(rf"{NUMBER}|\b(?:once|twice)\b"),
+    "max_amount": pattern(MONEY),
+    "effective_from": pattern(DATE),
+}
+_WORD = re.compile(r"[\w'-]+")
+_LONGEST_NAME_WORDS = 8
+_LEAST_NAME_AGREEMENT = 0.66
+
+
+class _Value(NamedTuple):
+    label: str
+    value: Any
+    linked: bool = True
+
+
+def _values(rule: Rule) -> Iterator[_Value]:
+    if rule.get("period_unit"):
+        yield _Value(PERIOD, normal_period(rule.get("period_amount", 1), rule.get("period_unit")))
+    for name, stated in rule.conditions.items():
+        if label_of(name) != PERIOD and schema().conditions[name].value_type != "rule":
+            for value in stated if isinstance(stated, tuple) else [stated]:
+                yield _Value(label_of(name, str(value)), value)
+    for name, phrases in rule.unlinked.items():
+        yield from (_Value(name, phrase, linked=False) for phrase in phrases)
+    if rule.type != "service_limitation":
+        yield _Value(label_of("type", rule.type), rule.type)
+
+
+def _family(label: str) -> str:
+    condition, _, choice = label.partition("=")
+    if condition == "type":
+        return condition
+    first = next((family[0] for family in _FAMILIES if condition in family), condition)
+    return term_kind(label) or first + choice
+
+
+def _overlap(one: Range, other: Range) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def align(entry: GoldPassage, proposals: Sequence[Mention], linker: ContextLinker) -> Example:
+    """A value that no words are found for makes the example incomplete, never negative."""
+    search = _Search(plain(entry.passage.full_text), proposals, linker)
+    spans: dict[Range, set[str]] = {}
+    unaligned = set() if entry.exhaustive else {mention.label for mention in proposals}
+    for rule in entry.rules:
+        for value in _values(rule):
+            placed = [_place(value.label, at, spans) for at in search.find(value, spans)]
+            is_same_day = rule.type == "mutual_exclusion" and value == _Value(PERIOD, (1, "day"))
+            if not any(placed) and not is_same_day and value[:2] not in _UNSPOKEN:
+                unaligned.add(value.label)
+    mentions = [Mention(label, *at) for at in sorted(spans) for label in sorted(spans[at])]
+    kind = Kind.RULE if entry.rules else Kind.NO_RULE
+    complete = entry.exhaustive and not unaligned
+    return Example(entry.passage, tuple(mentions), kind, complete, frozenset(unaligned))
+
+
+def _place(label: str, at: Range, spans: dict[Range, set[str]]) -> bool:
+    """Spans never cross: words of one family share the span that came first."""
+    crossed = [other for other in spans if _overlap(at, other)]
+    if crossed and crossed != [at]:
+        kin = [other for other in crossed if _family(label) in map(_family, spans[other])]
+        if not kin:
+            return False
+        at = kin[0]
+    spans.setdefault(at, set()).add(label)
+    return True
+
+
+class _Search:
+    def __init__(self, text: str, proposals: Sequence[Mention], linker: ContextLinker) -> None:
+        self._text, self._linker = text, linker
+        self._terminology = linker.linker.terminology
+        self._proposals = sorted(proposals, key=lambda mention: -mention.score)
+
+    def find(self, wanted: _Value, taken: dict[Range, set[str]]) -> list[Range]:
+        kin = [m for m in self._proposals if _family(m.label) == _family(wanted.label)]
+        stating = [(m, at) for m in kin for at in self._stating(wanted, m)]
+        in_role = [at for m, at in stating if m.label == wanted.label and m.score >= 0.5]
+        if in_role or stating:
+            return in_role or [stating[0][1]]
+        if kind := term_kind(wanted.label):
+            return self._by_name(kind, wanted)
+        unproposed = [at for at in self._wordings(wanted.label) if self._reads(wanted, at)]
+        return [at for at in unproposed if not any(_overlap(at, other) for other in taken)][:1]
+
+    def _stating(self, wanted: _Value, mention: Mention) -> list[Range]:
+        whole = mention.start, mention.end
+        kind = term_kind(wanted.label)
+        if not kind:
+            return [whole] if self._reads(wanted, whole) else []
+        words = self._text[mention.start : mention.end]
+        return [
+            (mention.start + link.start, mention.start + link.end)
+            for link in self._linker.link(kind, words)
+            if any(self._is_related(kind, wanted.value, found) for found in link.term_ids)
+            or (not wanted.linked and stems(link.name) == stems(wanted.value))
+        ]
+
+    def _is_related(self, kind: str, one: str, other: str) -> bool:
+        """A rule may list the codes of a group that the text names, or the reverse."""
+        covers = self._terminology.covers
+        return covers(kind, one, other) or covers(kind, other, one)
+
+    def _reads(self, wanted: _Value, at: Range) -> bool:
+        words = self._text[slice(*at)]
+        value = read_value(wanted.label, words)
+        if wanted.label == PERIOD and value:
+            value = normal_period(*value)
+        return value == wanted.value
+
+    def _wordings(self, label: str) -> list[Range]:
+        if _family(label) == "min_age":
+            return list(find_ages(self._text))
+        wording = _WORDINGS.get(_family(label))
+        return [match.span() for match in wording.finditer(self._text)] if wording else []
+
+    def _by_name(self, kind: str, wanted: _Value) -> list[Range]:
+        """A code that the text states, else the words most like one of the term's names."""
+        names = [wanted.value]
+        if wanted.linked:
+            codes = stated_codes(kind, self._text)
+            if stated := [(start, end) for code, start, end in codes if code == wanted.value]:
+                return stated[:1]
+            term = self._terminology.get(kind, wanted.value)
+            names = [term.label, *term.synonyms] if term else [wanted.value.replace("-", " ")]
+            names += [short_name(name) for name in names]
+        targets = {frozenset(stems(name)) - EMPTY_WORDS for name in names} - {frozenset()}
+        words = [(match.span(), set(stems(match[0]))) for match in _WORD.finditer(self._text)]
+        best: tuple[float, list[Range]] = (_LEAST_NAME_AGREEMENT, [])
+        for target in sorted(targets, key=lambda target: (-len(target), sorted(target))):
+            for agreement, at in self._phrases_like(target, words):
+                best = (agreement, [at]) if agreement > best[0] else best
+        return best[1]
+
+    def _phrases_like(
+        self, target: frozenset[str], words: list[tuple[Range, set[str]]]
+    ) -> Iterator[tuple[float, Range]]:
+        for first, ((start, _), opening) in enumerate(words):
+            seen: set[str] = set()
+            for (_, end), own in words[first : first + _LONGEST_NAME_WORDS]:
+                if not opening & target or re.search(r"[.;|\n]", self._text[start:end]):
+                    break
+                seen |= own - EMPTY_WORDS
+                yield 2 * len(seen & target) / (len(seen) + len(target)), (start, end)

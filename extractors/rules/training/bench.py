@@ -1,0 +1,50 @@
+"""Runs the extraction pipeline on gold passages: to align them, and to score a model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ....kg.rule import Rule
+from ....kg.terminology import Terminology
+from ..neural.model import RuleModel
+from ..options import ExtractionOptions
+from ..pipeline import Predictions, RuleExtractor
+from .alignment import align
+from .examples import Example
+from .gold import GoldPassage
+from .scoring import RuleScores, score_rules
+
+
+class Bench:
+    """Predictions are made once, and serve any number of runs with other options."""
+
+    def __init__(
+        self,
+        gold: Sequence[GoldPassage],
+        terminology: Terminology,
+        model: RuleModel | None,
+        predictions: Predictions | None = None,
+    ) -> None:
+        self.gold = gold
+        # Without its place in a document, a rule that two passages state is found in both.
+        self.passages = [replace(entry.passage, start=0, end=0) for entry in gold]
+        self.extractor = RuleExtractor(terminology, model)
+        self.predictions = predictions or self.extractor.predict(self.passages)
+
+    def rules(self, options: ExtractionOptions) -> list[Rule]:
+        # Embeddings only rank the suggestions for unlinked phrases, which are not scored.
+        options = replace(options, embeddings=False)
+        return self.extractor.extract(self.passages, self.predictions, options).rules
+
+    def score(
+        self, options: ExtractionOptions, among: Sequence[GoldPassage] | None = None
+    ) -> RuleScores:
+        return score_rules(self.rules(options), self.gold if among is None else among)
+
+    def examples(self) -> list[Example]:
+        """The gold with spans, chosen from what the patterns and the model propose."""
+        examples = []
+        for entry, reader in zip(self.gold, self.extractor.readers(self.passages), strict=True):
+            prediction = self.predictions.get(entry.passage.id)
+            proposals = [*(prediction.mentions if prediction else ()), *reader.pattern_mentions()]
+            examples.append(align(entry, proposals, reader.linker))
+        return examples

@@ -1,0 +1,77 @@
+"""Trains a model on a user's examples, by a recipe."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+
+import torch
+
+from ....kg.passage import Passage
+from ....kg.progress import Progress, no_progress
+from ....kg.terminology import Terminology
+from ..neural.model import RuleModel
+from ..neural.network import Kind
+from .examples import Example, example_of, read_corpus
+from .fitting import fit
+from .language_model import tune_language_model
+from .recipe import Recipe
+
+# Epochs and learning rate: to adjust a trained model, and to teach a pretrained encoder the task.
+_ADJUSTING = 8, 1e-4
+_TEACHING = 30, 3.5e-4
+_MLM_EPOCHS = 3
+# Bounds the time that tuning on "all text" adds, however large the store.
+_MOST_MLM_PASSAGES = 600
+
+
+def train(
+    examples: Sequence[Example],
+    terminology: Terminology,
+    recipe: Recipe,
+    *,
+    start: Path | None = None,
+    policy_text: Sequence[Passage] = (),
+    progress: Progress = no_progress,
+) -> RuleModel:
+    """Starts from the recipe's encoder, else the model in `start`, else the shipped one."""
+    torch.manual_seed(recipe.seed)
+    if recipe.encoder:
+        model = RuleModel.untrained(recipe.encoder, device=recipe.device)
+    else:
+        model = RuleModel.load(start, device=recipe.device)
+    usual_epochs, learning_rate = _TEACHING if recipe.encoder else _ADJUSTING
+    epochs = recipe.epochs or usual_epochs
+    if recipe.mlm != "none":
+        text = _text_to_read(examples, policy_text, recipe)
+        tune_language_model(
+            model, text, epochs=min(epochs, _MLM_EPOCHS), seed=recipe.seed, progress=progress
+        )
+    fit(
+        model,
+        examples,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        augment=recipe.augment,
+        terms=terminology,
+        rehearsed=[example_of(marked) for marked in read_corpus(validation=False)],
+        seed=recipe.seed,
+        progress=progress,
+    )
+    model.settings["training"] = {
+        "started_from": recipe.encoder or model.name,
+        "passages": len(examples),
+        "epochs": epochs,
+        "augment": recipe.augment,
+        "mlm": recipe.mlm,
+        "seed": recipe.seed,
+    }
+    return model
+
+
+def _text_to_read(
+    examples: Sequence[Example], policy_text: Sequence[Passage], recipe: Recipe
+) -> list[Passage]:
+    if recipe.mlm == "rules":
+        return [example.passage for example in examples if example.kind == Kind.RULE]
+    count = min(len(policy_text), _MOST_MLM_PASSAGES)
+    return [*(e.passage for e in examples), *Random(recipe.seed).sample(policy_text, count)]
