@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...kg.terminology import Terminology
 from .assembly.draft import Draft
 from .assembly.facts import SCOPES
-from .assembly.soundness import is_exclusive
+from .assembly.soundness import only
 from .reading import Reading
 from .wording import plain
 
@@ -16,12 +16,11 @@ def withhold_partial_coverage(readings: Sequence[Reading], terminology: Terminol
         (reading.passage, draft)
         for reading in readings
         for draft in (*reading.grants, *reading.drafts)
-        if draft.get(*SCOPES) and draft.type == "service_limitation"
-        if draft.problem or not draft.is_scope_alone or draft in reading.grants
+        if draft.is_scope_alone and (draft.problem or draft in reading.grants)
     ]
     for reading in readings:
         for draft in reading.drafts:
-            if not draft.is_scope_alone or is_exclusive(draft, plain(reading.passage.full_text)):
+            if not draft.is_scope_alone or only(draft, plain(reading.passage.full_text)):
                 continue
             related = _with_relatives(draft, terminology)
             for passage, other in others:

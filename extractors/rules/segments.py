@@ -20,7 +20,7 @@ _VERB = pattern(VERB)
 _LABEL = r"(?:\(\w{1,4}\)|(?:\d+\.)+\d*(?=\s)|\d+\)|[A-Za-z][.)](?=\s)|[ivx]{2,4}[.)]|§+\s?[\d.]+)"
 _ENUMERATOR = re.compile(rf"\s*(?:(?:[•*]|[-–—](?=\s)|{_LABEL})\s*)*")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:e\.g|i\.e|No|Nos|vs|Dr|Sec|Pub|approx|incl|[Mm]ax|[Mm]in|U\.S|St|yrs?|mos?)"
+    r"(?:\b(?:e\.g|i\.e|No|Nos|vs|Dr|Sec|Pub|approx|incl|[Mm]ax|[Mm]in|U\.S|St)"
     r"|\b(?:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec))\.$"
 )
 _BREAK = re.compile(
@@ -146,7 +146,7 @@ def _sentences(text: str, start: int, end: int) -> list[tuple[int, int, str]]:
         before = text[cuts[-1] : match.start()]
         is_label = _ENUMERATOR.fullmatch(before + " ")
         wraps = match[0] == "\n" and re.match(r"[a-z]{2}|[a-z]\s", text[match.end() : end])
-        if not (is_label or wraps or _ABBREVIATION.search(before[-10:])):
+        if not (is_label or wraps or (match[0] == " " and _ABBREVIATION.search(before[-10:]))):
             cuts.append(match.end())
     found = []
     for first, last in pairwise([*cuts, end]):

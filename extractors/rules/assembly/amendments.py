@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 
+from ..linking.codes import stated_codes
 from ..linking.words import head
 from ..values.numbers import NUMBER, read_number
 from ..wording import pattern
 from .draft import Draft
 from .facts import AGES, CAPS, EXCEPTIONS, SCOPES, Fact
 
+_WAIVERS = (*EXCEPTIONS, "no_diagnosis")
 _EXTRA_AFTER = pattern(r"\s(?:additional|extra|more|further)\b")
 _EXTRA_BEFORE = pattern(r"\b(?:additional|extra|another|further)\s$")
 _ON_TOP_OF = pattern(
@@ -16,6 +18,8 @@ _ON_TOP_OF = pattern(
 )
 _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
+_AND = pattern(r"\b(and)\s(?:\w+\s)?$")
+_REPLACEMENT = pattern(r"replace")
 _BOTH_ARCHES = pattern(r"\b(?:upper|maxillary) and (?:\w+\s)?(?:lower|mandibular)\b")
 _BOTH_SIDES = pattern(r"\b(?:left and right|right and left)\b")
 
@@ -27,6 +31,7 @@ def amend(drafts: list[Draft], text: str) -> list[Draft]:
         if _is_exception_alone(draft) and _attach_exception(draft, kept):
             continue
         _add_extra_allowance(draft, kept, text)
+        _replace_for_a_reason(draft, text)
         _keep_counts_apart(draft, text)
         kept.append(draft)
     return kept
@@ -47,7 +52,7 @@ def _own(fact: Fact, draft: Draft) -> bool:
 
 
 def _is_exception_alone(draft: Draft) -> bool:
-    return not draft.is_anchored and any(_own(fact, draft) for fact in draft.get(*EXCEPTIONS))
+    return not draft.is_anchored and any(_own(fact, draft) for fact in draft.get(*_WAIVERS))
 
 
 def _attach_exception(exception: Draft, earlier: list[Draft]) -> bool:
@@ -56,7 +61,7 @@ def _attach_exception(exception: Draft, earlier: list[Draft]) -> bool:
     limits = [d for d in anchored if d.get(*CAPS) or d.type != "service_limitation"] or anchored
     named = {fact.value for fact in exception.get("service") if _own(fact, exception)}
     for draft in [d for d in limits if d.values(d.subject) & named] or limits:
-        draft.facts += [fact for fact in exception.get(*EXCEPTIONS) if fact not in draft.facts]
+        draft.facts += [fact for fact in exception.get(*_WAIVERS) if fact not in draft.facts]
     return bool(limits)
 
 
@@ -99,19 +104,26 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
     services = sorted(draft.get("service"), key=lambda fact: fact.start)
     if not services or not draft.get("max_units"):
         return
-    start, end = services[0].start, services[-1].end
+    start, last = services[0].start, services[-1]
     for both, per in ((_BOTH_ARCHES, "arch"), (_BOTH_SIDES, "side")):
-        if found := both.search(text, start, end):
+        if found := both.search(text, start, last.end):
             draft.facts.append(Fact("per", per, *found.span()))
-    nouns = {head(text[fact.start : fact.end]) for fact in services if fact.end - fact.start > 5}
-    last = services[-1].start
-    joint = re.search(r"\band\s(?:\w+\s)?$", text[start:last])
-    shares_noun = len(text[start : services[0].end].split()) == 1 < len(text[last:end].split())
+    nouns = {head(fact.name) for fact in services}
+    joint = _AND.search(text, start, last.start)
     is_pooled = _POOLED.search(text, draft.clause.start, draft.clause.end)
-    if (
-        joint
-        and len(nouns) > 1
-        and not is_pooled
-        and not (shares_noun and text[services[0].end - 1] != "s")
-    ):
-        draft.facts.append(Fact("per", "code", start + joint.start(), start + joint.start() + 3))
+    if joint and len(nouns) > 1 and not is_pooled and not any(map(_is_code, services)):
+        draft.facts.append(Fact("per", "code", *joint.span(1)))
+
+
+def _is_code(service: Fact) -> bool:
+    return bool(stated_codes("service", service.name))
+
+
+def _replace_for_a_reason(draft: Draft, text: str) -> None:
+    """A cap for one diagnosis would not count the first denture, which had another."""
+    caps = draft.get("max_units")
+    if caps and _REPLACEMENT.match(text, caps[0].start) and draft.get("period"):
+        if any(fact.linked for fact in draft.get("diagnosis")):
+            draft.drop("max_units")
+            draft.facts.append(Fact("type", "non_coverage", caps[0].start, caps[0].end))
+            draft.facts += [replace(f, condition="prior_service") for f in draft.get("service")]

@@ -9,7 +9,7 @@ from ..segments import Segment
 from .amendments import amend
 from .consolidation import consolidate
 from .draft import Draft
-from .facts import read_facts
+from .facts import join_lists, read_facts
 from .inheritance import Inheritance
 from .qualifiers import check_qualifiers
 from .soundness import check_soundness, names_a_service, states_a_scope
@@ -33,6 +33,7 @@ def assemble(
 ) -> Assembly:
     facts = read_facts(mentions, text, linker)
     statements = amend(Inheritance(segments, facts, text).drafts(), text)
+    read = [(mention.start, mention.end) for mention in join_lists(mentions, text)]
     assembly = Assembly()
     for draft in statements:
         has_service = names_a_service(draft)
@@ -41,9 +42,9 @@ def assemble(
             continue
         if not has_service:
             draft.withhold("It states a limit, but the service could not be told.")
-        check_qualifiers(draft, statements, facts, text)
+        check_qualifiers(draft, statements, read, text)
         check_soundness(draft, text)
         assembly.drafts.append(draft)
     if merge:
-        assembly.drafts = consolidate(assembly.drafts)
+        assembly.drafts = consolidate(assembly.drafts, text)
     return assembly

@@ -2,18 +2,29 @@
 
 from .draft import Draft
 from .facts import CAPS, DATES, SCOPES
+from .soundness import only
 
 
-def consolidate(drafts: list[Draft]) -> list[Draft]:
+def consolidate(drafts: list[Draft], text: str) -> list[Draft]:
     merged: list[Draft] = []
     for draft in drafts:
         host = next((other for other in merged if _belong_together(other, draft)), None)
         if host is None:
             merged.append(draft)
-            continue
-        host.facts += [fact for fact in draft.facts if fact not in host.facts]
-        host.partial |= draft.partial
+        else:
+            _absorb(host, draft, text)
     return merged
+
+
+def _absorb(host: Draft, draft: Draft, text: str) -> None:
+    exclusive = [only(part, text) for part in (host, draft) if part.is_scope_alone]
+    host.facts += [fact for fact in draft.facts if fact not in host.facts]
+    host.partial |= draft.partial
+    if host.is_anchored:
+        host.facts += filter(None, exclusive)
+    if "medical_necessity" in host.values("requires"):
+        # Records that prove necessity add no second requirement.
+        host.facts = [fact for fact in host.facts if fact.value != "documentation"]
 
 
 def _stated(draft: Draft, *conditions: str) -> set[tuple[str, object]]:
@@ -26,7 +37,12 @@ def _belong_together(first: Draft, second: Draft) -> bool:
         return False
     if _stated(first, "service", *DATES) != _stated(second, "service", *DATES):
         return False
-    if _stated(first, *SCOPES) != _stated(second, *SCOPES):
+    scope, other_scope = _stated(first, *SCOPES), _stated(second, *SCOPES)
+    # What follows "covered for children when ..." is about those children.
+    describes_coverage = not first.get(*CAPS) and first.values("requires") <= {"medical_necessity"}
+    if scope != other_scope and not (
+        describes_coverage and not other_scope and not first.get("does_not_require")
+    ):
         return False
     both = (first, second)
     if all(draft.get(*CAPS, "min_units") for draft in both):

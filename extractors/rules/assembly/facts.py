@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ....kg.schema import schema
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
-from ..values.ages import read_ages
-from ..values.reading import read_value
+from ..values.reading import read_age_bounds, read_value
 from ..wording import pattern
 
 SERVICE_ROLES = ("service", "not_payable_service", "payable_service")
@@ -24,6 +24,8 @@ EXCEPTIONS = ("unless", "unless_modifier", "excluded_service")
 # Each of these makes a rule out of a service.
 ANCHORS = (*CAPS, "min_units", "requires", "does_not_require", "type")
 
+_SENTENCE_END = re.compile(r"[.;]\s|\n")
+_CONTEXT = 200
 _BETWEEN_NAMES = pattern(
     r"""(?:[\s,/&()]|\b(?:and|or|nor|a|an|the|e\.g\.|CPT|CDT|HCPCS|codes?|as well as)(?!\w))*"""
 )
@@ -42,6 +44,9 @@ class Fact:
     linked: bool = True
     # See `Link.loose`.
     loose: bool = False
+    # For a term: the words that name it, with those that it shares with its list, and its label.
+    name: str = ""
+    label: str = ""
 
 
 def having(facts: Iterable[Fact], *conditions: str) -> list[Fact]:
@@ -59,32 +64,25 @@ def term_kind(label: str) -> str | None:
 
 def read_facts(mentions: Sequence[Mention], text: str, linker: ContextLinker) -> list[Fact]:
     facts: list[Fact] = []
-    for mention in mentions:
-        words = text[mention.start : mention.end]
-        if mention.label in AGES:
-            # Which end of a range the words give is surer from them than from the finder.
-            values = read_ages(words) or {mention.label: None}
-        elif not term_kind(mention.label):
-            sentence = _sentence_around(text, mention)
-            values = {mention.label.partition("=")[0]: read_value(mention.label, words, sentence)}
-        else:
-            continue
-        facts += [
-            Fact(*value, mention.start, mention.end, mention.score) for value in values.items()
-        ]
-    for names in _lists(mentions, text):
-        facts += _linked(names, text, linker)
+    for mention in join_lists(mentions, text):
+        read = _linked if term_kind(mention.label) else _read
+        facts += read(mention, text, linker)
     unique = {(fact.start, fact.condition, str(fact.value)): fact for fact in facts}
     return [unique[key] for key in sorted(unique)]
 
 
-def _sentence_around(text: str, mention: Mention) -> str:
-    start = max(text.rfind(". ", 0, mention.start), text.rfind("\n", 0, mention.start), 0)
-    return text[start : mention.end] + re.split(r"\.\s|\n", text[mention.end :], maxsplit=1)[0]
+def _read(mention: Mention, text: str, _: ContextLinker) -> list[Fact]:
+    label, words = mention.label, text[mention.start : mention.end]
+    before = _SENTENCE_END.split(text[max(mention.start - _CONTEXT, 0) : mention.start])[-1]
+    after = _SENTENCE_END.split(text[mention.end : mention.end + _CONTEXT])[0]
+    ages = read_age_bounds(label, words, before) if label in AGES else None
+    values = ages or {label.partition("=")[0]: read_value(label, words, before, after)}
+    return [Fact(*value, mention.start, mention.end, mention.score) for value in values.items()]
 
 
-def _lists(mentions: Sequence[Mention], text: str) -> Iterator[Mention]:
+def join_lists(mentions: Sequence[Mention], text: str) -> Iterator[Mention]:
     """Names in one list are linked together, as they may share words."""
+    yield from (mention for mention in mentions if not term_kind(mention.label))
     for label in dict.fromkeys(mention.label for mention in mentions if term_kind(mention.label)):
         first, *others = sorted((m for m in mentions if m.label == label), key=lambda m: m.start)
         for other in others:
@@ -98,13 +96,16 @@ def _lists(mentions: Sequence[Mention], text: str) -> Iterator[Mention]:
         yield first
 
 
-def _linked(names: Mention, text: str, linker: ContextLinker) -> Iterator[Fact]:
-    phrase = text[names.start : names.end]
+def _linked(names: Mention, text: str, linker: ContextLinker) -> list[Fact]:
+    kind, phrase = term_kind(names.label) or "", text[names.start : names.end]
     if phrase.count("(") > phrase.count(")") and text[names.end : names.end + 1] == ")":
         phrase += ")"
-    for link in linker.link(term_kind(names.label) or "", phrase):
-        place = (names.start + link.start, names.start + link.end, names.score)
-        if not link.term_ids:
-            yield Fact(names.label, " ".join(link.name.split()), *place, linked=False)
-        for term_id in link.term_ids:
-            yield Fact(names.label, term_id, *place, loose=link.loose)
+    facts = []
+    for link in linker.link(kind, phrase):
+        name = " ".join(link.name.split())
+        start, end = names.start + link.start, names.start + link.end
+        unlinked = Fact(names.label, name, start, end, names.score, False, link.loose, name)
+        label = partial(linker.linker.terminology.label, kind)
+        linked = [replace(unlinked, value=i, linked=True, label=label(i)) for i in link.term_ids]
+        facts += linked or [unlinked]
+    return facts

@@ -19,6 +19,8 @@ OPENS_CRITERIA = pattern(
     |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{0,30}
     |\b(?:when|if|unless|who)\b[^.,;]{0,60})\s?:$"""
 )
+_STAND_INS = frozenset(stems("device appliance product unit session visit test replacement"))
+_REFERS_BACK = pattern(r"(?:These|They|Such|For (?:these|them))\b")
 
 
 class Inheritance:
@@ -40,6 +42,7 @@ class Inheritance:
                 self._settle_type(draft)
                 self._find_subject(draft, clauses[index + 1 :])
                 self._from_sentence_start(draft, clauses[0])
+                self._from_introduction(draft)
                 for above in self._above(segment):
                     _fill(draft, above.facts, _FROM_ABOVE)
                 self._drafts.append(draft)
@@ -105,7 +108,7 @@ class Inheritance:
         elif draft.type == "non_coverage" and draft.get("requires"):
             draft.drop("type")
         elif payable and (draft.type == "non_coverage" or (refused and not draft.is_anchored)):
-            draft.facts.append(replace(payable[0], condition="type", value="mutual_exclusion"))
+            draft.facts.append(Fact("type", "mutual_exclusion", payable[0].start, payable[0].end))
 
     def _find_subject(self, draft: Draft, later: list[Clause]) -> None:
         if draft.type != "mutual_exclusion":
@@ -127,7 +130,7 @@ class Inheritance:
     def _take(self, draft: Draft, role: str, own: list[Fact], later: list[Clause]) -> None:
         """Gives the draft its own services in a role, or else those last spoken of."""
         topic, source = self._topic(draft, role)
-        if own and not self._is_short_for(own, topic) and not self._row_code(draft, own):
+        if own and not self._is_short_for(own, topic, draft) and not self._row_code(draft, own):
             topic, source = own, None
         elif not topic and later:
             topic = having(later[0].facts, "service")
@@ -150,7 +153,8 @@ class Inheritance:
     def _topic(self, draft: Draft, role: str) -> tuple[list[Fact], Draft | Clause | None]:
         segment = draft.clause.segment
         earlier = [d for d in reversed(self._drafts) if d.clause.segment.cell == segment.cell]
-        if segment.is_item and segment is not self._first_of_cell(segment):
+        lead_in = segment.lead_in
+        if segment.is_item and lead_in and having(self._clauses[lead_in][-1].facts, *SERVICE_ROLES):
             earlier = [d for d in earlier if d.clause.segment is segment]
         if segment.kind == "heading":
             earlier = []
@@ -168,16 +172,15 @@ class Inheritance:
                     return found, source
         return [], None
 
-    def _first_of_cell(self, segment: Segment) -> Segment:
-        return next(other for other in self._clauses if other.own and other.cell == segment.cell)
-
-    def _is_short_for(self, own: list[Fact], topic: list[Fact]) -> bool:
+    def _is_short_for(self, own: list[Fact], topic: list[Fact], draft: Draft) -> bool:
         """Whether "the evaluation" stands for a "comprehensive evaluation" named before."""
         short, full = (set(stems(" ".join(map(self._words, facts)))) for facts in (own, topic))
         if not topic or len({fact.start for fact in own}) > 1 or self._are_codes(own):
             return False
+        if short & set(stems("replacement")) and not draft.get(*CAPS):
+            return False
         names = {fact.start for fact in topic}
-        return not short - EMPTY_WORDS or (
+        return not short - EMPTY_WORDS - _STAND_INS or (
             len(names) == 1 and short - EMPTY_WORDS < full - EMPTY_WORDS
         )
 
@@ -189,13 +192,21 @@ class Inheritance:
         """What is said next about the same service is for the same people, unless it names others."""
         same_sentence = source.clause.segment is draft.clause.segment
         draft.sources += [*source.sources, source.clause] if same_sentence else []
-        if source.type != "service_limitation":
+        if {source.type, draft.type} != {"service_limitation"} and source.clause.segment.has_verb:
+            _fill(draft, source.facts if same_sentence else (), ("body_part",))
             return
         if not draft.get(*SCOPES) or not source.is_anchored:
             is_other_age = bool(draft.get(*AGES))
             _fill(draft, source.facts, [c for c in _FROM_ABOVE if not (is_other_age and c in AGES)])
         if draft.get("period") and not draft.is_anchored and same_sentence:
             _fill(draft, source.facts, (*CAPS, "per"))
+
+    def _from_introduction(self, draft: Draft) -> None:
+        """ "Those at high risk may have more services. These include ..." """
+        segment = draft.clause.segment
+        earlier = [d for d in self._drafts if d.clause.segment is not segment]
+        if earlier and not earlier[-1].is_anchored and _REFERS_BACK.match(segment.text):
+            _fill(draft, earlier[-1].facts, _FROM_ABOVE)
 
     @staticmethod
     def _from_sentence_start(draft: Draft, first: Clause) -> None:

@@ -5,13 +5,15 @@ import re
 from ....kg.schema import schema
 from ..wording import pattern
 from .draft import Draft
-from .facts import AGES, CAPS, SCOPES, SERVICE_ROLES
-from .vocabulary import may_be_a_service
+from .facts import AGES, CAPS, SCOPES, SERVICE_ROLES, Fact
+from .vocabulary import says_what
 
 _EXCLUSIVE = pattern(
     r"\b(?:only|limited to|restricted to|reserved for|confined to|solely|must be|age limit)\b"
 )
-_GRANTED = pattern(r"\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?)\b")
+_GRANTED = pattern(
+    r"\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed|provided|offered)\b"
+)
 _AFTERWARDS = pattern(r"\b(?:after|following|subsequent to|previous\w*|history of|already)\b")
 _ALONGSIDE = pattern(r"\b(?:with|includes?|included|part of)\b")
 
@@ -21,16 +23,18 @@ def names_a_service(draft: Draft) -> bool:
     draft.facts = [
         fact
         for fact in draft.facts
-        if fact.linked or fact.condition not in SERVICE_ROLES or may_be_a_service(fact.value)
+        if fact.linked or fact.condition not in SERVICE_ROLES or says_what(fact.value)
     ]
     return bool(draft.get(draft.subject))
 
 
-def is_exclusive(draft: Draft, text: str) -> bool:
-    """Whether the text says that the service is covered only within the draft's scope."""
-    segment = draft.clause.segment
-    words = f"{segment.column} {text[draft.clause.start : draft.clause.end]}"
-    return bool(draft.get("covered_only") or _EXCLUSIVE.search(words))
+def only(draft: Draft, text: str) -> Fact | None:
+    """The words, if any, that say that the service is covered only within the draft's scope."""
+    headers = [above for above in draft.clause.segment.parents if above.kind == "column"]
+    for place in (draft.clause, *headers):
+        if found := _EXCLUSIVE.search(text, place.start, place.end):
+            return Fact("covered_only", True, *found.span())
+    return next(iter(draft.get("covered_only")), None)
 
 
 def states_a_scope(draft: Draft, text: str) -> bool:
@@ -39,7 +43,7 @@ def states_a_scope(draft: Draft, text: str) -> bool:
     own = [f for f in draft.get(*SCOPES) if draft.clause.start <= f.start < draft.clause.end]
     if not own or segment.kind == "heading":
         return False
-    if is_exclusive(draft, text):
+    if only(draft, text):
         return True
     # In a list of what is covered for some, another list may cover the same for others.
     if segment.lead_in and segment.is_item:
@@ -73,6 +77,11 @@ def check_soundness(draft: Draft, text: str) -> None:
 
 
 def _check_exclusion(draft: Draft, text: str) -> None:
+    refused = draft.values("not_payable_service")
+    if draft.values("payable_service") - refused:
+        draft.facts = [
+            f for f in draft.facts if f.condition != "payable_service" or f.value not in refused
+        ]
     if not draft.get("payable_service"):
         draft.withhold("It does not name the service that the other is not payable with.")
     elif draft.values("payable_service") == draft.values("not_payable_service"):

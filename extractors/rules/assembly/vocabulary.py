@@ -2,7 +2,7 @@
 
 import re
 
-from ..linking.words import EMPTY_WORDS, head, stems
+from ..linking.words import EMPTY_WORDS, SERVICE_NOUN, head, stems
 from ..values.ages import PERSON
 
 _FILLER = frozenset(
@@ -54,29 +54,27 @@ _NOT_A_SERVICE = frozenset(
     )
 )
 _PERSON = re.compile(rf"{PERSON}$", re.IGNORECASE)
-_SERVICE_NOUN = re.compile(
-    r"""\b(?:\w+(?:ectom|otom|ostom|plast|scop|graph|therap|metr)(?:y|ies)|\w+grams?|services?
-    |procedures?|treatments?|care|therap(?:y|ies)|visits?|exam\w*|evaluations?|assessments?|tests?
-    |testing|screenings?|surger(?:y|ies)|equipment|devices?|suppl(?:y|ies)|appliances?|aids?
-    |injections?|vaccin\w+|counseling|training|consultations?|x-rays?|films?|images?|imaging|scans?
-    |repairs?|lenses|drugs?|transplants?|transportation|meals?|management|anesthesia|biops(?:y|ies)
-    |coordination|habilitation|rehabilitation|restorations?|stud(?:y|ies)|monitor\w*)\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 def is_filler(word_stem: str) -> bool:
     return word_stem in _FILLER or word_stem in EMPTY_WORDS or len(word_stem) < 2
 
 
+def says_what(name: str) -> bool:
+    """False for "services which are experimental", which names none in particular."""
+    return not all(map(is_filler, stems(_first_noun(name))))
+
+
 def may_be_a_service(name: str) -> bool:
-    """False for a name that is surely something else, or that names no service in particular."""
-    noun = head(name)
-    first_noun = re.split(r"\s(?:of|for|that|which|who|when|in|to|with|not|\w+ed)\b", name)[0]
-    if noun is None or _PERSON.search(first_noun) or all(map(is_filler, stems(first_noun))):
+    first_noun = _first_noun(name)
+    if not says_what(name) or _PERSON.search(first_noun):
         return False
-    return noun not in _NOT_A_SERVICE or bool(re.search(r"services?$", first_noun))
+    return head(name) not in _NOT_A_SERVICE or bool(re.search(r"services?$", first_noun))
+
+
+def _first_noun(name: str) -> str:
+    return re.split(r"\s(?:that|which|who|when|in|with|not|\w+ed (?:by|in|to|for|as))\b", name)[0]
 
 
 def sounds_like_a_service(name: str) -> bool:
-    return may_be_a_service(name) and _SERVICE_NOUN.search(name) is not None
+    return may_be_a_service(name) and SERVICE_NOUN.search(name) is not None

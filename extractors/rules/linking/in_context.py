@@ -8,6 +8,7 @@ from ....kg.passage import Passage
 from ..wording import pattern
 from .codes import stated_codes
 from .linker import Link, Linker
+from .words import EMPTY_WORDS, stems
 
 _DENTAL = pattern(
     r"""dent(?:al|ist|ure|ition)|tooth|teeth|odont|\boral (?:exam|eval|surg|hyg|health|proph)|\bD\d{4}
@@ -40,14 +41,18 @@ class ContextLinker:
     def link(self, kind: str, phrase: str) -> list[Link]:
         links = self.linker.link(kind, phrase)
         if kind != "service":
-            return links
-        if not any(link.term_ids for link in links) and (completed := self._completed(phrase)):
+            return [self._likeliest(kind, link) for link in links]
+        if not all(link.term_ids for link in links) and (completed := self._completed(phrase)):
             return [Link(0, len(phrase), phrase, completed)]
         return [self._in_field(link) for link in links]
 
-    def links_fully(self, kind: str, phrase: str) -> bool:
-        links = self.link(kind, phrase)
-        return bool(links) and all(link.term_ids for link in links)
+    def _likeliest(self, kind: str, link: Link) -> Link:
+        """Of several kinds of "high risk", those that the passage speaks of."""
+        if kind != "risk_category" or len(link.term_ids) < 2:
+            return link
+        said, label = set(stems(self._text)) | EMPTY_WORDS, self.linker.terminology.label
+        spoken = tuple(i for i in link.term_ids if said.issuperset(stems(label(kind, i))))
+        return replace(link, term_ids=spoken or link.term_ids)
 
     def _completed(self, phrase: str) -> tuple[str, ...]:
         """Under the heading "Dentures", "repairs" are denture repairs."""
@@ -64,6 +69,9 @@ class ContextLinker:
     def _in_field(self, link: Link) -> Link:
         if not link.term_ids or stated_codes("service", link.name):
             return link
-        is_dental = self.linker.lexicon("service").is_dental
-        fitting = tuple(i for i in link.term_ids if is_dental(i) == self._is_dental)
-        return replace(link, term_ids=fitting or (link.term_ids if self._is_dental else ()))
+        lexicon = self.linker.lexicon("service")
+        dental = [i for i in link.term_ids if lexicon.is_dental(i)]
+        if not self._is_dental:
+            return replace(link, term_ids=tuple(i for i in link.term_ids if i not in dental))
+        fitting = (i for i in link.term_ids if i in dental or not lexicon.has_codes(i))
+        return replace(link, term_ids=tuple(fitting)) if dental else link

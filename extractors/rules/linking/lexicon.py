@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from rapidfuzz.distance import OSA
 from ....kg.terminology import Terminology
 from ....ontology.term import is_billable_code
 from ..wording import plain, without_parentheses
-from .words import DENTAL_WORDS, EMPTY_WORDS, head, short_name, stems
+from .words import ACTIONS, DENTAL_WORDS, EMPTY_WORDS, SERVICE_NOUN, head, short_name, stems
 
 _DENTAL_CODE = re.compile(r"D\d{4}")
 _SHORTEST_MISSPELLING = 6
@@ -21,6 +22,7 @@ _MOST_NARROWER_TERMS = 16
 _OPTIONAL = EMPTY_WORDS | DENTAL_WORDS
 # A name with one of these may mean the opposite of its other words.
 _NEGATIONS = frozenset(stems("not no without except excluding than"))
+_ACTIONS = frozenset(stems(ACTIONS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,14 @@ class _Name:
     term_id: str
     text: str
     words: frozenset[str]
+
+    @property
+    def short(self) -> frozenset[str]:
+        return frozenset(stems(short_name(self.text))) - _OPTIONAL
+
+
+def _may_be_misspelled(word: str) -> bool:
+    return len(word) >= _SHORTEST_MISSPELLING and word.isalpha()
 
 
 class Lexicon:
@@ -39,6 +49,7 @@ class Lexicon:
         self._by_core: dict[frozenset[str], list[_Name]] = defaultdict(list)
         self._by_word: dict[str, list[_Name]] = defaultdict(list)
         self._found: dict[tuple[str, bool], tuple[str, ...]] = {}
+        self._neighbours: dict[str, list[str]] = {}
         for term in terminology.of_kind(kind):
             texts = [plain(text) for text in (term.label, *term.synonyms)]
             for text in dict.fromkeys([*texts, *map(without_parentheses, texts)]):
@@ -60,27 +71,43 @@ class Lexicon:
         return self._found[key]
 
     def _find(self, name: str, exact: bool) -> tuple[str, ...]:
-        words = frozenset(map(self._respelled, stems(name)))
-        core = words - _OPTIONAL
-        same = self._by_words.get(words) or (self._by_core.get(core, []) if core else [])
-        ids = self._term_ids(self._closest(name, same), words)
+        spellings = list(self._spellings(frozenset(stems(name))))
+        words = next((words for words in spellings if self._same(words)), spellings[0])
+        ids = self._term_ids(self._closest(name, self._same(words)), words)
         if not exact and not any(map(self.has_codes, ids)):
-            ids |= self._term_ids(self._narrower(name, core), words)
+            # A group with no code under it cannot be checked, so the codes of its name go with it.
+            ids |= self._term_ids(self._narrower(name, words - _OPTIONAL, bool(ids)), words)
         return self._outermost(ids)
 
+    def _same(self, words: frozenset[str]) -> list[_Name]:
+        core = words - _OPTIONAL
+        return self._by_words.get(words) or (self._by_core.get(core, []) if core else [])
+
+    def _spellings(self, words: frozenset[str]) -> Iterator[frozenset[str]]:
+        """The words with their slips mended, then with the slips that a term may have."""
+        mended = frozenset(map(self._respelled, words))
+        yield mended
+        if len(mended) > 1:
+            for word in sorted(mended):
+                rare = (near for near in self._near(word) if len(self._by_word[near]) == 1)
+                yield from (mended - {word} | {near} for near in rare)
+
     def _respelled(self, word: str) -> str:
-        """The known word that is one slip of the keyboard away, if the word itself is unknown."""
-        if word in self._by_word or len(word) < _SHORTEST_MISSPELLING or not word.isalpha():
-            return word
-        rivals = self._vocabulary.get(word[:3], [])
-        near = process.extractOne(word, rivals, scorer=OSA.distance, score_cutoff=1)
-        return near[0] if near else word
+        return word if word in self._by_word else next(iter(self._near(word)), word)
+
+    def _near(self, word: str) -> list[str]:
+        """The known words that are one slip of the keyboard away."""
+        if word not in self._neighbours:
+            rivals = self._vocabulary.get(word[:2], []) if _may_be_misspelled(word) else []
+            near = process.extract(word, rivals, scorer=OSA.distance, score_cutoff=1)
+            self._neighbours[word] = [other for other, distance, _ in near if distance]
+        return self._neighbours[word]
 
     @cached_property
     def _vocabulary(self) -> dict[str, list[str]]:
         by_start = defaultdict(list)
-        for word in sorted(self._by_word):
-            by_start[word[:3]].append(word)
+        for word in filter(_may_be_misspelled, sorted(self._by_word)):
+            by_start[word[:2]].append(word)
         return by_start
 
     @staticmethod
@@ -88,20 +115,28 @@ class Lexicon:
         """Of names with the same stems, those spelled as the text spells it, if any are."""
         return [other for other in same if other.text.lower().strip() == name.strip()] or same
 
-    def _narrower(self, name: str, core: frozenset[str]) -> list[_Name]:
-        if not core:
-            return []
-        noun = self._respelled(head(name) or "")
-        rarest = min((self._by_word.get(word, []) for word in core), key=len)
-        found = []
-        for other in rarest:
-            if not core <= other.words or ":" in other.term_id:
-                continue
-            short = frozenset(stems(short_name(other.text))) - _OPTIONAL
-            same_noun = len(core) > 1 and head(other.text) == noun
-            if short == core or (same_noun and not (other.words - core) & _NEGATIONS):
-                found.append(other)
+    def _narrower(self, name: str, core: frozenset[str], codes_only: bool) -> list[_Name]:
+        """The names that add the fewest particulars to the words."""
+        rarest = min((self._by_word.get(word, []) for word in core), key=len, default=[])
+        found = [other for other in rarest if core <= other.words and ":" not in other.term_id]
+        found = [other for other in found if self._is_a_kind_of(other, name, core)]
+        if codes_only:
+            found = [other for other in found if len(core) > 1 and is_billable_code(other.term_id)]
+        if self._kind == "service":
+            fewest = min((len(other.short - core) for other in found), default=0)
+            found = [other for other in found if len(other.short - core) == fewest]
         return found if len({other.term_id for other in found}) <= _MOST_NARROWER_TERMS else []
+
+    def _is_a_kind_of(self, other: _Name, name: str, core: frozenset[str]) -> bool:
+        if other.short == core:
+            return True
+        if (other.short - core) & (_NEGATIONS | _ACTIONS):
+            return False
+        if self._kind == "program" or len(core) > 2:
+            return True
+        is_vague = len(core) == 1 and (SERVICE_NOUN.search(name) or len(other.short - core) > 1)
+        noun = self._respelled(head(name) or "")
+        return not is_vague and (head(other.text) == noun or self._kind == "risk_category")
 
     def _term_ids(self, names: list[_Name], words: frozenset[str]) -> set[str]:
         said = words & DENTAL_WORDS

@@ -8,15 +8,12 @@ from ....kg.terminology import Terminology
 from ..wording import any_of, parentheses, pattern, without_parentheses
 from .codes import stated_codes
 from .lexicon import Lexicon
-from .words import is_plural, stems
+from .words import ACTIONS, is_plural, stems
 
 _SEPARATOR = pattern(r"(?:\s*(?:[,;/•&]|\b(?:and/or|and|or|nor|as well as)\b)\s*)+")
 _ARTICLE = pattern(r"(?:(?:a|an|the|all|any|both|either|other|for)\s+)*")
 _LONGEST_NAME_IN_PIECES = 6
-ACTION = any_of(
-    "repair replacement adjustment removal duplication rental purchase reline relining rebase "
-    "rebasing recementing recementation maintenance servicing fitting modification upgrade"
-)
+ACTION = any_of(ACTIONS)
 # What surely applies to each name in a list: "repair of crowns and bridges" is not about bridges.
 _SHARED_START = pattern(
     rf"""
@@ -64,10 +61,6 @@ class Linker:
         if coded:
             names = [name for name in names if _stands_apart(name, coded, phrase)]
         return sorted(coded + names, key=lambda link: link.start)
-
-    def links_fully(self, kind: str, phrase: str) -> bool:
-        links = self.link(kind, phrase)
-        return bool(links) and all(link.term_ids for link in links)
 
 
 def _stands_apart(name: Link, codes: list[Link], phrase: str) -> bool:

@@ -46,6 +46,23 @@ _SYNONYMS = (
 )  # fmt: skip
 
 
+# What is done to a thing: the repair of a crown is not a crown.
+ACTIONS = (
+    "repair replacement adjustment removal duplication rental purchase reline relining rebase "
+    "rebasing recementing recementation maintenance servicing fitting modification upgrade"
+)
+# Nouns for whole classes of services. Alone they tell that a service is meant, but not which.
+SERVICE_NOUN = re.compile(
+    r"""\b(?:\w+(?:ectom|otom|ostom|plast|scop|graph|therap|metr)(?:y|ies)|\w+grams?|services?
+    |procedures?|treatments?|care|therap(?:y|ies)|visits?|exam\w*|evaluations?|assessments?|tests?
+    |testing|screenings?|surger(?:y|ies)|equipment|devices?|suppl(?:y|ies)|appliances?|aids?
+    |injections?|vaccin\w+|counseling|training|consultations?|x-rays?|films?|images?|imaging|scans?
+    |repairs?|lenses|drugs?|transplants?|transportation|meals?|management|anesthesia|biops(?:y|ies)
+    |coordination|habilitation|rehabilitation|restorations?|stud(?:y|ies)|monitor\w*)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
 def is_plural(word: str) -> bool:
     return _singular(word.lower()) != word.lower()
 
@@ -85,14 +102,14 @@ _FUNCTION_WORDS = _stems_of("a an the of all any and or for to in on with by s b
 # Words whose presence or absence does not change which service is meant.
 EMPTY_WORDS = _stems_of(
     "service procedure treatment benefit care code item work application placement type covered "
-    "eligible single standard traditional conventional category based material"
+    "eligible single standard traditional conventional category material"
 )
 # Said or left unsaid in a dental policy; elsewhere they narrow the meaning.
 DENTAL_WORDS = _stems_of("dental oral")
 
 
 def stems(text: str) -> list[str]:
-    joined = _SPLIT_COMPOUND.sub(r"\1", _PREFIX.sub(r"\1", text.lower()))
+    joined = _SPLIT_COMPOUND.sub(r"\1", _PREFIX.sub(r"\1", text.lower().replace("-based", "")))
     found = (stem(word) for word in _WORD.findall(joined))
     return [word for word in found if word not in _FUNCTION_WORDS]
 

@@ -41,8 +41,9 @@ _TAIL = pattern(
     |{_PARTICIPLE})\b"""
 )
 _LOOSE_END = pattern(r"(?:[\s,(/\-–—\"]|\b(?:and|or|nor|a|an|the|of|for|on|in|to|at|by|with)\b)+$")
-_ANAPHOR = pattern(
-    r"(?:it|they|them|this|these|those|that|there|following|same|above|one|either|both|which|what)\b"
+_NOT_A_NOUN = pattern(
+    r"""(?:it|they|them|this|these|those|that|there|following|same|above|one|either|both|which|what
+    |for|on|in|to|with|without|by|as|at|during|due|from|over|under|after|before|within|beyond)(?![\w-])"""
 )
 _ACTION_ON = pattern(r"\b(?:repairs?|adjustments?|modifications?|additions?|upgrades?)$")
 _LONGEST_TAIL = 9
@@ -64,7 +65,11 @@ class Phrases:
         flat = text[:start] + without_parentheses(self._keep_asides(text[start:]), "_")
         stop = _END.search(flat, start)
         end = self._trimmed(start, stop.start() if stop else len(text))
-        if end <= start or _ANAPHOR.match(text, start) or not re.search(r"\w\w", text[start:end]):
+        if (
+            end <= start
+            or _NOT_A_NOUN.match(text, start)
+            or not re.search(r"\w\w", text[start:end])
+        ):
             return None
         return start, self._before_tail(kind, flat, start, end)
 

@@ -95,6 +95,7 @@ _THRESHOLD = pattern(
 _REPLACEMENT = pattern(r"\b(?:replace(?:ments?|d)?|repeat(?:ed)?|remakes?|re-?treatment)\b")
 _SECOND = pattern(r"\b(?:an?|the) (?P<it>second|third|fourth)\b(?! (?:molar|premolar|opinion))")
 _GRANTS_EVERY = pattern(r"\b(?:covered|covers?|payable|allowed|reimburs\w+|available|benefit)\b")
+_NEAR = 40
 _CODES = re.compile(SERVICE_CODES)
 
 
@@ -107,7 +108,9 @@ def mark_circumstances(sheet: Sheet) -> None:
     sheet.mark_all("effective_to", _TO_DATE)
     sheet.mark_all("period_start", _YEAR_BOUNDS)
     groups = [match.span("it") for match in sheet.find(_AGE_GROUP)]
-    for start, end in list(find_ages(sheet.unread)) or groups:
+    stated = list(find_ages(sheet.unread))
+    groups = [group for group in groups if not any(0 <= at - group[0] < _NEAR for at, _ in stated)]
+    for start, end in stated + groups:
         for bound in read_ages(sheet.text[start:end]):
             sheet.mark(bound, start, end)
     for match in (*sheet.find(_PER_MEMBER), *sheet.find(_BILLING_UNIT)):
@@ -146,7 +149,7 @@ def mark_caps(sheet: Sheet) -> None:
     for match in _COUNT.finditer(_CODES.sub(lambda code: "c" * len(code[0]), sheet.unread)):
         if _is_count(sheet, match):
             _mark_count(sheet, *match.span())
-    if not sheet.marked("max_", "min_units") or sheet.marked("max_age") == sheet.marked("max_"):
+    if not sheet.marked("max_units", "max_amount", "min_units"):
         _mark_implied_count(sheet)
     if sheet.marked("max_units"):
         sheet.mark_all("per=code", _IDENTICAL)

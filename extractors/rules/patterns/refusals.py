@@ -47,15 +47,28 @@ _WAITS = pattern(
     r"\b(?:beginning|starting|no (?:sooner|earlier) than|not until)(?=\s\0+ (?:after|from|following))"
 )
 _BESIDE = pattern(
-    r"""\b(?:with(?! (?:an?\s)?(?:modifier|diagnos|more))|in addition to|together|separately|subsequent to
-    |after|following|history of|same time|both)\b"""
+    r"""(?:(?<=\0\s)|(?<=\d\s)|(?<=\)\s)|(?<=,\s))with\b(?! (?:an?\s)?(?:modifier|diagnos|more))
+    |\b(?:in addition to|together|subsequent to|after|following|same time|both)\b
+    |\bhistory of (?!\w+ disease)"""
 )
+_DONE_WITH = pattern(
+    rf"""\b(?:(?:billed|reported|done|{_DONE}|along|concurrently) with|in (?:conjunction|combination) with)
+    \b(?! (?:an?\s)?(?:modifier|diagnos|more))|\b(?:report|bill) [^,;]{{3,90}} with\b"""
+)
+_SEPARATELY = pattern(r"\bseparately\b|\bseparate (?:reimbursement|payment)|\bboth be\b")
+_BEYOND_A_COUNT = pattern(r"\b(?:more (?:often\s|frequently\s)?than|in excess|exceed)")
+_AGAIN = pattern(r"\b(?:replace|repeat|second|remake|re-?treat)")
 _EITHER_WAY = pattern(
     r"\b(?:before or after|prior to or (?:after|following)|preceding or following)\b"
 )
 _BY_ANOTHER = pattern(
-    r"""\bwhen (?:performed|provided|done|rendered) by an? (?P<it>(?:dentist|provider|practice|office)
-    (?: or \w+)?) (?:that|who) did not (?:originally\s)?(?:provide|place|insert|make)"""
+    r"""\b(?:(?:when|if) (?:performed|provided|done|rendered) by|to) an?
+    \s(?P<who>(?:dentist|provider|practice|office)(?: or \w+)?) (?:that|who)
+    \s(?P<cue>did not (?:originally\s)?(?:provide|place|insert|make)) (?:it|the \w+)"""
+)
+_ANOTHER_IS_DONE = pattern(
+    r"""\b(?:when|if) (?!it\b|they\b|the (?:member|patient))[\w\s,/()-]{3,80}?
+    \s(?:is|are|was|were|has been|have been) (?:also\s|to be\s)?(?:billed|paid|reported|performed|provided|used|placed)\b"""
 )
 
 
@@ -72,6 +85,10 @@ def mark_refusals(sheet: Sheet) -> None:
             sheet.mark("type=mutual_exclusion", *match.span())
     for wanted in (INCLUDES, _NOT_BOTH, _WAITS):
         sheet.mark_all("type=mutual_exclusion", wanted)
+    for match in sheet.find(_BY_ANOTHER):
+        sheet.mark("type=mutual_exclusion", *match.span("cue"))
+        sheet.mark("period", *match.span("cue"))
+        sheet.mark("per=provider", *match.span())
     if sheet.marked("type=mutual"):
         sheet.mark_all("direction=either", _EITHER_WAY)
     if sheet.segment.kind in ("heading", "lead_in") and not sheet.marked("type"):
@@ -95,25 +112,10 @@ def _is_relative(sheet: Sheet, refusal: re.Match[str]) -> bool:
     start = max(sheet.text.rfind(";", 0, refusal.start()), 0)
     end = refusal.end() + len(re.split(r";|\bunless\b|\bexcept\b", sheet.text[refusal.end() :])[0])
     words = sheet.text[start:end]
-    if re.search(r"\b(?:more (?:often\s|frequently\s)?than|in excess)", words, re.IGNORECASE):
+    if _BEYOND_A_COUNT.search(words):
         return False
-    if re.search(r"separate|\bboth\b", refusal[0]) or re.search(
-        r"\bseparate (?:reimb|pay)", words, re.I
-    ):
+    if _SEPARATELY.search(words) or _ANOTHER_IS_DONE.search(words):
         return True
-    periods = sheet.marked("period", start=start, end=end)
-    if periods and not re.search(r"\b(?:replace|repeat|second|remake)", words, re.IGNORECASE):
-        return True
-    beside = _BESIDE.search(sheet.unread, refusal.end(), end) or re.search(
-        r"\b(?:billed|reported|performed|provided|done) (?:in conjunction\s)?with\b", words
-    )
-    return (
-        bool(beside)
-        and not re.search(
-            r"\b(?:members?|patients?|\w+s) with$", sheet.text[: beside.end()].lower()[-30:]
-        )
-        or bool(
-            beside
-            and re.search(r"(?:\bcodes?|\d|ed|ion|ble|ly|\))\s$", sheet.text[: beside.start()])
-        )
-    )
+    if sheet.marked("period", start=start, end=end):
+        return not _AGAIN.search(words)
+    return bool(_BESIDE.search(sheet.unread, refusal.end(), end) or _DONE_WITH.search(words))

@@ -103,6 +103,7 @@ def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
         ) and (not re.search(r"\b(?:requires?|must be)\s$", before)):
             return None
     is_demand = match[0].lower().startswith(("must", "shall", "suspended", "pend", "held", "by "))
+    is_demand |= kind == "medical_necessity" and bool(_KINDS["documentation"].search(before))
     if not (is_demand or _NEEDED_BEFORE.search(before) or _NEEDED_AFTER.match(after)):
         return None
     if _MORE.search(sheet.unread) and not re.search(r"\beach additional", sheet.text):

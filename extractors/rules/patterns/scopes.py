@@ -54,7 +54,9 @@ _MODIFIERS = pattern(
     rf"""\bmodifiers? -?{MODIFIER_CODE}(?:{_AND}-?{MODIFIER_CODE})*
     |(?<!\w)-?{MODIFIER_CODE}(?:{_AND}-?{MODIFIER_CODE})* modifiers?\b"""
 )
-_EXCEPTION = pattern(r"\b(?:unless|except|excluding|other than|without|not (?:for|on|in))\b[^;,]*$")
+_EXCEPTION = pattern(
+    r"\b(?:unless|except|excluding|other than|without|not (?:for|on|in))\b(?:\s[\w'-]+){0,6}\s$"
+)
 _ONLY = pattern(r"\bonly\b(?=\s(?:for|to|on|in|when|if)\b|[,.;]|$)")
 
 

@@ -21,7 +21,7 @@ _FRONTED = pattern(
 _SUBORDINATE = pattern(r"\b(?:when|if|unless|because|since|where|who|that|as these)\b")
 _OBJECT_FOLLOWS = pattern(
     r"""\b(?:covers?|pays? for|reimburses?(?: for)?|allows?|(?:may|can) (?:receive|have|get|bill(?: for)?)
-    |(?:eligible|reimbursed|paid) for|entitled to|(?:required|needed|obtained) (?:for|before|prior to))\b"""
+    |(?:eligible|reimbursed|paid) for|entitled to|limit on|(?:required|needed|obtained) (?:for|before|prior to))\b"""
 )
 _AFTER_ANCHOR = pattern(
     r"""(?:[\s\0]|\b(?:total|is|are|be|required|needed|made|allowed|to spend|benefit|amount|allowance|maximum)\b
@@ -40,6 +40,7 @@ _EXCLUDED_FOLLOWS = pattern(
     r"""\b(?:except(?: for)?|excluding|excludes|other than|with the exception of
     |(?:does|do) not (?:apply to|include))\b"""
 )
+_ABOUT_THE_TOPIC = pattern(r"\W*(?:it|they|this|these)\b")
 _EXAMPLES = pattern(r",? (?:including(?:,? but not limited to,?)?|such as)\b")
 _CATEGORY = pattern(r"\b(?:services|procedures|devices|equipment|items|supplies|appliances)$")
 _RENEWAL = pattern(r"(?:replacement|repeat|remake)s?(?: of)?\s")
@@ -86,7 +87,8 @@ class ServiceFinder:
             is_inside = _SUBORDINATE.search(flat, start, joint.start()) and joint[0] != ";"
             is_own = self._is_anchored(joint.end(), until)
             if self._is_statement(start, joint.start()) and (
-                is_own or (not is_inside and has_verb(flat[joint.end() : until]))
+                is_own
+                or (not is_inside and has_verb(_SUBORDINATE.split(flat[joint.end() : until])[0]))
             ):
                 if "or" not in joint[0] or re.match(r"\s?(?:up to\s)?\0", flat[joint.end() :]):
                     yield start, joint.start()
@@ -156,6 +158,8 @@ class ServiceFinder:
                 yield after(cue.end, skip_read=True)
         for verb in _OBJECT_FOLLOWS.finditer(sheet.unread, start, end):
             yield after(verb.end(), skip_read=True)
+        if _ABOUT_THE_TOPIC.match(sheet.text, start):
+            return
         for anchor in sheet.marked(*_ANCHORS, start=start, end=end):
             if link := _AFTER_ANCHOR.match(sheet.unread, anchor.end, end):
                 yield after(link.end())
@@ -201,6 +205,9 @@ class ServiceFinder:
                 "not_payable_service", self._plausible(self._phrases.after(cue.end, skip_read=True))
             )
             return
+        if words.startswith("did not"):
+            self._mark_by_another(start, end)
+            return
         if words.startswith(("beginning", "starting", "no sooner", "no earlier", "not until")):
             self._mark_service(start, cue.start)
             self._mark_payable(cue, cue.end, end)
@@ -217,6 +224,13 @@ class ServiceFinder:
             self._mark_pair(subject)
         else:
             self._mark("not_payable_service", subject)
+
+    def _mark_by_another(self, start: int, end: int) -> None:
+        """ "Removal of X is payable to a dentist who did not place it" is refused beside X."""
+        subject = self._subject(start, end)
+        action = re.compile(r"\w+ of ").match(self._sheet.text, subject[0]) if subject else None
+        self._mark("payable_service", self._phrases.after(action.end()) if action else None)
+        self._mark("not_payable_service", subject)
 
     def _mark_payable(self, cue: Mention, start: int, end: int) -> bool:
         sheet = self._sheet

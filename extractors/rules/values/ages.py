@@ -21,7 +21,8 @@ _OR_LESS = r",? (?:and|or|&) (?:younger|under|below|less)\b"
 _BELOW = r"(?:under|below|younger than|less than|before|prior to|until|up to|through|thru|to)"
 _ABOVE = r"(?:over|above|older than|at least|from|(?:beginning|starting) at|after)"
 _NOT_A_COUNT = r"(?![-\s]?(?:%|percent|visits?|units?|times|days?|hours?|weeks?|per\b|teeth))"
-_BOUND = rf"(?:\b(?:{_BELOW}|{_ABOVE})\s)"
+_REACHED = r"(?:(?:not (?:yet\s)?)?(?:reached|attained|turned)|not yet)"
+_BOUND = rf"(?:\b(?:{_BELOW}|{_ABOVE}|{_REACHED})\s)"
 _BIRTHDAY = rf"""
     \b(?:{_BELOW}|{_ABOVE}) (?:the (?:end of the month of|month of|day before)\s)?
     (?:the|their|his or her|your|(?:the|a) \w+'s) {ORDINAL} birthday"""
@@ -45,11 +46,14 @@ _AGES = pattern(
 _AGE_OF_A_THING = pattern(r"\b(?:is|are|was|devices?|equipment|dentures?)\s(?:\w+\s){0,2}$")
 _OF_A_PERSON = pattern(rf"\b(?:{PERSON}|who|you|they)\b[^.;]{{0,30}}$")
 
-_EXCLUSIVE_TOP = pattern(r"\b(?:under|below|younger than|less than|before|prior to|until)\b|<(?!=)")
+_EXCLUSIVE_TOP = pattern(
+    r"\b(?:under|below|younger than|less than|before|prior to|until|not)\b|<(?!=)"
+)
 _EXCLUSIVE_BOTTOM = pattern(r"\b(?:over|above|older than|after)\b|>(?!=)")
 _INCLUSIVE = pattern(rf"{_OR_MORE}|{_OR_LESS}")
-_TOP = pattern(rf"\b{_BELOW}\b|{_OR_LESS}|[<≤]")
-_BOTTOM = pattern(rf"\b{_ABOVE}\b|{_OR_MORE}|[>≥]")
+_TOP = pattern(rf"\b(?:{_BELOW}|not yet|not (?:reached|turned|attained))\b|{_OR_LESS}|[<≤]")
+_BOTTOM = pattern(rf"\b(?:{_ABOVE}|reach\w*|attain\w*|turn\w*|onwards?)\b|{_OR_MORE}|[>≥]")
+_BY_ORDINAL = pattern(r"birthday|of life")
 _ADULT_AGE = 21
 
 
@@ -87,6 +91,8 @@ def read_ages(text: str) -> dict[str, int]:
         ends_before = _EXCLUSIVE_TOP.search(text) or ("birthday" in text and "month" not in text)
         return {"max_age": (first - bool(ends_before and not inclusive)) // months}
     if _BOTTOM.search(text):
-        starts_after = _EXCLUSIVE_BOTTOM.search(text) and not inclusive and "birthday" not in text
+        starts_after = (
+            _EXCLUSIVE_BOTTOM.search(text) and not inclusive and not _BY_ORDINAL.search(text)
+        )
         return {"min_age": (first + bool(starts_after)) // months}
     return {"min_age": first // months, "max_age": first // months}

@@ -45,9 +45,8 @@ PERIOD = pattern(
     |\b(?:daily|weekly|monthly|quarterly|yearly|(?:semi-?)?annual(?:ly)?|biennial(?:ly)?)\b
     """
 )
-_SAME_DAY = pattern(
-    rf"{SAME_DAY}|dates? of service|\bDOS\b|{_ENCOUNTER}|24.hours?|same time|same.(?:day|date)"
-)
+_SAME_DAY = pattern(rf"{SAME_DAY}|\bdates?\b|\bDOS\b|{_ENCOUNTER}|24.hours?|same time|same.day")
+_EVER = pattern(r"life|\bever\b|any time|did not|one-time")
 _NAMED_UNIT = pattern(r"(?<![a-z])(day|week|month|mo|year|yr|quarter|period)s?\b")
 _PLAN_YEAR = pattern(rf"{PLAN_YEAR_KIND}[-\s](?:year|period)")
 
@@ -55,7 +54,7 @@ _PLAN_YEAR = pattern(rf"{PLAN_YEAR_KIND}[-\s](?:year|period)")
 def read_period(text: str) -> tuple[int, str] | None:
     """The length and the unit, as the rule format names it."""
     text = text.lower()
-    if "life" in text or text == "ever":
+    if _EVER.search(text):
         return 1, "lifetime"
     named = _NAMED_UNIT.search(text)
     if _SAME_DAY.search(text) and (not named or "24" in text):

@@ -13,11 +13,17 @@ from .periods import read_period
 # "Covered every 24 months" and "no replacement within five years" allow one without saying so.
 _IMPLIES_ONE = pattern(r"^(?:every|each|per|within|in|for|after|until|less|at least|re[a-z]+)\b")
 _ORDINAL = pattern(ORDINAL)
+_AFTER = pattern(r"\b(?:after|past|beyond)\s(?:the\s)?$")
+_OPENS_AN_AGE = pattern(
+    r"""\b(?:under|over|below|through|until|from|up to|(?:not (?:yet\s)?)?(?:reached|attained)|not yet)
+    \s(?:the\s)?$"""
+)
+_EXCEPT = pattern(r"\b(?:except|unless|other than)\b(?:\s[\w']+){0,5}\s$")
 _REFUSAL = pattern(r"\b(?:not|no|denied|excluded|cannot)\b")
 
 
-def read_value(label: str, words: str, sentence: str = "") -> Any:
-    """None if the words hold no such value. A period is a length and a unit."""
+def read_value(label: str, words: str, before: str = "", after: str = "") -> Any:
+    """None if the words hold no such value. `before` and `after` are the rest of their sentence."""
     condition, _, choice = label.partition("=")
     if choice:
         return choice
@@ -25,11 +31,10 @@ def read_value(label: str, words: str, sentence: str = "") -> Any:
         case "period":
             return read_period(words)
         case "min_age" | "max_age":
-            return read_ages(words).get(condition)
-        case "max_units":
-            return _read_count(words, bool(_REFUSAL.search(sentence)))
-        case "min_units":
-            return _read_count(words, True)
+            return read_age_bounds(condition, words, before).get(condition)
+        case "max_units" | "min_units":
+            is_refused = condition == "min_units" or _REFUSAL.search(before + after)
+            return _read_count(words, bool(is_refused) and not _AFTER.search(before))
         case "period_start":
             return read_day_of_year(words)
     match schema().conditions[condition].value_type:
@@ -41,6 +46,19 @@ def read_value(label: str, words: str, sentence: str = "") -> Any:
         case "string":
             return " ".join(words.lower().split())
     return read_number(words)
+
+
+def read_age_bounds(label: str, words: str, before: str) -> dict[str, int]:
+    """The words are surer than the label about which end of a range they give."""
+    opening = _OPENS_AN_AGE.search(before)
+    ages = read_ages((opening[0] if opening else "") + words)
+    if len(set(ages.values())) < len(ages) and label in ages:
+        return {label: ages[label]}
+    if len(ages) == 1 and _EXCEPT.search(before):
+        # "Not covered except under 21" is for those from 21 on.
+        ((bound, age),) = ages.items()
+        return {"min_age": age + 1} if bound == "max_age" else {"max_age": age - 1}
+    return ages
 
 
 def _read_count(words: str, ordinal_is_beyond: bool) -> int | Decimal:

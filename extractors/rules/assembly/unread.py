@@ -1,0 +1,137 @@
+"""Finds the words of a statement that no fact accounts for and that may narrow it."""
+
+import re
+from collections.abc import Iterator
+
+from ..linking.words import stems
+from ..wording import any_of, blank, parentheses, pattern
+from .clauses import Clause
+from .draft import Draft
+from .facts import CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact
+from .vocabulary import is_filler
+
+Place = tuple[int, int]
+
+CONDITIONAL = r"(?:when|whenever|if|where|while|once|until|as long as|provided that|in cases?)"
+EXCEPTION = r"(?:unless|except|excepting|excluding|other than|but not|with the exception)"
+_PREPOSITION = any_of(
+    "that which who whose for in on at by to with without during after before following from as "
+    "per each every under over beyond within through than of due because solely primarily mainly "
+    "outside using involving requiring replacing"
+)
+MARKER = pattern(rf"\b(?:{CONDITIONAL}|{EXCEPTION}|{_PREPOSITION})\b")
+OPENS_CLAUSE = pattern(rf"\b(?:{CONDITIONAL}|{EXCEPTION})\b")
+
+_READ = "\0"
+_STRETCH = re.compile(rf"[^{_READ}]+")
+_MAIN_VERB = re.compile(r"\b(?:is|are|may|must|will|shall|can|requires?)\b")
+_IS_EXCEPTION = pattern(rf"\b{EXCEPTION}\b")
+_NEGATES = pattern(rf"\b(?:{EXCEPTION}|without|not|no|absence)\b")
+_NEGATIVE_FACTS = (*EXCEPTIONS, "no_diagnosis", "no_prior_service")
+_LONGEST_INTRODUCTION = 8
+_EXPLANATION = pattern(
+    rf"""
+    \b(?:because(?! of)|since|as (?:these|this|they|it)|regardless|even (?:if|when|though)|whatever
+        |whether|no matter|however many|for any reason|and (?:is|are) the responsibility
+        |in accordance with|pursuant to|to help|with no adjustment
+        |as (?:described|defined|specified|set forth|listed|shown|outlined) (?:in|below|above)
+        )\b(?:(?!{EXCEPTION})[^;\0])*
+    |^(?:because|since|although)\b[^,]*,
+    |\b(?:including|such as|for example|e\.g\.)
+        (?:(?!{EXCEPTION}|{CONDITIONAL}\b|\b(?:is|are)\b)[^;\0])*
+    |\b(?:at )?no (?:extra |additional )?(?:cost|charge)\b|\b(?:under|in) any (?:condition|circum)\w*
+    |\bfor (?:one|1),? (?:two|2)\b[^;\0]*?surfaces(?: or involving [\w\s]+)?
+    |\bor,? in the case of a group[^,]*,[^,;]*
+    |\bin addition to the [\w\s]+ benefit
+    """
+)
+_CROSS_REFERENCE = pattern(
+    r"\bexcept as (?:otherwise )?\w+ (?:in|by|under|below|above)\b|\bunless otherwise\b"
+)
+_GLOSS = pattern(r"(?<=\0)\s?[-–—]\s[^,;\0]*(?=, which)")
+_HARMLESS_ASIDE = pattern(
+    r"\((?:includ|which|e\.g|i\.e|such as|for example|see\b|also|up to the day|[^a-z]*\))"
+)
+_NAME_OR_CITATION = re.compile(r"(?<=[a-z,] )(?:[A-Z][\w&-]*\s?)+|§\S*|\b\d[\d.]*[.-]\d\S*")
+
+
+class Unread:
+    """The text of a passage with all that a draft expresses, or need not, struck out."""
+
+    def __init__(self, draft: Draft, read: list[Place], text: str) -> None:
+        self._draft = draft
+        # A term's label may hold words that its mention does not: "liners under a restoration".
+        self._expressed = {word for fact in draft.facts for word in stems(fact.label)}
+        facts = [(fact.start, fact.end) for fact in draft.facts]
+        self.text = blank(text, [*read, *facts, *self._left_to_review(text)], _READ)
+        self.text = blank(self.text, filter(self._is_harmless, parentheses(self.text)))
+        self.text = blank(self.text, self._explanations())
+
+    def _left_to_review(self, text: str) -> Iterator[Place]:
+        """What follows "unless medically necessary" is for the person who reviews the claim."""
+        clause = self._draft.clause
+        for fact in self._draft.get("unless", "requires"):
+            is_checked = fact.condition == "requires" and fact.value == "prior_authorization"
+            openings = list(OPENS_CLAUSE.finditer(text, clause.start, fact.end))
+            is_the_condition = openings and len(text[openings[-1].end() : fact.start].split()) < 2
+            if openings and (is_the_condition or not is_checked) and fact.start < clause.end:
+                is_last = all(other.start <= fact.start for other in clause.facts)
+                yield openings[-1].start(), clause.end if is_last else fact.end
+
+    def _is_harmless(self, place: Place) -> bool:
+        aside = self.text[slice(*place)]
+        return (
+            bool(_HARMLESS_ASIDE.match(aside))
+            and not _IS_EXCEPTION.search(aside)
+            and _READ not in aside
+        )
+
+    def _explanations(self) -> list[Place]:
+        found = [
+            (clause.start + match.start(), clause.start + match.end())
+            for clause in (self._draft.clause, *self._draft.sources)
+            for match in _EXPLANATION.finditer(self.text[clause.start : clause.end])
+        ]
+        if self._draft.get(*CAPS):
+            found += [match.span() for match in _GLOSS.finditer(self.text)]
+        return found
+
+    def qualifiers(self, clause: Clause) -> Iterator[Place]:
+        """Stretches that say something, each from the word that introduces it."""
+        end = clause.end
+        if clause is not self._draft.clause and clause.segment is self._draft.clause.segment:
+            # Of an earlier clause, only the subject is shared.
+            end = next((m.start() for m in _MAIN_VERB.finditer(self.text, clause.start, end)), end)
+        for stretch in _STRETCH.finditer(self.text, clause.start, end):
+            if (start := self._start_of_qualifier(stretch)) is not None:
+                yield stretch.start() + start, stretch.end()
+
+    def _start_of_qualifier(self, stretch: re.Match[str]) -> int | None:
+        words, draft = stretch[0], self._draft
+        if reference := _CROSS_REFERENCE.search(words):
+            return reference.start()
+        marker = MARKER.search(words)
+        start = marker.start() if marker else len(words)
+        if any(fact.end == stretch.start() for fact in draft.get(*SERVICE_ROLES)):
+            adjacent = re.match(r"[\s,(]*[\w-]*", words)
+            start = 0 if adjacent and not self.says_nothing(adjacent[0]) else start
+        following = [fact for fact in draft.facts if fact.start == stretch.end()]
+        if any(self._introduces(words[start:], fact) for fact in following):
+            return None
+        is_unmet = _IS_EXCEPTION.search(words) and not draft.get(*_NEGATIVE_FACTS, "requires")
+        return start if is_unmet or not self.says_nothing(words[start:]) else None
+
+    def _introduces(self, words: str, fact: Fact) -> bool:
+        """As "for residents of a" does a place, or "unless billed with" a waiving modifier."""
+        if fact.condition not in (*SCOPES, *EXCEPTIONS, *DATES, "min_units"):
+            return False
+        is_short = len(words.split()) <= _LONGEST_INTRODUCTION and not re.search(
+            r"\b(?:and|or)\b", words
+        )
+        if fact.condition.endswith("_age"):
+            return is_short and not re.search(r"\bwith\b", words)
+        return is_short and bool(_NEGATES.search(words)) <= (fact.condition in _NEGATIVE_FACTS)
+
+    def says_nothing(self, words: str) -> bool:
+        common = stems(_NAME_OR_CITATION.sub(" ", words))
+        return all(is_filler(word) or word in self._expressed for word in common)
