@@ -1,6 +1,6 @@
 """A rule in the making."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ....kg.passage import Passage
@@ -79,8 +79,10 @@ def as_rule(draft: Draft, passage: Passage, origin: str) -> Rule:
         if name in stated
     }
     evidence = tuple(dict.fromkeys(spans))
-    fields = (draft.type, conditions, unlinked, passage, evidence)
-    return Rule(content_id(Rule("", *fields)), *fields, origin=origin)
+    rule = Rule(
+        "", draft.type, conditions, unlinked, passage=passage, spans=evidence, origin=origin
+    )
+    return replace(rule, id=content_id(rule))
 
 
 def _conditions(fact: Fact) -> list[tuple[str, Any]]:
