@@ -2,12 +2,11 @@
 
 from io import BytesIO
 
+from benefitgraph.extractors.documents.reading import document_text, read_document
 from reportlab.lib.pagesizes import letter
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate, Paragraph, Table
-
-from benefitgraph.extractors.documents.reading import document_text, read_document
 
 GRID = [("GRID", (0, 0), (-1, -1), 0.5, "black")]
 TOP = [("VALIGN", (0, 0), (-1, -1), "TOP")]

@@ -65,7 +65,7 @@ def _is_chrome(element: Element, in_article: bool, total: int) -> bool:
     if element.get("hidden") is not None or _HIDDEN.search(element.get("style", "")):
         return not _PANEL.search(names + element.get("role", ""))
     # Themes also put such names on wrappers of the whole page.
-    return any(map(_CHROME_NAME.fullmatch, names.split())) and _length(element) < total / 2
+    return any(map(_CHROME_NAME.fullmatch, names.split())) and _length(element) < total / 3
 
 
 def _length(element: Element) -> int:

@@ -53,7 +53,8 @@ def _without_rules(lines: list[str]) -> list[tuple[str, bool]]:
 def _cells(line: str) -> list[str]:
     """The cells of a line that tabs or bars divide."""
     if "|" in line:
-        return line.strip().removeprefix("|").removesuffix("|").split("|")
+        row = line.strip()
+        return (row[1:].removesuffix("|") if row.startswith("|") else row).split("|")
     cells = line.split("\t")
     return [line] if not cells[0].strip() or is_marker(cells[0].strip()) else cells
 

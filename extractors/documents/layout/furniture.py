@@ -19,57 +19,75 @@ _PAGE_NUMBER = re.compile(
 )
 
 
+Edge = list[tuple[Line, float]]
+
+
 def without_furniture(
-    sheets: list[Page], pages: list[list[Line]], drawn: list[list[Lattice]]
+    pages: list[Page], lines: list[list[Line]], lattices: list[list[Lattice]]
 ) -> list[list[Line]]:
     edges = [
         (index, edge)
-        for index, (lines, sheet) in enumerate(zip(pages, sheets, strict=True))
-        for edge in _edges(lines, sheet.height)
+        for index, (page, own) in enumerate(zip(pages, lines, strict=True))
+        for edge in _edges(own, page.height)
     ]
+    running = _running_lines(edges, len(pages))
+    dropped: set[Line] = set()
+    for index, edge in edges:
+        own, tables, height = lines[index], lattices[index], pages[index].height
+        is_boxed = any(table.ys[-1] < _MARGIN * height for table in tables)
+        heads = [line for line, _ in edge if not is_boxed and _heads_columns(line, own)]
+        found = []
+        for line, _ in edge:
+            is_head = any(abs(line.baseline - head.baseline) < 1.5 * line.size for head in heads)
+            if is_head or _is_in_table(line, tables, height):
+                break
+            if line in running or (_PAGE_NUMBER.fullmatch(line.text) and _stands_apart(line, own)):
+                found.append(line)
+        inwards = own if edge and edge[0][1] > 0 else own[::-1]
+        while found and _runs_into_body(inwards[inwards.index(found[-1]) :][:3]):
+            found.pop()
+        dropped.update(found)
+    return [[line for line in own if line not in dropped] for own in lines]
+
+
+def _running_lines(edges: list[tuple[int, Edge]], page_count: int) -> set[Line]:
+    placed = [(index, line, offset) for index, edge in edges for line, offset in edge]
     seen: defaultdict[Hashable, list[float]] = defaultdict(list)
-    for index, edge in edges:
-        for line, offset in edge:
-            for key in _keys(line, index):
-                seen[key, index].append(offset)
-
-    def repeats(line: Line, offset: float, index: int) -> bool:
-        return any(
-            abs(offset - other) < 4
-            for key in _keys(line, index)
-            for step in _NEARBY
-            for other in seen.get((key, index + step), ())
-        )
-
+    for index, line, offset in placed:
+        for key in _keys(line, index):
+            seen[key, index].append(offset)
+    repeated = {
+        line
+        for index, line, offset in placed
+        for key in _keys(line, index)
+        for step in _NEARBY
+        if any(abs(offset - other) < 4 for other in seen.get((key, index + step), ()))
+    }
     # Body text repeats by chance too, but at a height where most other lines do not.
-    repeated = {id(line) for i, edge in edges for line, at in edge if repeats(line, at, i)}
     votes: Counter[int] = Counter()
-    for _, edge in edges:
-        for line, offset in edge:
-            votes[round(offset / 3)] += 2 if id(line) in repeated else -1
+    for _, line, offset in placed:
+        votes[round(offset / 3)] += 2 if line in repeated else -1
     # A cover may set the running footer at another height.
-    texts = Counter(line.text for _, edge in edges for line, _ in edge if id(line) in repeated)
-    dropped = set()
-    for index, edge in edges:
-        is_boxed = any(t.ys[-1] < _MARGIN * sheets[index].height for t in drawn[index])
-        heads = [] if is_boxed else [x for x, _ in edge if _heads_columns(x, pages[index])]
-        for line, offset in edge:
-            if any(abs(line.baseline - head.baseline) < 1.5 * line.size for head in heads):
-                break
-            if _is_in_table(line, drawn[index], sheets[index].height):
-                break
-            is_running = id(line) in repeated and votes[round(offset / 3)] > 0
-            is_running |= texts[line.text] > max(5, len(pages) / 20) and offset < 0
-            if is_running:
-                dropped.add(id(line))
-            elif _PAGE_NUMBER.fullmatch(line.text) and _stands_apart(line, pages[index]):
-                dropped.add(id(line))
-            elif votes[round(offset / 3)] <= 0:
-                break
-    return [[line for line in lines if id(line) not in dropped] for lines in pages]
+    texts = Counter(line.text for line in repeated)
+    return {
+        line
+        for _, line, offset in placed
+        if (line in repeated and votes[round(offset / 3)] > 0)
+        or (offset < 0 and texts[line.text] > max(5, page_count / 20))
+    }
 
 
-def _edges(lines: list[Line], height: float) -> Iterator[list[tuple[Line, float]]]:
+def _runs_into_body(inwards: list[Line]) -> bool:
+    """Whether the first of three lines is set and spaced just like the other two."""
+    if len(inwards) < 3:
+        return False
+    line, second, third = inwards
+    gap = abs(second.baseline - line.baseline)
+    is_alike = abs(line.size - second.size) < 0.3 and line.all_bold == second.all_bold
+    return is_alike and gap < min(2.1 * line.size, abs(third.baseline - second.baseline) + 1)
+
+
+def _edges(lines: list[Line], height: float) -> Iterator[Edge]:
     """The lines in each margin from the outside in, with their distance from the paper's edge."""
     top, bottom = lines[:_MAX_LINES], lines[: -_MAX_LINES - 1 : -1]
     yield [(line, line.baseline) for line in top if line.baseline < _MARGIN * height]

@@ -162,9 +162,10 @@ def _is_parent(level: Level, item: Level, is_adjacent: bool) -> bool:
         return announces and (is_adjacent or shift > 0)
     if shift:
         return shift > 0 or (is_adjacent and _opens_series(level, item))
-    if level.is_bullet:
-        return is_adjacent and wording.ends_with_colon(level.text)
-    return item.is_bullet or (item.reading is not None and item.reading.ordinal == 1)
+    if is_adjacent and wording.ends_with_colon(level.text):
+        return True
+    is_first = item.reading is not None and item.reading.ordinal == 1
+    return not level.is_bullet and (item.is_bullet or is_first)
 
 
 def _opens_series(level: Level, item: Level) -> bool:

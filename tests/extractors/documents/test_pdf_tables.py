@@ -20,7 +20,13 @@ def schedule(count):
     names = ["Exam", "Resin filling on one surface of a back tooth, with liner", "Fluoride varnish"]
     limits = ["2 per year", "Once per tooth in any period of 24 months", "", "1 per lifetime"]
     return [
-        [f"D{1000 + n}", names[n % 3], limits[n % 4], ["0-20", "", "21+"][n % 3], ["No", "Yes"][n % 2]]
+        [
+            f"D{1000 + n}",
+            names[n % 3],
+            limits[n % 4],
+            ["0-20", "", "21+"][n % 3],
+            ["No", "Yes"][n % 2],
+        ]
         for n in range(count)
     ]
 
@@ -93,7 +99,9 @@ def test_spanning_cells_and_a_header_of_two_rows(read_story):
 def test_a_row_that_a_page_break_cuts(read_story):
     long = "Paid when " + "the films and the charts show the need and " * 9 + "we agree."
     rows = [*schedule(19), ["D9000", "Night guard", long, "21+", "Yes"], *schedule(22)[20:]]
-    grid = table([bold(COLUMNS), *rows], WIDTHS, GRID + TOP, repeatRows=1, splitByRow=0, splitInRow=1)
+    grid = table(
+        [bold(COLUMNS), *rows], WIDTHS, GRID + TOP, repeatRows=1, splitByRow=0, splitInRow=1
+    )
     passages = read_story([grid])
     assert texts(passages) == list(map(" | ".join, rows))
     assert (passages[19].page, passages[20].page) == (1, 2)

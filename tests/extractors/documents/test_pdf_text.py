@@ -32,7 +32,12 @@ def read_pdf(tmp_path):
 @pytest.mark.parametrize("columns", [1, 2, 3])
 @pytest.mark.parametrize(
     "style",
-    [{}, {"alignment": 4}, {"firstLineIndent": 18, "spaceAfter": 0}, {"leading": 20, "spaceAfter": 12}],
+    [
+        {},
+        {"alignment": 4},
+        {"firstLineIndent": 18, "spaceAfter": 0},
+        {"leading": 20, "spaceAfter": 12},
+    ],
     ids=["ragged", "justified", "indented", "double-spaced"],
 )
 def test_paragraphs_are_whole_and_in_order_across_columns_and_pages(read_pdf, columns, style):
