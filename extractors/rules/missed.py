@@ -17,6 +17,7 @@ def speaks_of_a_limit(text: str, grants: list[Draft]) -> bool:
     """Whether a statement about a service has the words of a limit."""
     return any(
         _LIMITING.search(text, draft.clause.start, draft.clause.end)
+        and draft.clause.segment.kind != "lead_in"
         and any(f.linked or sounds_like_a_service(f.value) for f in draft.get("service"))
         for draft in grants
     )

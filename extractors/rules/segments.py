@@ -17,7 +17,7 @@ VERB = rf"""\b(?:{
 }\b|\w+n't\b|(?:(?<=\bwe )|(?<=\bwe also )|(?<=\byou ))(?!and|or|for|to|in)[a-z]+\b)"""
 _VERB = pattern(VERB)
 
-_LABEL = r"(?:\(\w{1,4}\)|(?:\d+\.)+\d*(?=\s)|\d+\)|[A-Za-z][.)](?=\s)|[ivx]{2,4}[.)]|§+\s?[\d.]+)"
+_LABEL = r"(?:\(\w{1,4}\)|(?:\d+\.)+\d*(?=\s)|\.\d+(?=\s)|\d+\)|[A-Za-z][.)](?=\s)|[ivx]{2,4}[.)]|§+\s?[\d.]+)"
 _ENUMERATOR = re.compile(rf"\s*(?:(?:[•*]|[-–—](?=\s)|{_LABEL})\s*)*")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|No|Nos|vs|Dr|Sec|Pub|approx|incl|[Mm]ax|[Mm]in|U\.S|St)"

@@ -40,6 +40,8 @@ def assemble(
         if not draft.is_anchored and not (has_service and states_a_scope(draft, text)):
             assembly.grants += [draft] if has_service else []
             continue
+        if draft.clause.segment.kind == "lead_in" and not (has_service and draft.is_anchored):
+            continue  # Its items complete it.
         if not has_service:
             draft.withhold("It states a limit, but the service could not be told.")
         check_qualifiers(draft, statements, read, text)

@@ -81,6 +81,14 @@ class Inheritance:
             if not having(above.facts, *ANCHORS) or not self._continues(draft, above):
                 continue
             draft.sources.append(above)
+            if (
+                _is_refusal(above)
+                and not draft.get(*CAPS)
+                and "prior_authorization" not in draft.values("requires")
+            ):
+                # In a list of exclusions, "if necessary" is a circumstance and not a requirement.
+                if draft.get("requires"):
+                    draft.withhold("It is excluded in circumstances that no claim shows.")
             if not states_its_own:
                 _fill(draft, above.facts, (*ANCHORS, *_COUNTING, *EXCEPTIONS, "direction"))
                 _fill(draft, above.facts, ("covered_only",))
@@ -215,6 +223,10 @@ class Inheritance:
         fronted = [fact for fact in first.facts if fact.end <= start]
         if not draft.get(*AGES) or not having(fronted, *AGES):
             _fill(draft, fronted, _FROM_ABOVE)
+
+
+def _is_refusal(clause: Clause) -> bool:
+    return any(fact.value == "non_coverage" for fact in having(clause.facts, "type"))
 
 
 def _share_counting(drafts: list[Draft]) -> None:

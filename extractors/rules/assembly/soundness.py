@@ -68,8 +68,6 @@ def check_soundness(draft: Draft, text: str) -> None:
         draft.withhold("It states a limit, but no period that a rule can hold.")
     if draft.get("min_units") and not draft.get("requires"):
         draft.withhold("It states a threshold, but not what is required beyond it.")
-    if draft.is_scope_alone and draft.clause.segment.kind == "lead_in":
-        draft.withhold("Its conditions go on in the list below it.")
     if draft.type == "non_coverage" and draft.get("period", "per"):
         if not draft.get("prior_service", "no_prior_service"):
             draft.withhold("It refuses a service within a period, but not after what.")

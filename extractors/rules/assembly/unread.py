@@ -33,7 +33,7 @@ _EXPLANATION = pattern(
     rf"""
     \b(?:because(?! of)|since|as (?:these|this|they|it)|regardless|even (?:if|when|though)|whatever
         |whether|no matter|however many|for any reason|and (?:is|are) the responsibility
-        |in accordance with|pursuant to|to help|with no adjustment
+        |(?:but\s)?not limited to|in accordance with|pursuant to|to help|with no adjustment
         |as (?:described|defined|specified|set forth|listed|shown|outlined) (?:in|below|above)
         )\b(?:(?!{EXCEPTION})[^;\0])*
     |^(?:because|since|although)\b[^,]*,
@@ -48,6 +48,7 @@ _EXPLANATION = pattern(
 _CROSS_REFERENCE = pattern(
     r"\bexcept as (?:otherwise )?\w+ (?:in|by|under|below|above)\b|\bunless otherwise\b"
 )
+_AS_A_SEPARATE_CHARGE = pattern(r"\b(?:as an?\s)?separate")
 _GLOSS = pattern(r"(?<=\0)\s?[-–—]\s[^,;\0]*(?=, which)")
 _HARMLESS_ASIDE = pattern(
     r"\((?:includ|which|e\.g|i\.e|such as|for example|see\b|also|up to the day|[^a-z]*\))"
@@ -119,7 +120,16 @@ class Unread:
         if any(self._introduces(words[start:], fact) for fact in following):
             return None
         is_unmet = _IS_EXCEPTION.search(words) and not draft.get(*_NEGATIVE_FACTS, "requires")
+        is_unmet = is_unmet or (
+            OPENS_CLAUSE.search(words) and not following and self._is_last(stretch)
+        )
+        if draft.type == "non_coverage" and (apart := _AS_A_SEPARATE_CHARGE.search(words)):
+            return min(start, apart.start())
         return start if is_unmet or not self.says_nothing(words[start:]) else None
+
+    def _is_last(self, stretch: re.Match[str]) -> bool:
+        """Whether a condition that opens here is stated elsewhere, as in a list below."""
+        return self._draft.type != "service_limitation" and stretch[0].rstrip().endswith(":")
 
     def _introduces(self, words: str, fact: Fact) -> bool:
         """As "for residents of a" does a place, or "unless billed with" a waiving modifier."""

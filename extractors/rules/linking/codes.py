@@ -18,7 +18,9 @@ MODIFIER_CODE = r"(?<!\w)(?-i:[A-Z][A-Z\d]|\d[A-Z\d])(?!\w)"
 Coded = tuple[str, int, int]
 
 _SERVICES = re.compile(SERVICE_CODES)
-_TOOTH_NUMBERING = re.compile(r"(?:\b(?:teeth|tooth|numbers?)\s|#|^\W*)(?=" + TEETH + ")", re.I)
+_TOOTH_NUMBERING = re.compile(
+    r"(?:\b(?:teeth|tooth|number(?:s|ed)?)\s|#|^\W*)(?=" + TEETH + ")", re.I
+)
 
 
 def _services(text: str) -> Iterator[Coded]:

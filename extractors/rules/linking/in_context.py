@@ -35,7 +35,7 @@ class ContextLinker:
         self._in_dental_document = in_dental_document
 
     @cached_property
-    def _is_dental(self) -> bool:
+    def is_dental(self) -> bool:
         return self._in_dental_document or _DENTAL.search(self._text) is not None
 
     def link(self, kind: str, phrase: str) -> list[Link]:
@@ -59,7 +59,7 @@ class ContextLinker:
         if len(phrase.split()) > _LONGEST_INCOMPLETE_NAME:
             return ()
         lexicon = self.linker.lexicon("service")
-        words = [*reversed(self._titles.split()), *(["dental"] if self._is_dental else [])]
+        words = [*reversed(self._titles.split()), *(["dental"] if self.is_dental else [])]
         for word in words:
             term_ids = lexicon.find(f"{word} {phrase}", exact=True)
             if term_ids and term_ids != lexicon.find(word, exact=True):
@@ -71,7 +71,7 @@ class ContextLinker:
             return link
         lexicon = self.linker.lexicon("service")
         dental = [i for i in link.term_ids if lexicon.is_dental(i)]
-        if not self._is_dental:
+        if not self.is_dental:
             return replace(link, term_ids=tuple(i for i in link.term_ids if i not in dental))
         fitting = (i for i in link.term_ids if i in dental or not lexicon.has_codes(i))
         return replace(link, term_ids=tuple(fitting)) if dental else link

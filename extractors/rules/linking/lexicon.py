@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA
 
 from ....kg.terminology import Terminology
 from ....ontology.term import is_billable_code
+from ..values.ages import PERSON
 from ..wording import plain, without_parentheses
 from .words import ACTIONS, DENTAL_WORDS, EMPTY_WORDS, SERVICE_NOUN, head, short_name, stems
 
@@ -22,6 +23,8 @@ _MOST_NARROWER_TERMS = 16
 _OPTIONAL = EMPTY_WORDS | DENTAL_WORDS
 # A name with one of these may mean the opposite of its other words.
 _NEGATIONS = frozenset(stems("not no without except excluding than"))
+_MEMBERS = re.compile(PERSON, re.IGNORECASE)
+_WHERE = frozenset(stems("teeth"))
 _ACTIONS = frozenset(stems(ACTIONS))
 
 
@@ -125,18 +128,30 @@ class Lexicon:
         if self._kind == "service":
             fewest = min((len(other.short - core) for other in found), default=0)
             found = [other for other in found if len(other.short - core) == fewest]
+            if fewest and len(core) == 1:
+                # One word sums up groups ("complete dentures", "partial dentures") or nothing.
+                found = [o for o in found if self._terminology.children(self._kind, o.term_id)]
+                found = found if fewest == 1 < len({other.term_id for other in found}) else []
         return found if len({other.term_id for other in found}) <= _MOST_NARROWER_TERMS else []
 
     def _is_a_kind_of(self, other: _Name, name: str, core: frozenset[str]) -> bool:
-        if other.short == core:
-            return True
-        if (other.short - core) & (_NEGATIONS | _ACTIONS):
+        if (other.short - core) & (_NEGATIONS | _ACTIONS) or _MEMBERS.fullmatch(name.strip()):
             return False
-        if self._kind == "program" or len(core) > 2:
-            return True
-        is_vague = len(core) == 1 and (SERVICE_NOUN.search(name) or len(other.short - core) > 1)
+        is_label = other.text == self._terminology.label(self._kind, other.term_id)
         noun = self._respelled(head(name) or "")
-        return not is_vague and (head(other.text) == noun or self._kind == "risk_category")
+        match self._kind:
+            case "service" if len(core) == 1:
+                return other.short == core or (
+                    head(other.text) == noun and not SERVICE_NOUN.search(name)
+                )
+            case "service":
+                return core <= other.short and (len(core) > 2 or head(other.text) == noun)
+            case "body_part":
+                return len(core) > 1 and head(other.text) == noun
+            case "risk_category" | "program":
+                return is_label or len(core) > 1
+        # Fewer places or diagnoses than the text names could make "covered only for" accuse more.
+        return is_label and other.words - core <= _WHERE
 
     def _term_ids(self, names: list[_Name], words: frozenset[str]) -> set[str]:
         said = words & DENTAL_WORDS

@@ -11,7 +11,7 @@ from .lexicon import Lexicon
 from .words import ACTIONS, is_plural, stems
 
 _SEPARATOR = pattern(r"(?:\s*(?:[,;/•&]|\b(?:and/or|and|or|nor|as well as)\b)\s*)+")
-_ARTICLE = pattern(r"(?:(?:a|an|the|all|any|both|either|other|for)\s+)*")
+_ARTICLE = pattern(r"(?:(?:a|an|the|all|any|both|either|other|for|at)\s+)*")
 _LONGEST_NAME_IN_PIECES = 6
 ACTION = any_of(ACTIONS)
 # What surely applies to each name in a list: "repair of crowns and bridges" is not about bridges.
@@ -110,8 +110,6 @@ class _List:
             start, end = self._pieces[first][0], self._pieces[last][1]
             name = self._shared_start(first) + self._phrase[start:end]
             link = self._named(start, end, name, exact=True)
-            if not link.term_ids and "," in name and not re.search(r"\b(?:and|or)\b", name):
-                link = self._named(start, end, name)
             if link.term_ids:
                 return link, last + 1
         return None

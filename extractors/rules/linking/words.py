@@ -98,7 +98,7 @@ def _stems_of(words: str) -> frozenset[str]:
     return frozenset(map(stem, words.split()))
 
 
-_FUNCTION_WORDS = _stems_of("a an the of all any and or for to in on with by s be is are")
+_FUNCTION_WORDS = _stems_of("a an the of all any and or for to in on with by s be is are at")
 # Words whose presence or absence does not change which service is meant.
 EMPTY_WORDS = _stems_of(
     "service procedure treatment benefit care code item work application placement type covered "

@@ -34,7 +34,7 @@ def _read(segment: Segment, linker: ContextLinker) -> Sheet:
     mark_requirements(sheet)
     mark_refusals(sheet)
     mark_caps(sheet)
-    mark_clinical_criteria(sheet)
+    mark_clinical_criteria(sheet, linker.is_dental)
     mark_scopes(sheet, phrases)
     if column_kind(segment.column) is None or segment.has_verb or sheet.marked("max_units"):
         ServiceFinder(sheet, phrases).mark()

@@ -2,6 +2,7 @@
 
 import re
 
+from ..linking.codes import SERVICE_CODE
 from ..linking.in_context import ContextLinker
 from ..segments import VERB
 from ..wording import any_of, pattern, without_parentheses
@@ -27,13 +28,13 @@ _FRAME = pattern(
 _PARTICIPLE = any_of(
     "performed provided rendered furnished billed reported taken placed used done given supplied "
     "dispensed administered ordered prescribed purchased replacing needed delivered received made "
-    "submitted completed obtained"
+    "submitted completed obtained applied"
 )
 _END = pattern(
     rf"""{READ}|[;:!?|]|\.(?!\w)(?<!e\.g\.)|\)|{VERB}
     |\b(?:when|whenever|if|unless|where|while|that|which|who|whose|because|since|except|excluding
         |other than|but|only|not|including|such as|once|twice|up to|more|limited(?= to)|separately
-        |together|also|as long|regardless|per|every|required)\b"""
+        |no (?=more)|combined|together|also|as long|regardless|per|every|required)\b"""
 )
 _TAIL = pattern(
     rf"""\s?[—–]|\s-\s|\s(?:for|on|in|to|with|without|by|as(?! well)|at|during|due|from|over|under|after
@@ -46,6 +47,10 @@ _NOT_A_NOUN = pattern(
     |for|on|in|to|with|without|by|as|at|during|due|from|over|under|after|before|within|beyond)(?![\w-])"""
 )
 _ACTION_ON = pattern(r"\b(?:repairs?|adjustments?|modifications?|additions?|upgrades?)$")
+_CODED_NAME = pattern(
+    rf"""(?:(?!{VERB}|\b(?:with|when|if|after|following|unless|except|not|during|as)\b)[^();:]){{1,100}}
+    \((?:e\.g\.,?\s)?(?:\w+\s){{0,3}}{SERVICE_CODE}[^()]*\)"""
+)
 _LONGEST_TAIL = 9
 
 
@@ -60,18 +65,25 @@ class Phrases:
         text = self._sheet.unread
         frame = _FRAME.match(text, position)
         start = frame.end() if frame else position
-        if READ in text[position:start] and not skip_read:
+        if (READ in text[position:start] and not skip_read) or _NOT_A_NOUN.match(text, start):
             return None
-        flat = text[:start] + without_parentheses(self._keep_asides(text[start:]), "_")
+        coded = self._coded_name_end(start) if kind == "service" else start
+        flat = "_" * coded + without_parentheses(self._keep_asides(text[coded:]), "_")
         stop = _END.search(flat, start)
-        end = self._trimmed(start, stop.start() if stop else len(text))
-        if (
-            end <= start
-            or _NOT_A_NOUN.match(text, start)
-            or not re.search(r"\w\w", text[start:end])
-        ):
+        end = self._trimmed(coded, stop.start() if stop else len(text))
+        if end <= start or not re.search(r"\w\w", text[start:end]):
             return None
         return start, self._before_tail(kind, flat, start, end)
+
+    def _coded_name_end(self, start: int) -> int:
+        """A code in parentheses ends a name, whatever its words: "exam under age 3 (D0145)"."""
+        name = _CODED_NAME.match(self._sheet.text, start)
+        if not name or self._sheet.marked(
+            "type", "per", "max_units", "requires", start=start, end=name.end()
+        ):
+            return start
+        self._sheet.unmark(*name.span())
+        return name.end()
 
     @staticmethod
     def _keep_asides(text: str) -> str:
@@ -101,15 +113,11 @@ class Phrases:
         return self._trimmed(start, tails[0])
 
     def _names_terms(self, kind: str, phrase: str) -> bool:
-        links = self._linker.linker.link(kind, phrase)
-        has_code = re.search(r"\([^()]*\d{4}[^()]*\)$", phrase) and not re.search(
-            r"\d{4}.*\(", phrase
-        )
-        if re.search(r"\d{4}", phrase):
-            return bool(has_code) and not re.search(
-                r"\s(?:with|in|for|to|as|on|during|after)\s", phrase
-            )
-        return bool(links) and all(link.term_ids for link in links)
+        lexicon = self._linker.linker.lexicon(kind)
+        return bool(
+            lexicon.find(phrase, exact=True)
+            or lexicon.find(without_parentheses(phrase), exact=True)
+        ) and not re.search(rf"\b{_PARTICIPLE}$", phrase)
 
     def words(self, place: Place) -> str:
         return self._sheet.text[slice(*place)]

@@ -25,7 +25,10 @@ _AGE_GROUP = pattern(
     (?:(?<=s)|(?<=children)|(?= (?:members?|participants?|recipients?|patients?|clients?|dental)))\b"""
 )
 
-_EACH = r"(?:\bper\s|\b(?:for|on|in|to) (?:each|any(?: one)?|the same|a single)\s|\beach\s|/\s?)"
+_EACH = (
+    r"(?:\bper\s|\b(?:for|on|in|to) (?:each|any(?: one)?|the same|a single)\s|\beach\s|/\s?"
+    r"|\b(?:on|in|of|for) (?:an?|that|one)\s(?=tooth|arch|quadrant))"
+)
 _PARTS = {
     "surface": r"(?:tooth\s)?surfaces?",
     "tooth": r"(?:(?:permanent|primary)\s)?tooth(?! surface)(?: number)?|(?<=same\s)(?:crown|bridge)",
@@ -40,7 +43,9 @@ _PARTS = {
     "code": r"(?:procedure\s)?code",
 }
 _PER = {
-    choice: pattern(rf"(?:{_EACH}|\bby the same\s|(?<=\0\sand\s))(?:{words})\b(?!')")
+    choice: pattern(
+        rf"(?:{_EACH}|\b(?:by|from) the same\s|\b(?:by|in) that\s|(?<=\0\sand\s))(?:{words})\b(?!')"
+    )
     for choice, words in _PARTS.items()
 }
 _SAME_PROVIDER = pattern(
@@ -48,6 +53,7 @@ _SAME_PROVIDER = pattern(
     \s(?:who|that) (?:originally\s)?(?:placed|provided|made|delivered|inserted) (?:it|them|the \w+)"""
 )
 _IDENTICAL = pattern(r"\bidentical\b|(?<=\sof\s)each\b(?!\s\0)")
+_IDENTICAL_FILLING = pattern(r"(?<=\bidentical\s)(?:restoration|filling)")
 _PER_MEMBER = pattern(
     r"""(?:\bper|\bfor each|/)\s?(?:(?-i:[A-Z]\w+)\s|adult\s|eligible\s|covered\s){0,5}
     (?:member|patient|participant|recipient|beneficiary|enrollee|person|client|individual|child)\b"""
@@ -142,9 +148,9 @@ def mark_caps(sheet: Sheet) -> None:
     _mark_amounts(sheet)
     for match in sheet.find(_TIMES):
         before, after = sheet.unread[: match.start()], sheet.unread[match.end() :]
-        if re.match(r"\s?(?:\0|only|[.;,]|$|in (?:a|any)\b|for\b|(?:test|benefit)\b)", after) or (
-            _BEFORE_COUNT.search(before)
-        ):
+        if re.match(
+            r"[\s-]?(?:\0|in-a-|only|[.;,]|$|in (?:a|any)\b|for\b|(?:test|benefit)\b)", after
+        ) or (_BEFORE_COUNT.search(before)):
             sheet.mark("max_units", *match.span())
     for match in _COUNT.finditer(_CODES.sub(lambda code: "c" * len(code[0]), sheet.unread)):
         if _is_count(sheet, match):
@@ -152,6 +158,7 @@ def mark_caps(sheet: Sheet) -> None:
     if not sheet.marked("max_units", "max_amount", "min_units"):
         _mark_implied_count(sheet)
     if sheet.marked("max_units"):
+        sheet.mark_all("per=surface", _IDENTICAL_FILLING)
         sheet.mark_all("per=code", _IDENTICAL)
 
 

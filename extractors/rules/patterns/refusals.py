@@ -7,7 +7,7 @@ from .sheet import Sheet
 
 PAID = any_of(
     "covered payable reimbursable reimbursed paid allowed allowable compensable billable billed "
-    "reportable reported eligible available permitted"
+    "reportable reported eligible available permitted recognized purchased accepted"
 )
 _DONE = any_of("provided performed completed made rendered used claimed charged submitted")
 _NOT = r"(?:\b(?:not|never|no longer)|n't|(?<=\bcan)not)"
@@ -18,13 +18,14 @@ _REFUSED = pattern(
         (?: (?:benefits?|services?|expenses?|for (?:payment|reimbursement|coverage)))?(?: separately)?
     |{_NOT}\s{_ADVERB}?an? (?:(?:covered|payable|reimbursable|separate|\w+)\s)?(?:benefit|covered \w+)s?\b
     |{_NOT}\sbenefits\b|{_NOT}\sreasonable and necessary
-    |{_NOT}\s{_ADVERB}?(?:cover|pay(?: separately)? for|pay|reimburse(?: for)?|allow|report|bill(?: for)?)\b
+    |{_NOT}\s{_ADVERB}?(?:cover|pay(?: separately)? for|pay|reimburse(?: for)?|allow|report|bill(?: for)?|purchase|provide (?:benefits|coverage) for)\b
         (?! the (?:member|part|pat|rec|ben))(?: separately(?: for)?)?
     |\b(?:is|are|be) (?:\w+ly\s)?(?:excluded(?! from (?:the|this) (?:\w+\s)?(?:limit|max|cap|calc|comp))
         (?: from \w+)?|denied(?: as not [\w\s]*necessary)?|disallowed|non-?covered(?: \w+)?)\b
     |\bno (?:separate\s|additional\s)?(?:payment|benefits?|reimbursement|coverage|allowance)
         \s(?:is|are|will be|shall be|may be) (?:made|allowed|paid|payable|provided|available)
-    |\b(?:plan|program|policy) excludes\b
+    |\b(?:plan|program|policy) excludes\b|\bwill deny\b|\b(?:makes?|ha(?:s|ve)|is) no (?:payment|coverage|benefit) for
+    |\boutside the (?:scope of the \w+|benefit)|^neither(?=.* nor .*\b{PAID})
     """
 )
 _REFUSING_TITLE = pattern(
@@ -35,7 +36,7 @@ PART_OF = pattern(
     rf"""
     \b(?:(?:considered\s(?:to be\s)?)?(?:(?:an?\s)?(?:integral|inherent)\s)?(?:an?\s)?(?:part|components?) of
         |(?:included|bundled|incorporated) (?:in|into|with|within)|inclusive (?:of|to|in|with)
-        |(?:integral|incidental|inclusive) to)\b
+        |(?:integral|incidental|inclusive) to|covered by the (?=fee|payment))
     """
 )
 INCLUDES = pattern(
@@ -59,7 +60,7 @@ _SEPARATELY = pattern(r"\bseparately\b|\bseparate (?:reimbursement|payment)|\bbo
 _BEYOND_A_COUNT = pattern(r"\b(?:more (?:often\s|frequently\s)?than|in excess|exceed)")
 _AGAIN = pattern(r"\b(?:replace|repeat|second|remake|re-?treat)")
 _EITHER_WAY = pattern(
-    r"\b(?:before or after|prior to or (?:after|following)|preceding or following)\b"
+    r"\b(?:before or after|prior to or (?:after|following)|preceding or following|in either order)\b"
 )
 _BY_ANOTHER = pattern(
     r"""\b(?:(?:when|if) (?:performed|provided|done|rendered) by|to) an?
@@ -79,12 +80,14 @@ def mark_refusals(sheet: Sheet) -> None:
             sheet.mark(f"type={label}", *match.span())
     for match in sheet.find(PART_OF):
         is_stated = re.search(
-            r"\b(?:is|are|be|considered)\s(?:\w+\s){0,2}$", sheet.text[: match.start()]
+            r"\b(?:is|are|be|considered|as)\s(?:\w+\s){0,2}$", sheet.text[: match.start()]
         )
         if is_stated and not _is_subordinate(sheet, match.start()) and "not " not in is_stated[0]:
             sheet.mark("type=mutual_exclusion", *match.span())
-    for wanted in (INCLUDES, _NOT_BOTH, _WAITS):
+    for wanted in (INCLUDES, _WAITS):
         sheet.mark_all("type=mutual_exclusion", wanted)
+    if not re.search(r"\b(?:once|twice|one|two)\b", sheet.unread):
+        sheet.mark_all("type=mutual_exclusion", _NOT_BOTH)
     for match in sheet.find(_BY_ANOTHER):
         sheet.mark("type=mutual_exclusion", *match.span("cue"))
         sheet.mark("period", *match.span("cue"))

@@ -8,7 +8,7 @@ from .sheet import Sheet
 AUTHORIZATION = r"""(?:\b(?:prior|advance|pre-?payment|plan)[-\s](?:written\s)?(?:authoriz|authoris|approv)\w+
     |\bpre-?\s?(?:authoriz|approv|certif)\w+|\b(?-i:PA)\b|\bprior auth\b|\bservice authorization
     |\b(?:authorized|approved|authorization|approval)(?: by (?:the\s)?\w+| from us)?
-        \s(?:in advance|first|beforehand)
+        \s(?:in advance|first|beforehand|before (?:the )?(?:date of )?\w+)
     |\b(?<=\brequires\s)(?:authorization|approval)|\b(?<=\brequire\s)(?:authorization|approval)
     |\b(?:authorization|approval)(?= (?:is\s)?(?:not\s)?required)|\bour approval
     |(?<=\bunless\s)(?:otherwise\s)?(?:authorized|approved))(?:\s\((?-i:PA)\))?"""
@@ -30,7 +30,8 @@ _KINDS = {
     "documentation": pattern(
         r"""\b(?:documentation|documented|narrative|(?:written|operative|pathology) (?:report|explanation)
         |by report|invoice|(?:must|shall) (?:accompany|be (?:submitted with|attached|kept|retained))
-        |accompan(?:y|ies) the claim|on file)\b"""
+        |accompan(?:y|ies) the claim|on file|(?:is|are) (?:attached|submitted with)
+        |(?:records?|chart|notes?) must (?:\w+\s)?(?:show|describe|include|indicate|document|state))\b"""
     ),
 }
 _NOT_NEEDED_BEFORE = pattern(
@@ -45,9 +46,10 @@ _NEEDED_BEFORE = pattern(
     |as long as|provided|where|are|is|be)\b(?:\s[\w'-]+){0,7}\s$"""
 )
 _NEEDED_AFTER = pattern(
-    r"""(?:\s[\w'-]+){0,8}?\s(?:(?:is|are|be)\s(?:also\s|always\s)?(?:required|needed|necessary|obtained)
+    r"""(?:\s[\w'-]+){0,8}?\s(?:(?:is|are|be)\s(?:also\s|always\s)?(?:required|needed|necessary|obtained|mandatory)
     |required|must)\b"""
 )
+_ALONE = pattern(r"(?:^|[;,(]\s?)$")
 _EXCUSES = pattern(r"\b(?:unless|except (?:when|where|if|with|as|in|for cases))\b[^;]{0,70}$")
 _MORE = pattern(
     r"""\b(?:additional|more(?! than)|further|extra|earlier|sooner|exceptions?|exceed\w*|beyond|in excess
@@ -73,7 +75,7 @@ _CLINICAL = pattern(
 )
 _ADMINISTRATIVE = pattern(
     r"""\b(?:performed|provided|rendered|furnished|billed|ordered|reported|submitted) (?:by|in|on|with|at)
-    |\benrolled|\bnetwork|\bnot been seen|\bmodifier"""
+    |\benrolled|\bnetwork|\bnot been seen|\bclaim\b|\bmodifier"""
 )
 
 
@@ -102,8 +104,20 @@ def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
             r"\b(?:requires?|required|must be)\s(?:for|$)", f"{before[-12:]}|{after}"
         ) and (not re.search(r"\b(?:requires?|must be)\s$", before)):
             return None
-    is_demand = match[0].lower().startswith(("must", "shall", "suspended", "pend", "held", "by "))
+    is_demand = (
+        match[0]
+        .lower()
+        .startswith(
+            ("must", "shall", "suspended", "pend", "held", "by ", "record", "chart", "note")
+        )
+    )
     is_demand |= kind == "medical_necessity" and bool(_KINDS["documentation"].search(before))
+    is_demand |= (
+        kind == "prior_authorization"
+        and bool(_ALONE.search(before))
+        and len(after) < 2
+        and bool(before or sheet.segment.kind == "sentence")
+    )
     if not (is_demand or _NEEDED_BEFORE.search(before) or _NEEDED_AFTER.match(after)):
         return None
     if _MORE.search(sheet.unread) and not re.search(r"\beach additional", sheet.text):
@@ -115,10 +129,10 @@ def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
     return "requires"
 
 
-def mark_clinical_criteria(sheet: Sheet) -> None:
+def mark_clinical_criteria(sheet: Sheet, is_dental: bool) -> None:
     """Criteria that only a chart can show amount to medical necessity."""
     if not sheet.marked("unless") and (excuse := _UNLESS.search(sheet.unread)):
-        if _is_clinical(excuse[0]) and sheet.marked("type", "max_"):
+        if _is_clinical(excuse[0], False):
             sheet.mark("unless=medical_necessity", *excuse.span())
     if sheet.marked("requires=medical", "unless", "type"):
         return
@@ -126,7 +140,9 @@ def mark_clinical_criteria(sheet: Sheet) -> None:
     if not condition:
         return
     start, end = condition.span("it" if condition["it"] else "who")
-    if _is_clinical(sheet.text[start:end]) and not sheet.marked("requires", start=start, end=end):
+    if _is_clinical(sheet.text[start:end], is_dental) and not sheet.marked(
+        "requires", start=start, end=end
+    ):
         if not re.match(r"\w+ (?:\w+ ){0,4}\0+\W*$", sheet.unread[start:end]):
             is_exception = _MORE.search(sheet.unread, 0, start) and not sheet.marked("max_units")
             sheet.marks = [
@@ -138,5 +154,5 @@ def mark_clinical_criteria(sheet: Sheet) -> None:
             sheet.mark(f"{'unless' if is_exception else 'requires'}=medical_necessity", start, end)
 
 
-def _is_clinical(words: str) -> bool:
-    return _CLINICAL.search(words) is not None and not _ADMINISTRATIVE.search(words)
+def _is_clinical(words: str, by_default: bool) -> bool:
+    return bool(by_default or _CLINICAL.search(words)) and not _ADMINISTRATIVE.search(words)

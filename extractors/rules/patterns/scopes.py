@@ -21,7 +21,7 @@ _BODY_PART = pattern(
     (?P<it>{_SOME_TEETH}(?:{_AND}{_SOME_TEETH})*)\b(?! (?:root|crown|compos|rest))"""
 )
 _TOOTH_NUMBERS = pattern(
-    rf"\b(?:teeth|tooth)(?: numbers?| nos?\.)?:? {_ONE_TOOTH}(?:{_AND}{_ONE_TOOTH})*"
+    rf"\b(?:teeth|tooth)(?: numbers?| numbered| nos?\.)?:? {_ONE_TOOTH}(?:{_AND}{_ONE_TOOTH})*"
 )
 _LEVEL = r"(?:high|higher|increased|elevated|moderate|medium|low|average)"
 _RISK = pattern(
@@ -32,8 +32,8 @@ _PREGNANT = pattern(
 )
 _NAMED = r"(?-i:[A-Z][\w&/-]*)"
 _PROGRAM = pattern(
-    rf"""\b(?:enrolled in|participating in|eligible for|served (?:by|under)|(?:under|in|on|through|for)(?= the \w))\s(?:the\s|an?\s)?
-        (?P<it>(?:[\w&/-]+\s){{1,5}}?waiver|(?!Medica)(?:{_NAMED}\s){{1,5}}(?-i:Program))\b"""
+    rf"""\b(?:enrolled in|participating in|eligible for|served (?:by|under)|(?:under|in|on|of|through|for)(?= the \w))\s(?:the\s|an?\s)?
+        (?P<it>(?:[\w&/-]+\s){{1,5}}?waiver|(?!Medica(?:id|re|l Assistance) Program)(?:{_NAMED}'?s?\s){{1,5}}program)\b"""
 )
 _PROGRAM_MEMBERS = pattern(
     rf"""(?P<it>(?:(?:{_NAMED}|and)\s){{0,5}}waiver|\b(?-i:[A-Z]{{3,6}})|foster care)(?:\sprogram)?
@@ -43,9 +43,13 @@ _PROGRAM_TITLE = pattern(rf"(?:(?:{_NAMED}|and)\s){{1,6}}(?-i:Waiver|WAIVER)\b|\
 _BEFORE_PLACE = pattern(r"\b(?:in|at)(?= (?:an?\s|the\s|your\s)?)|\bresid\w+ (?:in|of)")
 _PLACE_CODES = pattern(rf"\b(?:place of service|POS)(?: codes?)? (?P<it>\d\d(?:{_AND}\d\d)*)\b")
 _BEFORE_DIAGNOSIS = pattern(
-    rf"""(?P<none>\b(?:without|no) (?:an?\s)?(?:history|diagnosis) of)
+    rf"""(?P<none>\b(?:without|no) (?:an?\s)?(?:history|diagnosis) of|\b{PERSON} without|\bin the absence of)
     |(?P<sure>\bdiagnos(?:is|es) of|\bdiagnosed with|\bfor (?:the\s)?treatment of)
     |\b(?:history of|due to|to treat|caused by|{PERSON} (?:with|who ha(?:ve|s))|you have|for)\b"""
+)
+_BEFORE_EARLIER_SERVICE = pattern(
+    r"""\b(?:who|that) (?:ha(?:ve|s)\s)?(?:not\s|previously\s|already\s)?(?:had|received|completed)(?: no)?\b
+    |\bonly (?:after|following)(?: completion of)?\b|\b(?:with|without) an? history of"""
 )
 _DIAGNOSIS_CODES = pattern(
     rf"\b(?:diagnos[ie]s(?: codes?)?|ICD-?\d+(?:-CM)?(?: codes?)?):?\s(?P<it>{DIAGNOSIS_CODES}(?:{_AND}{DIAGNOSIS_CODES})*)"
@@ -76,6 +80,7 @@ def mark_scopes(sheet: Sheet, phrases: Phrases) -> None:
     for match in sheet.find(_PREGNANT):
         label = "diagnosis" if phrases.is_linked(match.span(), "diagnosis") else "risk_category"
         _mark_scope(sheet, label, *match.span())
+    _mark_earlier_services(sheet, phrases)
     _mark_diagnoses(sheet, phrases)
     for match in sheet.find(_BEFORE_PLACE):
         place = phrases.after(match.end(), "place")
@@ -109,6 +114,14 @@ def _mark_risks(sheet: Sheet, phrases: Phrases) -> None:
                 else place[1]
             )
         _mark_scope(sheet, "risk_category", match.start(), end)
+
+
+def _mark_earlier_services(sheet: Sheet, phrases: Phrases) -> None:
+    for match in sheet.find(_BEFORE_EARLIER_SERVICE) if not sheet.marked("type") else ():
+        place = phrases.after(match.end())
+        if place and phrases.is_linked(place) and not phrases.is_linked(place, "diagnosis"):
+            is_absent = re.search(r"\b(?:no|not|without)\b", match[0])
+            sheet.mark("no_prior_service" if is_absent else "prior_service", *place)
 
 
 def _mark_diagnoses(sheet: Sheet, phrases: Phrases) -> None:

@@ -9,7 +9,7 @@ from ..mention import Mention
 from ..segments import VERB, has_verb
 from ..wording import pattern, without_parentheses
 from .phrases import Phrases, Place
-from .refusals import PART_OF
+from .refusals import PAID, PART_OF
 from .sheet import Sheet
 
 _ANCHORS = ("max_units", "max_amount", "min_units", "requires", "does_not", "type")
@@ -41,6 +41,8 @@ _EXCLUDED_FOLLOWS = pattern(
     |(?:does|do) not (?:apply to|include))\b"""
 )
 _ABOUT_THE_TOPIC = pattern(r"\W*(?:it|they|this|these)\b")
+_IS_PAID = pattern(rf"\b(?:is|are|be) (?:\w+\s){{0,2}}(?:{PAID}|benefits?)\b")
+_NEITHER = pattern(r"neither\b")
 _EXAMPLES = pattern(r",? (?:including(?:,? but not limited to,?)?|such as)\b")
 _CATEGORY = pattern(r"\b(?:services|procedures|devices|equipment|items|supplies|appliances)$")
 _RENEWAL = pattern(r"(?:replacement|repeat|remake)s?(?: of)?\s")
@@ -130,7 +132,9 @@ class ServiceFinder:
             if not self._is_statement(fronted.end(), end):
                 break
             start = fronted.end()
-        if any(mark.start == start for mark in sheet.marked("type", "requires", "does_not")):
+        if sheet.marked(
+            "type", "requires", "does_not", start=start, end=start + 1
+        ) and not _NEITHER.match(sheet.text):
             return None
         place = self._phrases.after(start, skip_read=True)
         if not place or place[0] >= end or re.search(VERB, sheet.text[start : place[0]]):
@@ -153,7 +157,8 @@ class ServiceFinder:
             )
         for cue in sheet.marked("type", start=start, end=end):
             if re.search(
-                r"(?:cover|for|pay|reimburse|allow|report|bill|excludes)$", sheet.text[: cue.end]
+                r"(?:cover|for|pay|reimburse|allow|report|bill|excludes|deny|purchase|either)$",
+                sheet.text[: cue.end],
             ):
                 yield after(cue.end, skip_read=True)
         for verb in _OBJECT_FOLLOWS.finditer(sheet.unread, start, end):
@@ -167,7 +172,12 @@ class ServiceFinder:
     def _mark_service(self, start: int, end: int) -> None:
         sheet = self._sheet
         subject = self._subject(start, end)
-        if not self._is_anchored(start, end) and not sheet.segment.is_item and subject:
+        is_about_payment = self._is_anchored(start, end) or _IS_PAID.search(sheet.text, start, end)
+        if (
+            not is_about_payment
+            and (sheet.segment.has_verb or not sheet.segment.is_item)
+            and subject
+        ):
             subject = (
                 subject if self._is_service(subject) or sheet.segment.kind == "heading" else None
             )
@@ -179,7 +189,8 @@ class ServiceFinder:
             self._mark("service", subject)
             self._mark_further(subject[1], end)
             return
-        place = next(filter(None, map(self._plausible, self._objects(start, end))), None)
+        objects = list(filter(None, map(self._plausible, self._objects(start, end))))
+        place = max(objects, key=self._is_service, default=None)
         if place and self._mark("service", place):
             self._mark_further(place[1], end)
 
@@ -193,7 +204,7 @@ class ServiceFinder:
             sheet.unread, position, end
         )
         place = self._phrases.after(more.end()) if more else None
-        if place and place[1] <= end and self._linked(place):
+        if place and place[1] <= end and (self._linked(place) or (more and "for" in more[0])):
             self._mark("service", place)
 
     def _mark_exclusion(self, start: int, end: int, cue: Mention) -> None:

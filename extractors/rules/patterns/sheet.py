@@ -33,6 +33,10 @@ class Sheet:
         for match in self.find(wanted):
             self.mark(label, *match.span("it" if match.groupdict().get("it") else 0))
 
+    def unmark(self, start: int, end: int) -> None:
+        self.marks = [mark for mark in self.marks if not start <= mark.start < end]
+        self.unread = self.unread[:start] + self.text[start:end] + self.unread[end:]
+
     def strike(self, start: int, end: int) -> None:
         self.unread = blank(self.unread, [(start, end)], READ)
 

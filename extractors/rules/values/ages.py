@@ -16,7 +16,7 @@ _YEARS = r"(?:[-\s](?:years?|yrs?\.?|months?)(?:[-\s]old| of age)?)"
 _OLD = r"(?:[-\s](?:years?|months?)(?:[-\s]olds?| of age))"
 _AGE = r"(?:(?:the\s)?age(?:s|d)?(?: of)?:?\s)"
 _RANGE = r"\s?(?:[-–—]|to|through|thru|up to|until)\s?"
-_OR_MORE = r"(?:\s?\+|,? (?:and|or|&) (?:older|over|above|up)\b)"
+_OR_MORE = r"(?:\s?\+|,? (?:and|or|&) (?:older|over|above|up|more)\b)"
 _OR_LESS = r",? (?:and|or|&) (?:younger|under|below|less)\b"
 _BELOW = r"(?:under|below|younger than|less than|before|prior to|until|up to|through|thru|to)"
 _ABOVE = r"(?:over|above|older than|at least|from|(?:beginning|starting) at|after)"
@@ -37,10 +37,10 @@ _AGES = pattern(
     |{_BOUND}?\b{_AGE}{NUMBER}{_YEARS}?(?:{_OR_MORE}|{_OR_LESS})?
     |{_BOUND}?{NUMBER}{_OLD}(?:{_OR_MORE}|{_OR_LESS})?
     |{NUMBER}{_YEARS}?(?:,? (?:and|or) (?:older|younger|over|under)\b)(?: of age)?
-    |\b(?:younger|older) than {NUMBER}{_YEARS}?
+    |\b(?:not?\s)?(?:younger|older) than {NUMBER}{_YEARS}?|{NUMBER} or more years (?:of age|old)
     |(?:\b{PERSON}(?: who (?:are|is))?\s|\(|^(?:\w+\s)?)(?P<bare>
         (?:under|over|through|below|up to|at least) {NUMBER}(?:\syears?)?{_NOT_A_COUNT}(?!\smonth)
-        |(?<=[a-z]\s){NUMBER}(?:{_RANGE}{NUMBER}(?:\syears)?|\+){_NOT_A_COUNT})
+        |(?<=[a-z]\s){NUMBER}(?:{_YEARS}?{_RANGE}{NUMBER}(?:\syears)?|\+){_NOT_A_COUNT})
     """
 )
 _AGE_OF_A_THING = pattern(r"\b(?:is|are|was|devices?|equipment|dentures?)\s(?:\w+\s){0,2}$")
@@ -87,6 +87,8 @@ def read_ages(text: str) -> dict[str, int]:
         return {"min_age": first, "max_age": last // 12 if in_months and in_months[-1] else last}
     months = 12 if any(in_months) else 1
     inclusive = _INCLUSIVE.search(text)
+    if denied := re.search(r"(?i)\bnot? (older|younger)", text):
+        return {"max_age" if denied[1].lower() == "older" else "min_age": first // months}
     if _TOP.search(text):
         ends_before = _EXCLUSIVE_TOP.search(text) or ("birthday" in text and "month" not in text)
         return {"max_age": (first - bool(ends_before and not inclusive)) // months}
