@@ -1,0 +1,1 @@
+"""Findings as files: tables for other programs, a workbook and a report for people."""
