@@ -11,8 +11,6 @@ from ..results import LINE_KEY, MONEY, CheckResult, Comparison
 
 SIDES = ("first", "second")
 PAYABLE = "payable"
-# From the mildest to the gravest.
-OUTCOMES = (PAYABLE, "review", "violation")
 
 _VERDICT = ("outcome", "amount_at_risk", "rule_id", "explanation")
 _LINE = ("claim_id", "line", "member_id", "provider_id", "service_date", "code")

@@ -28,15 +28,17 @@ _FIGURES = {
 
 def findings_sheets(result: CheckResult, provider: str | None) -> list[Sheet]:
     totals = Totals(result, provider)
-    return [
+    sheets = [
         Sheet.of("Findings", result.findings(provider)),
         _page("Summary", ["", "Each line counted once"], _summary([totals])),
         Sheet.of("Rules", _rules(totals)),
         Sheet.of("Providers", totals.by_provider),
         Sheet.of("Rules not checked", _not_checked(result)),
         Sheet.of("Possible duplicates", result.duplicates(provider)),
-        _input(result, provider),
     ]
+    if provider is None:
+        sheets.append(Sheet.of("Touched by no rule", totals.untouched_codes))
+    return [*sheets, _input(result, provider)]
 
 
 def comparison_sheets(

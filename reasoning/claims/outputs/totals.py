@@ -1,7 +1,6 @@
 """What findings add up to. Nothing here knows how a figure will be shown."""
 
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -134,14 +133,18 @@ def largest(lines: pl.LazyFrame, amount: pl.Expr, most: int, *ties: str) -> pl.D
 
 
 def over_time(by_month: pl.DataFrame, most: int) -> tuple[pl.DataFrame, str]:
-    """Every month from first to last or, past `most` of them, the years that have findings."""
-    months: list[date] = by_month["month"].to_list()
-    if not months:
+    """Every month from first to last or, past `most` of them, every year."""
+    if by_month.is_empty():
         return by_month, "month"
-    every = pl.date_range(months[0], months[-1], "1mo", eager=True)
-    if len(every) <= most:
-        return _with_zeros(every.to_frame("month"), by_month, "month"), "month"
-    years = by_month.group_by(pl.col("month").dt.truncate("1y"), maintain_order=True).sum()
+    month = pl.col("month")
+    periods = by_month.select(pl.date_range(month.min(), month.max(), "1mo"))
+    sums = _with_zeros(periods, by_month, "month")
+    if sums.height <= most:
+        return sums, "month"
+    years = sums.group_by(month.dt.truncate("1y"), maintain_order=True).sum()
+    if years.height > most:
+        # Only a mistyped date lies so far from the others.
+        years = years.filter(pl.any_horizontal(pl.exclude("month") != 0))
     return years, "year"
 
 
@@ -159,7 +162,7 @@ def _figures(findings: pl.LazyFrame, key: str) -> pl.DataFrame:
 
 def _with_zeros(keys: pl.DataFrame, figures: pl.DataFrame, key: str) -> pl.DataFrame:
     joined = keys.join(figures, on=key, how="left", nulls_equal=True, maintain_order="left")
-    return joined.with_columns(pl.col(FIGURES).fill_null(0))
+    return joined.with_columns(pl.exclude(key).fill_null(0))
 
 
 def _gravest_first(figures: pl.DataFrame) -> pl.DataFrame:

@@ -12,18 +12,27 @@ from ..results import CheckResult, Comparison
 from .changes import changed_lines, stored_changes
 from .flat import WRITERS
 
-__all__ = ["changed_lines", "check_output_path", "write_comparison", "write_findings"]
+__all__ = [
+    "TABLE_SUFFIXES",
+    "changed_lines",
+    "check_output_path",
+    "check_provider",
+    "write_comparison",
+    "write_duplicates",
+    "write_findings",
+]
 
-SUFFIXES = (*WRITERS, ".xlsx", ".html")
+TABLE_SUFFIXES = tuple(WRITERS)
+SUFFIXES = (*TABLE_SUFFIXES, ".xlsx", ".html")
 
 
-def check_output_path(path: Path) -> None:
+def check_output_path(path: Path, suffixes: tuple[str, ...] = SUFFIXES) -> None:
     """Refuses, before a long run, a path that could not be written after it."""
     with _told_plainly(path):
         if path.is_dir():
-            raise InputError(f"{path} is a folder. Name a file in it, such as findings.xlsx.")
-        if path.suffix.lower() not in SUFFIXES:
-            raise InputError(f"{path}: the name must end in one of {', '.join(SUFFIXES)}.")
+            raise InputError(f"{path} is a folder. Name a file in it, such as findings.csv.")
+        if path.suffix.lower() not in suffixes:
+            raise InputError(f"{path}: the name must end in one of {', '.join(suffixes)}.")
         if not path.parent.is_dir():
             raise InputError(f"{path}: there is no folder {path.parent}. Create it first.")
         TemporaryFile(dir=path.parent).close()
@@ -66,6 +75,13 @@ def write_comparison(
             write_workbook(comparison_sheets(comparison, changes, provider), draft, name=str(path))
         else:
             WRITERS[suffix](changes, draft)
+
+
+def write_duplicates(result: CheckResult, path: Path | str, *, provider: str | None = None) -> None:
+    """Every possible duplicate, in one of TABLE_SUFFIXES."""
+    check_output_path(Path(path), TABLE_SUFFIXES)
+    with _drafting(Path(path), result, provider) as (draft, suffix):
+        WRITERS[suffix](result.duplicates(provider), draft)
 
 
 def check_provider(result: CheckResult, provider: str | None) -> None:
