@@ -13,6 +13,7 @@ from .changes import changed_lines, stored_changes
 from .flat import WRITERS
 
 __all__ = [
+    "SUFFIXES",
     "TABLE_SUFFIXES",
     "changed_lines",
     "check_output_path",
