@@ -8,7 +8,7 @@ from .change import Change
 from .nodes import term_node
 from .passages import document_triples, passage_node, passage_triples
 from .rule import Rule
-from .rules import nodes_of_rule, rule_triples, terms_of
+from .rules import annotations_of_rule, nodes_of_rule, rule_triples, terms_of
 from .stated_codes import terms_for_stated_codes
 from .store import Store
 from .terms import term_triples
@@ -36,7 +36,7 @@ def put_rules(
 
     delete_rules(store, change, policy, [rule.id for rule in rules])
     for rule in rules:
-        change.put(rule_triples(policy, rule))
+        change.put(rule_triples(policy, rule) + annotations_of_rule(store, policy, rule.id))
     passages = {rule.passage for rule in rules if rule.passage}
     change.put(document_triples(policy, (passage.document for passage in passages)))
     for passage in passages:

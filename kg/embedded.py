@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
@@ -18,7 +18,7 @@ from .progress import Progress, no_progress
 from .store import ASSERTED, FORMAT_VERSION, HISTORY, STORE_NODE, VISIBLE, Answer, Table, describe
 
 LOCK_WAIT_SECONDS = 900
-_OWN_FILES = {"graph", "graph.new", "lock"}
+_OWN_FILES = {"graph", "graph.new", "graph.old", "lock"}
 
 
 class EmbeddedStore:
@@ -72,10 +72,26 @@ class EmbeddedStore:
         return [q.triple for q in self._database.quads_for_pattern(subject, None, None, graph)]
 
     def subjects(
-        self, predicate: NamedNode | None, value: Node, graph: NamedNode = ASSERTED
+        self, predicate: NamedNode | None, value: Node | None, graph: NamedNode = ASSERTED
     ) -> list[NamedNode]:
         found = [q.subject for q in self._database.quads_for_pattern(None, predicate, value, graph)]
         return cast(list[NamedNode], found)
+
+    def quads(self) -> Iterator[Quad]:
+        yield from self._database
+
+    def snapshot(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._database.backup(folder / "graph")
+
+    def purge(self, subjects: Collection[NamedNode]) -> None:
+        # Deleted triples stay in Oxigraph's files, so the database is built anew without them.
+        self._progress("Rebuilding the store", 0, None)
+        draft = self._build(quad for quad in self.quads() if quad.subject not in subjects)
+        self._close()
+        (self.folder / "graph").rename(self.folder / "graph.old")
+        draft.rename(self.folder / "graph")
+        self._open_database()
 
     def commit(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
         self._has_written = True
@@ -118,17 +134,24 @@ class EmbeddedStore:
             )
 
     def _create(self) -> None:
-        """Builds the database aside, so that an interrupted start leaves no half-made store."""
-        self._progress("Creating the store", 0, None)
+        draft = self.folder / "graph.new"
+        # With graph.old there, a rebuild was stopped between its renames, and its draft is whole.
+        if not (self.folder / "graph.old").exists():
+            self._progress("Creating the store", 0, None)
+            self._build(self._seed())
+        draft.rename(self.folder / "graph")
+
+    def _build(self, quads: Iterable[Quad]) -> Path:
+        """Builds a database aside, so that an interruption leaves no half-made store."""
         draft = self.folder / "graph.new"
         shutil.rmtree(draft, ignore_errors=True)
         database = pyoxigraph.Store(draft)
-        database.bulk_extend(self._seed())
+        database.bulk_extend(quads)
         database.flush()
-        del database
-        draft.rename(self.folder / "graph")
+        return draft
 
     def _open_database(self) -> None:
+        shutil.rmtree(self.folder / "graph.old", ignore_errors=True)
         try:
             self._open = pyoxigraph.Store(self.folder / "graph")
         except (OSError, RuntimeError) as error:

@@ -18,10 +18,10 @@ class Commit:
     reason: str
     time: datetime
 
-    @property
-    def node(self) -> NamedNode:
-        """Names both the commit and the graph of its delta."""
-        return mint("commit", str(self.revision))
+
+def commit_node(revision: int) -> NamedNode:
+    """Names both a commit and the graph of its delta."""
+    return mint("commit", str(revision))
 
 
 def head_revision(store: Store) -> int:
@@ -41,7 +41,7 @@ def commit_quads(commit: Commit, added: Descriptions, removed: Descriptions) -> 
         (BG.reason, commit.reason),
         (PROV.endedAtTime, commit.time),
     ]
-    graph = commit.node
+    graph = commit_node(commit.revision)
     delta = [
         Quad(subject, predicate, _as_literal(triples), graph)
         for predicate, descriptions in ((BG.added, added), (BG.removed, removed))
@@ -56,18 +56,52 @@ def first_commit_quads(commit: Commit) -> list[Quad]:
     return commit_quads(commit, {}, {}) + in_graph(HISTORY, version)
 
 
+def read_commit(store: Store, revision: int) -> Commit:
+    about = describe(store, commit_node(revision), HISTORY)
+    return Commit(revision, *map(about.one, (BG.author, BG.reason, PROV.endedAtTime)))
+
+
+def commits_of(store: Store, subject: NamedNode) -> list[Commit]:
+    """The commits that changed a resource, newest first."""
+    rows = select(store, f"SELECT ?g {{ GRAPH ?g {{ {subject} bg:added|bg:removed ?delta }} }}")
+    revisions = {int(last_part(graph)) for (graph,) in rows}
+    return [read_commit(store, revision) for revision in sorted(revisions, reverse=True)]
+
+
 def states_of(store: Store, subject: NamedNode) -> Iterator[tuple[Commit, set[Triple]]]:
     """Each commit that changed a resource, newest first, with what it left said of it."""
-    rows = select(
-        store, f"SELECT DISTINCT ?g {{ GRAPH ?g {{ {subject} bg:added|bg:removed ?x }} }}"
-    )
     state = set(store.about(subject))
-    for node in sorted((row[0] for row in rows), key=lambda node: -int(last_part(node))):
-        about, delta = describe(store, node, HISTORY), describe(store, subject, node)
-        fields = (BG.revision, BG.author, BG.reason, PROV.endedAtTime)
-        yield Commit(*map(about.one, fields)), state
-        state = state - _as_triples(delta.one(BG.added, ""))
-        state |= _as_triples(delta.one(BG.removed, ""))
+    for commit in commits_of(store, subject):
+        yield commit, state
+        added, removed = _delta(store, commit.revision, subject)
+        state = (state - added) | removed
+
+
+def net_delta(store: Store, start: int, end: int) -> tuple[set[Triple], set[Triple]]:
+    """The triples that revision `end` has and `start` lacks, and the other way round."""
+    added: set[Triple] = set()
+    removed: set[Triple] = set()
+    for revision in range(start + 1, end + 1):
+        new, gone = _delta(store, revision, None)
+        restored, undone = new & removed, gone & added
+        added ^= (new - restored) | undone
+        removed ^= (gone - undone) | restored
+    return added, removed
+
+
+def quads_after(store: Store, revision: int) -> list[Quad]:
+    """The records of all later commits."""
+    head = head_revision(store)
+    later = [commit_node(number) for number in range(revision + 1, head + 1)]
+    records = [quad for node in later for quad in in_graph(HISTORY, store.about(node, HISTORY))]
+    return records + [quad for node in later for quad in in_graph(node, store.about(None, node))]
+
+
+def _delta(
+    store: Store, revision: int, subject: NamedNode | None
+) -> tuple[set[Triple], set[Triple]]:
+    delta = describe(store, subject, commit_node(revision))
+    return _as_triples("".join(delta.all(BG.added))), _as_triples("".join(delta.all(BG.removed)))
 
 
 def _as_literal(triples: Iterable[Triple]) -> Literal:

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote, unquote
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
 from ..ontology import namespaces
 from ..ontology.namespaces import BASE
@@ -29,14 +29,17 @@ class Vocabulary:
 
 
 BG = Vocabulary(namespaces.BG)
+DCTERMS = Vocabulary(namespaces.DCTERMS)
 OWL = Vocabulary(namespaces.OWL)
 PROV = Vocabulary(namespaces.PROV)
 RDF = Vocabulary(namespaces.RDF)
 RDFS = Vocabulary(namespaces.RDFS)
+SH = Vocabulary(namespaces.SH)
 SKOS = Vocabulary(namespaces.SKOS)
 XSD = Vocabulary(namespaces.XSD)
 
 named = cache(NamedNode)
+_LONGEST_FIRST = sorted(namespaces.PREFIXES.items(), key=lambda prefix: -len(prefix[1]))
 
 
 @lru_cache(maxsize=4096)
@@ -59,6 +62,16 @@ def family_and_id(node: NamedNode) -> tuple[str, str]:
     return family, unquote(rest)
 
 
+def short(node: Any) -> str:
+    """A node as people read it: with a prefix where there is one."""
+    if isinstance(node, NamedNode):
+        for prefix, namespace in _LONGEST_FIRST:
+            if node.value.startswith(namespace):
+                return f"{prefix}:{node.value.removeprefix(namespace)}"
+    is_typed = isinstance(node, Literal) and node.datatype in _PARSERS
+    return node.value if is_typed else str(node)
+
+
 def literal(value: Scalar) -> Literal:
     """In the form to which Oxigraph rewrites it, so that stored and new triples compare equal."""
     if isinstance(value, str | int):
@@ -68,6 +81,14 @@ def literal(value: Scalar) -> Literal:
     if isinstance(value, date):
         return Literal(value.isoformat(), datatype=XSD.date)
     return Literal(f"{Decimal(str(value)).normalize():f}", datatype=XSD.decimal)
+
+
+def parse_node(text: str) -> Any:
+    """An IRI or literal written as in N-Triples. Raises SyntaxError or ValueError."""
+    (quad,) = parse(f"<urn:s> <urn:p> {text} .", RdfFormat.N_TRIPLES)
+    if not isinstance(quad.object, Node):
+        raise ValueError(text)
+    return quad.object
 
 
 def number(value: Decimal) -> int | Decimal:
@@ -84,7 +105,11 @@ _PARSERS = {
 
 
 def python_value(node: Literal) -> Any:
-    return _PARSERS.get(node.datatype, str)(node.value)
+    """The text itself where Python has no such value, as for a date with a time zone."""
+    try:
+        return _PARSERS.get(node.datatype, str)(node.value)
+    except (ValueError, ArithmeticError):
+        return node.value
 
 
 def statements(

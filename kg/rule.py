@@ -34,6 +34,9 @@ class Rule:
     conditions: Mapping[str, Value]
     # Phrases with no term yet, by condition.
     unlinked: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Conditions stated with an editor's own properties: N-Triples terms by property IRI.
+    # No engine knows what they mean, so such a rule is not checked.
+    extra: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     passage: Passage | None = None
     spans: tuple[Span, ...] = ()
     confidence: float | None = None
@@ -56,7 +59,14 @@ class Rule:
         """Equal for two rules that say the same, wherever they come from."""
         stated = {name: _canonical(value) for name, value in self.conditions.items()}
         phrases = {name: sorted(map(phrase_key, found)) for name, found in self.unlinked.items()}
-        return repr((self.type, sorted(stated.items()), sorted(phrases.items())))
+        return repr(
+            (
+                self.type,
+                sorted(stated.items()),
+                sorted(phrases.items()),
+                *sorted(self.extra.items()),
+            )
+        )
 
 
 def _canonical(value: Value) -> object:

@@ -7,14 +7,17 @@ from datetime import datetime
 from decimal import Decimal
 from functools import cache
 from typing import Any
+from urllib.parse import unquote
 
 from pyoxigraph import NamedNode, Triple
 
+from ..ontology import namespaces
 from .change import Change
 from .errors import InputError
 from .history import Commit, states_of
 from .nodes import (
     BG,
+    OWL,
     RDF,
     SKOS,
     Description,
@@ -24,6 +27,7 @@ from .nodes import (
     last_part,
     mint,
     named,
+    parse_node,
     statements,
     term_node,
 )
@@ -34,6 +38,8 @@ from .rule import Rule, Span, Value
 from .schema import Condition, schema
 from .store import Store, describe
 from .unlinked import is_unlinked, unlinked_node
+
+_ANNOTATION_NAMESPACES = (namespaces.RDFS, namespaces.SKOS, namespaces.DCTERMS, namespaces.PROV)
 
 
 def rule_node(policy: str, rule_id: str) -> NamedNode:
@@ -57,6 +63,7 @@ def rule_triples(policy: str, rule: Rule) -> list[Triple]:
         (BG.reviewedAt, rule.reviewed_at),
         *((BG.span, span_node) for span_node in spans),
         *_condition_facts(policy, rule),
+        *((NamedNode(iri), parse_node(v)) for iri, values in rule.extra.items() for v in values),
     ]
     return statements(node, facts) + [t for item in spans.items() for t in _span_triples(*item)]
 
@@ -65,6 +72,26 @@ def nodes_of_rule(store: Store, policy: str, rule_id: str) -> list[NamedNode]:
     """The stored rule and its spans."""
     node = rule_node(policy, rule_id)
     return [node, *describe(store, node).all(BG.span)]
+
+
+def annotations_of_rule(store: Store, policy: str, rule_id: str) -> list[Triple]:
+    """An editor's notes and classes, which a new version keeps."""
+    return [
+        triple
+        for triple in store.about(rule_node(policy, rule_id))
+        if (triple.predicate == RDF.type and triple.object not in _field_names())
+        or (triple.predicate not in _known_predicates() and _is_annotation(store, triple.predicate))
+    ]
+
+
+def rules_among(nodes: Iterable[NamedNode]) -> list[tuple[str, str]]:
+    """The policy and id of each node that is a rule."""
+    parts = {tuple(node.value.split(":")[3:]) for node in nodes if family_and_id(node)[0] == "rule"}
+    return sorted((unquote(ids[0]), unquote(ids[1])) for ids in parts if len(ids) == 2)
+
+
+def rules_naming(store: Store, node: NamedNode) -> list[tuple[str, str]]:
+    return rules_among(store.subjects(None, node))
 
 
 def review_change(
@@ -155,9 +182,14 @@ class RuleReader:
         confidence = about.one(BG.confidence)
         return Rule(
             id=about.one(BG.id),
-            type=names[about.one(RDF.type)],
+            type=next(names[found] for found in about.all(RDF.type) if found in names),
             conditions=conditions,
             unlinked=unlinked,
+            extra={
+                predicate.value: tuple(sorted(map(str, about.objects[predicate])))
+                for predicate in about.objects.keys() - _known_predicates()
+                if not _is_annotation(self._store, predicate)
+            },
             confidence=None if confidence is None else float(confidence),
             origin=about.one(BG.origin),
             status=names[about.one(BG.status)],
@@ -182,6 +214,18 @@ class RuleReader:
     def _span(self, node: NamedNode) -> Span:
         about = describe(self._store, node)
         return Span(*map(about.one, (BG.supports, BG.value, BG.start, BG.end, BG.text)))
+
+
+@cache
+def _known_predicates() -> set[NamedNode]:
+    about_rule = "id policy status version origin confidence passage reviewedBy reviewedAt span"
+    conditions = (named(condition.iri) for condition in schema().conditions.values())
+    return {RDF.type, *conditions, *(getattr(BG, name) for name in about_rule.split())}
+
+
+def _is_annotation(store: Store, predicate: NamedNode) -> bool:
+    is_declared = OWL.AnnotationProperty in describe(store, predicate).all(RDF.type)
+    return is_declared or predicate.value.startswith(_ANNOTATION_NAMESPACES)
 
 
 @cache

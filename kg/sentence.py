@@ -100,6 +100,7 @@ class _Words:
             "from": rule.get("effective_from"),
             "through": rule.get("effective_to"),
             "in place of rule": self.values("overrides", "and"),
+            **{f"where {iri} is": _listed(values, "or") for iri, values in rule.extra.items()},
         }
         return [f"{lead} {value}" for lead, value in stated.items() if value]
 

@@ -1,8 +1,9 @@
 """What the product needs from a store, and the graphs that a store keeps apart."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from pyoxigraph import Literal, NamedNode, Quad, Triple
@@ -57,8 +58,20 @@ class Store(Protocol):
         ...
 
     def subjects(
-        self, predicate: NamedNode | None, value: Node, graph: NamedNode = ASSERTED
+        self, predicate: NamedNode | None, value: Node | None, graph: NamedNode = ASSERTED
     ) -> list[NamedNode]: ...
+
+    def quads(self) -> Iterator[Quad]:
+        """All that the store holds, in every graph."""
+        ...
+
+    def snapshot(self, folder: Path) -> None:
+        """Makes a new folder a store of its own, with the present content."""
+        ...
+
+    def purge(self, subjects: Collection[NamedNode]) -> None:
+        """Removes every trace of some resources, from the history and the files too."""
+        ...
 
     def commit(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
         """All or nothing. Only the gate calls this."""
@@ -71,7 +84,7 @@ def select(store: Store, sparql: str, **options: Any) -> list[tuple[Any, ...]]:
     return answer.rows
 
 
-def describe(store: Store, subject: NamedNode, graph: NamedNode = ASSERTED) -> Description:
+def describe(store: Store, subject: NamedNode | None, graph: NamedNode = ASSERTED) -> Description:
     return Description(store.about(subject, graph))
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from ..ontology.term import Term, is_billable_code
 
@@ -38,6 +39,18 @@ class Terminology:
 
     def get(self, kind: str, term_id: str) -> Term | None:
         return self._terms[kind].get(term_id)
+
+    def with_current_names(self) -> "Terminology":
+        """For extraction: the names of each deprecated term belong to its last successor."""
+        terms = {(term.kind, term.id): term for term in self}
+        for old in (term for term in self if term.successor):
+            heir = old
+            while heir.successor and (old.kind, heir.successor) in terms:
+                heir = terms[old.kind, heir.successor]
+            names = (*heir.synonyms, old.label, *old.synonyms)
+            terms[heir.kind, heir.id] = replace(heir, synonyms=names)
+            terms[old.kind, old.id] = replace(old, label=old.id, synonyms=())
+        return Terminology(terms.values())
 
     def label(self, kind: str, term_id: str) -> str:
         term = self.get(kind, term_id)

@@ -7,8 +7,11 @@ from dataclasses import replace
 from pyoxigraph import NamedNode, Triple
 
 from ..ontology.term import Term
+from .change import Change
 from .nodes import (
     BG,
+    DCTERMS,
+    OWL,
     RDF,
     RDFS,
     SKOS,
@@ -30,6 +33,10 @@ _CLASSIFICATIONS = {
     ("procedure", "icd9cm"): ("icd9proc", "ICD-9-CM procedures"),
     ("diagnosis", "icd10cm"): ("icd10cm", "ICD-10-CM diagnoses"),
 }
+_OF_TERM = {
+    SKOS.prefLabel, SKOS.altLabel, SKOS.broader, BG.codeRange, BG.impliedBodyPart, BG.level,
+    OWL.deprecated, DCTERMS.isReplacedBy,
+}  # fmt: skip
 _CLASSIFIED_UNDER_OWN_GROUP = """
 SELECT ?code ?group { ?group skos:inScheme scheme:diagnosis . ?code skos:broader ?group }"""
 
@@ -45,16 +52,31 @@ def scheme_triples() -> list[Triple]:
     ]
 
 
+def identity_facts(kind: str, term_id: str) -> list[tuple[NamedNode, NamedNode | str]]:
+    system, _, code = term_id.partition(":")
+    classification = _CLASSIFICATIONS.get((kind, system))
+    return [
+        (SKOS.inScheme, mint("scheme", classification[0] if classification else kind)),
+        (SKOS.notation, code if classification else term_id),
+    ]
+
+
+def put_term(store: Store, change: Change, term: Term) -> None:
+    """Adds or replaces a term, and keeps what else is said of it, such as an editor's notes."""
+    triples = term_triples(term)
+    stored = store.about(term_node(term.kind, term.id))
+    change.put(triples + [triple for triple in stored if triple.predicate not in _OF_TERM])
+
+
 def term_triples(term: Term) -> list[Triple]:
-    system, _, code = term.id.partition(":")
-    classification = _CLASSIFICATIONS.get((term.kind, system))
     facts = [
         (RDF.type, named(schema().term_kinds[term.kind].iri)),
-        (SKOS.inScheme, mint("scheme", classification[0] if classification else term.kind)),
-        (SKOS.notation, code if classification else term.id),
+        *identity_facts(term.kind, term.id),
         (SKOS.prefLabel, term.label),
         (BG.level, term.level),
         (BG.impliedBodyPart, term_node("body_part", term.body_part) if term.body_part else None),
+        (OWL.deprecated, True if term.successor else None),
+        (DCTERMS.isReplacedBy, term_node(term.kind, term.successor) if term.successor else None),
         *((SKOS.altLabel, synonym) for synonym in term.synonyms if synonym != term.label),
         *((SKOS.broader, term_node(term.kind, parent)) for parent in term.parents),
         *((BG.codeRange, code_range) for code_range in term.ranges),
@@ -89,7 +111,7 @@ def read_terminology(store: Store) -> Terminology:
     return Terminology(sorted(terms.values(), key=lambda term: (term.kind, term.id)))
 
 
-def search_terms(store: Store, text: str, kind: str | None, limit: int) -> list[Term]:
+def search_terms(store: Store, text: str, kinds: list[str], limit: int) -> list[Term]:
     """Terms with a code, label or synonym that holds every word, the shortest such name first."""
     words = [f"CONTAINS(LCASE(?name), {literal(word)})" for word in text.lower().split()]
     rows = select(
@@ -100,7 +122,6 @@ def search_terms(store: Store, text: str, kind: str | None, limit: int) -> list[
         graphs=[ASSERTED],
     )
     rows.sort(key=lambda row: (len(row[1].value), row[0].value))
-    kinds = [kind] if kind else schema().term_kinds
     nodes = [node for node in dict(rows) if family_and_id(node)[0] in kinds]
     return [_term(node, describe(store, node)) for node in nodes[:limit]]
 
@@ -110,7 +131,7 @@ def has_icd9(store: Store) -> bool:
 
 
 def _term(node: NamedNode, about: Description) -> Term:
-    body_part = about.one(BG.impliedBodyPart)
+    body_part, successor = about.one(BG.impliedBodyPart), about.one(DCTERMS.isReplacedBy)
     return Term(
         *family_and_id(node),
         label=about.one(SKOS.prefLabel),
@@ -119,4 +140,5 @@ def _term(node: NamedNode, about: Description) -> Term:
         ranges=tuple(sorted(about.all(BG.codeRange))),
         body_part=body_part and family_and_id(body_part)[1],
         level=about.one(BG.level),
+        successor=successor and family_and_id(successor)[1],
     )

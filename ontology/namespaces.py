@@ -2,14 +2,13 @@
 
 BASE = "urn:benefitgraph:"
 BG = BASE + "ontology#"
-# The store holds no blank nodes, so those of the shapes get IRIs here.
-SHAPE_PART = BASE + "shape:part:"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 PROV = "http://www.w3.org/ns/prov#"
+DCTERMS = "http://purl.org/dc/terms/"
 SH = "http://www.w3.org/ns/shacl#"
 
 PREFIXES = {
@@ -21,7 +20,7 @@ PREFIXES = {
     "skos": SKOS,
     "prov": PROV,
     "sh": SH,
-    "dcterms": "http://purl.org/dc/terms/",
+    "dcterms": DCTERMS,
     "shape": BASE + "shape:",
     "graph": BASE + "graph:",
     "scheme": BASE + "scheme:",

@@ -22,6 +22,8 @@ class Term:
     body_part: str | None = None
     # For a classification: chapter, section, category or subcategory.
     level: str | None = None
+    # For a deprecated term: the id of the term to use in its place.
+    successor: str | None = None
 
     @property
     def is_billable_service(self) -> bool:

@@ -1,19 +1,35 @@
 """The one path by which anything enters the graph."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain
 
-from pyoxigraph import NamedNode, Quad
+from pyoxigraph import NamedNode, Quad, Triple
 
 from ..kg.change import Change, Descriptions, by_subject
-from ..kg.history import Commit, commit_quads, head_quads, head_revision
+from ..kg.extension import read_extension
+from ..kg.history import Commit, commit_quads, head_quads, head_revision, net_delta, quads_after
+from ..kg.nodes import RDF
 from ..kg.progress import Progress, no_progress
 from ..kg.store import ASSERTED, INFERRED, REFUSED, SCHEMA, Store, in_graph
+from .consistency import inconsistencies, logical_axioms
 from .neighbourhood import Neighbourhood, delta
+from .reach import unsupported
 from .validation import Validator
 from .violations import Refused, Violation
 
 NODES_PER_CHUNK = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The asserted triples that a change adds and removes."""
+
+    added: Descriptions
+    removed: Descriptions
+    # None for a dry run, and where no triple changes.
+    commit: Commit | None = None
 
 
 class Gate:
@@ -21,41 +37,104 @@ class Gate:
         self._store = store
         self._progress = progress
         with store.session():
-            self._validator = Validator(store.about(None, SCHEMA))
+            self._schema = store.about(None, SCHEMA)
+        self._cached: tuple[frozenset[Triple], Validator] | None = None
 
-    def commit(self, change: Change, *, author: str, reason: str) -> Commit | None:
-        """Stores all of a change or raises Refused. None means that no triple changed."""
+    def commit(self, change: Change, *, author: str, reason: str, dry_run: bool = False) -> Outcome:
+        """Stores all of a change or raises Refused."""
         store = self._store
         with store.session():
-            neighbourhood = Neighbourhood(store, change.asserted)
+            neighbourhood, inferred = self._judge(change.asserted)
             added, removed = neighbourhood.added, neighbourhood.removed
-            deltas = {
-                ASSERTED: (added, removed),
-                INFERRED: delta(store, self._validate(neighbourhood), INFERRED),
-                REFUSED: delta(store, change.refused, REFUSED),
-            }
-            add = [q for graph, (new, _) in deltas.items() for q in _quads(graph, new)]
-            remove = [q for graph, (_, gone) in deltas.items() for q in _quads(graph, gone)]
+            if dry_run:
+                return Outcome(added, removed)
+            add, remove = self._quads(neighbourhood, inferred, change.refused)
             commit = None
             if added or removed:
                 head = head_revision(store)
-                commit = Commit(head + 1, author, reason, datetime.now(UTC))
+                commit = Commit(head + 1, author, reason, datetime.now(UTC).replace(microsecond=0))
                 add += commit_quads(commit, added, removed)
                 remove += head_quads(head)
             if add or remove:
                 self._progress("Committing", 0, None)
                 store.commit(add=add, remove=remove)
-            return commit
+            return Outcome(added, removed, commit)
 
-    def _validate(self, neighbourhood: Neighbourhood) -> Descriptions:
-        """Returns all that is inferred of each affected node."""
-        nodes = neighbourhood.affected()
+    def rewind(self, revision: int) -> None:
+        """Takes a throwaway copy of a store back to a revision, and forgets the later ones."""
+        store = self._store
+        with store.session():
+            head = head_revision(store)
+            added, removed = net_delta(store, revision, head)
+            restored = by_subject(removed)
+            past = {
+                node: (set(store.about(node)) - added) | restored.get(node, set())
+                for node in by_subject(added | removed)
+            }
+            neighbourhood, inferred = self._judge(past, was_stored=True)
+            add, remove = self._quads(neighbourhood, inferred, {})
+            later = [*quads_after(store, revision), *head_quads(head)]
+            store.commit(add=add + head_quads(revision), remove=remove + later)
+
+    def validate_store(self) -> set[Violation]:
+        """Judges everything anew, and compares the stored inferences with what follows."""
+        with self._store.session():
+            validator = self._validator(read_extension(self._store))
+            whole = Neighbourhood(self._store, {}, validator.links)
+            try:
+                inferred = self._validate(validator, whole, whole.everything())
+            except Refused as refusal:
+                return refusal.violations
+            missing, unfounded = delta(self._store, inferred, INFERRED)
+        return {Violation(n, "its stored inferences are out of date") for n in missing | unfounded}
+
+    def _judge(
+        self, proposed: Descriptions, *, was_stored: bool = False
+    ) -> tuple[Neighbourhood, Descriptions]:
+        before, after = read_extension(self._store), read_extension(self._store, proposed)
+        if violations := unsupported(after):
+            raise Refused(violations)
+        validator = self._validator(after)
+        neighbourhood = Neighbourhood(self._store, proposed, validator.links)
+        # A new axiom or shape can bear on any node, so it is checked against all that is stored.
+        nodes = neighbourhood.affected() if after == before else neighbourhood.everything()
+        if not was_stored and logical_axioms(after) - logical_axioms(before):
+            self._progress("Checking the ontology with HermiT", 0, None)
+            facts = _uses_of(after, neighbourhood.around(nodes))
+            if violations := inconsistencies(self._schema, after, facts):
+                raise Refused(violations)
+        return neighbourhood, self._validate(validator, neighbourhood, nodes)
+
+    def _quads(
+        self, neighbourhood: Neighbourhood, inferred: Descriptions, refused: Descriptions
+    ) -> tuple[list[Quad], list[Quad]]:
+        """What to add to the store and what to remove."""
+        deltas = {
+            ASSERTED: (neighbourhood.added, neighbourhood.removed),
+            INFERRED: delta(self._store, inferred, INFERRED),
+            REFUSED: delta(self._store, refused, REFUSED),
+        }
+        add, remove = [], []
+        for graph, (new, gone) in deltas.items():
+            add += in_graph(graph, chain.from_iterable(new.values()))
+            remove += in_graph(graph, chain.from_iterable(gone.values()))
+        return add, remove
+
+    def _validator(self, extension: frozenset[Triple]) -> Validator:
+        if self._cached is None or self._cached[0] != extension:
+            self._cached = extension, Validator(self._schema, extension)
+        return self._cached[1]
+
+    def _validate(
+        self, validator: Validator, neighbourhood: Neighbourhood, nodes: list[NamedNode]
+    ) -> Descriptions:
+        """Returns all that is inferred of each of the nodes."""
         violations: set[Violation] = set()
         inferred: Descriptions = {node: set() for node in nodes}
         for start in range(0, len(nodes), NODES_PER_CHUNK):
             self._progress("Validating", start, len(nodes))
             chunk = nodes[start : start + NODES_PER_CHUNK]
-            verdict = self._validator.judge(neighbourhood.around(chunk), chunk)
+            verdict = validator.judge(neighbourhood.around(chunk), chunk)
             violations |= verdict.violations
             inferred |= by_subject(verdict.inferred)
         if violations:
@@ -63,5 +142,13 @@ class Gate:
         return inferred
 
 
-def _quads(graph: NamedNode, descriptions: Descriptions) -> list[Quad]:
-    return in_graph(graph, chain.from_iterable(descriptions.values()))
+def _uses_of(extension: Collection[Triple], triples: Collection[Triple]) -> set[Triple]:
+    """The statements made with the extension's names, and the types of what they are about."""
+    names = {triple.subject for triple in extension}
+    uses = {
+        triple
+        for triple in triples
+        if (triple.object if triple.predicate == RDF.type else triple.predicate) in names
+    }
+    about = {node for triple in uses for node in (triple.subject, triple.object)} - names
+    return uses | {t for t in triples if t.predicate == RDF.type and t.subject in about}

@@ -1,50 +1,80 @@
 """The part of the graph that a change can affect, as it would be after the change."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
 
 from pyoxigraph import NamedNode, Triple
 
-from ..kg.change import Descriptions
-from ..kg.nodes import BG, RDF, SKOS
+from ..kg.change import Descriptions, by_subject
+from ..kg.nodes import BG, DCTERMS, RDF, SKOS
 from ..kg.store import ASSERTED, INFERRED, Store
 
-# All that a shape or an axiom reads of a node's neighbours.
+# All that a built-in shape or axiom reads of a node's neighbours.
 _SEEN_FROM_OUTSIDE = {RDF.type, SKOS.broader, BG.policy}
+# Chains of these are followed to their end, to infer ancestors and to find circles.
+_CHAINS = {SKOS.broader, BG.overrides, DCTERMS.isReplacedBy}
 
 
 class Neighbourhood:
-    def __init__(self, store: Store, proposed: Descriptions) -> None:
+    """`links` are the predicates along which the editors' own axioms and shapes look further."""
+
+    def __init__(
+        self, store: Store, proposed: Descriptions, links: Collection[NamedNode] = ()
+    ) -> None:
         self._store = store
         self._after = dict(proposed)
+        self._links = links
         self._outside: dict[NamedNode, list[Triple]] = {}
         self.added, self.removed = delta(store, proposed)
-        self.new = {node for node, added in self.added.items() if self._is_new(node, added)}
+        # A link that the change makes or breaks counts from both its ends.
+        self._changed_links: dict[Any, set[Any]] = defaultdict(set)
+        for triples in (*self.added.values(), *self.removed.values()) if links else ():
+            for subject, predicate, value in triples:
+                if predicate in links and isinstance(value, NamedNode):
+                    self._changed_links[subject].add(value)
+                    self._changed_links[value].add(subject)
 
     def affected(self) -> list[NamedNode]:
         """The changed nodes, and those whose validity or inferences rest on them."""
-        changed = self.added | self.removed
-        affected = dict.fromkeys(changed)
-        for node in changed.keys() - self.new:
-            triples = self.added.get(node, set()) | self.removed.get(node, set())
-            if any(triple.predicate in _SEEN_FROM_OUTSIDE for triple in triples):
+        affected = dict.fromkeys(self.added | self.removed)
+        for node in list(affected):
+            changed = self.added.get(node, set()) | self.removed.get(node, set())
+            is_new = changed == self._after[node]
+            if not is_new and any(triple.predicate in _SEEN_FROM_OUTSIDE for triple in changed):
                 affected |= dict.fromkeys(self._store.subjects(None, node))
                 affected |= dict.fromkeys(self._store.subjects(None, node, INFERRED))
-        return list(affected)
+        return list(affected | dict.fromkeys(self._linked(affected)))
+
+    def everything(self) -> list[NamedNode]:
+        self._after = by_subject(self._store.about(None)) | self._after
+        inferred = by_subject(self._store.about(None, INFERRED))
+        return sorted({*self._after, *inferred, *self._linked(self._after)}, key=str)
 
     def around(self, nodes: Iterable[NamedNode]) -> set[Triple]:
         """All about the nodes, and what shapes see of their neighbours and their ancestors."""
-        triples = {triple for node in nodes for triple in self._about(node)}
+        triples = {triple for node in self._linked(nodes) for triple in self._about(node)}
         seen: set[NamedNode] = set()
         pending = _resources(triples)
         while pending:
             seen |= pending
             reached = [triple for node in pending for triple in self._from_outside(node)]
             triples.update(reached)
-            pending = _resources(t for t in reached if t.predicate == SKOS.broader) - seen
+            pending = _resources(t for t in reached if t.predicate in _CHAINS) - seen
         return triples
 
-    def _is_new(self, node: NamedNode, added: set[Triple]) -> bool:
-        return node not in self.removed and len(added) == len(self._after[node])
+    def _linked(self, nodes: Iterable[NamedNode]) -> set[NamedNode]:
+        """The nodes, and all that links lead to from them in either direction."""
+        found = set(nodes)
+        pending = list(found) if self._links else []
+        while pending:
+            node = pending.pop()
+            near = _resources(t for t in self._about(node) if t.predicate in self._links)
+            near.update(other for link in self._links for other in self._store.subjects(link, node))
+            new = (near | self._changed_links[node]) - found
+            found |= new
+            pending += new
+        return found
 
     def _about(self, node: NamedNode) -> set[Triple]:
         if node not in self._after:
@@ -53,9 +83,8 @@ class Neighbourhood:
 
     def _from_outside(self, node: NamedNode) -> list[Triple]:
         if node not in self._outside:
-            self._outside[node] = [
-                t for t in self._about(node) if t.predicate in _SEEN_FROM_OUTSIDE
-            ]
+            seen = _SEEN_FROM_OUTSIDE | _CHAINS
+            self._outside[node] = [t for t in self._about(node) if t.predicate in seen]
         return self._outside[node]
 
 

@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 
 import reasonable
-from rdflib import OWL, RDF, RDFS, Literal, URIRef
+from rdflib import OWL, Literal, URIRef
 
 from ..ontology.namespaces import BASE
 from .rdf import RdflibTriple
 
-_AXIOMS = {RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range}
+_LEFT_OUT = {
+    OWL.FunctionalProperty, OWL.InverseFunctionalProperty, OWL.hasKey, OWL.sameAs,
+    # Nothing follows from these, and each axiom costs time on every commit.
+    OWL.disjointWith, OWL.propertyDisjointWith, OWL.Class, OWL.ObjectProperty, OWL.DatatypeProperty,
+}  # fmt: skip
 # Nothing follows from what a literal says, and the reasoner would hand it back respelled.
 _SOME_LITERAL = URIRef(BASE + "literal")
 
@@ -17,18 +21,17 @@ class Reasoner:
     """Leaves the functional axioms out: OWL would equate two values where SHACL refuses them."""
 
     def __init__(self, ontology: Iterable[RdflibTriple]) -> None:
-        self._axioms = [
-            (subject, predicate, value)
-            for subject, predicate, value in ontology
-            if predicate in _AXIOMS or (predicate, value) == (RDF.type, OWL.TransitiveProperty)
-        ]
+        self._axioms = [triple for triple in ontology if not _LEFT_OUT.intersection(triple[1:])]
 
     def infer(self, facts: Iterable[RdflibTriple]) -> list[RdflibTriple]:
-        """What follows about the subjects of the facts and is not among them."""
+        """What follows about the nodes of the facts and is not among them."""
         known = {(s, p, _SOME_LITERAL if isinstance(o, Literal) else o) for s, p, o in facts}
         engine = reasonable.PyReasoner()  # type: ignore[attr-defined]
-        engine.from_graph([*self._axioms, *known])
-        subjects = {subject for subject, _, _ in known}
+        engine.from_graph([*self._axioms, *(t for t in known if not _LEFT_OUT.intersection(t[1:]))])
+        nodes = {node for s, _, o in known for node in (s, o) if isinstance(node, URIRef)}
         trivial = {OWL.Thing, _SOME_LITERAL}
-        new = set(engine.reason()) - known
-        return [(s, p, o) for s, p, o in new if s in subjects and o not in trivial]
+        return [
+            (s, p, o)
+            for s, p, o in set(engine.reason()).difference(known, self._axioms)
+            if s in nodes and isinstance(o, URIRef) and o not in trivial and s not in trivial
+        ]

@@ -8,8 +8,8 @@ import pyoxigraph
 import rdflib
 from rdflib.term import Node
 
+from ..kg.blank_nodes import is_part, part_label
 from ..kg.nodes import XSD
-from ..ontology.namespaces import SHAPE_PART
 
 RdflibTriple = tuple[Node, Node, Node]
 
@@ -18,8 +18,7 @@ RdflibTriple = tuple[Node, Node, Node]
 def to_rdflib(node: Any) -> Node:
     if isinstance(node, pyoxigraph.NamedNode):
         # SHACL tells a complex path from a predicate by its being a blank node.
-        is_blank = node.value.startswith(SHAPE_PART)
-        return rdflib.BNode(node.value) if is_blank else rdflib.URIRef(node.value)
+        return rdflib.BNode(part_label(node)) if is_part(node) else rdflib.URIRef(node.value)
     if node.language or node.datatype == XSD.string:
         return rdflib.Literal(node.value, lang=node.language)
     return rdflib.Literal(node.value, datatype=node.datatype.value)

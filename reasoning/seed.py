@@ -3,38 +3,26 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.resources import files
-from typing import Any
 
 import networkx
-from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, Triple, parse
+from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, parse
 
 from .. import ontology, shapes
+from ..kg.blank_nodes import without_blank_nodes
 from ..kg.history import Commit, first_commit_quads
 from ..kg.nodes import BG, RDF, SKOS, term_node
 from ..kg.store import ASSERTED, INFERRED, SCHEMA, in_graph
 from ..kg.terms import scheme_triples, term_triples
 from ..ontology.builtin import builtin_terms
 from ..ontology.icd9 import icd9_terms
-from ..ontology.namespaces import SHAPE_PART
 from ..ontology.term import Term
 
 
-def schema_triples() -> list[Triple]:
-    """The ontology and the shapes, with an IRI for each blank node."""
-    names: dict[BlankNode, Any] = {}
-
-    def name(node: Any) -> Any:
-        if isinstance(node, BlankNode):
-            return names.setdefault(node, NamedNode(f"{SHAPE_PART}{len(names)}"))
-        return node
-
+def schema_triples() -> set[Triple]:
+    """The ontology and the shapes."""
     paths = [path for package in (ontology, shapes) for path in files(package).iterdir()]
-    return [
-        Triple(name(quad.subject), quad.predicate, name(quad.object))
-        for path in sorted(paths, key=str)
-        if path.name.endswith(".ttl")
-        for quad in parse(path.read_bytes(), RdfFormat.TURTLE)
-    ]
+    turtle = [path.read_bytes() for path in paths if path.name.endswith(".ttl")]
+    return without_blank_nodes(q.triple for text in turtle for q in parse(text, RdfFormat.TURTLE))
 
 
 def seed_quads(*, bare: bool, author: str) -> Iterator[Quad]:

@@ -2,21 +2,26 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
+from pyoxigraph import Literal as Text
 from pyoxigraph import NamedNode
+from pyshacl.errors import ReportableRuntimeError
 from pyshacl.pytypes import SHACLExecutor
 from pyshacl.shape import Shape
 from pyshacl.shapes_graph import ShapesGraph
 from rdflib import SH, Graph, Literal, URIRef
 from rdflib.term import Node
 
+from ..kg.errors import InputError
 from ..kg.nodes import family_and_id, last_part
-from ..ontology.namespaces import BG, PREFIXES
+from ..ontology.namespaces import BASE, BG, PREFIXES
 from .rdf import to_rdflib
 from .violations import Violation
 
 _AFTER_REASONING = URIRef(PREFIXES["shape"] + "afterReasoning")
+_SILENT = logging.Logger(__name__, logging.CRITICAL)
 _PLACEHOLDER = re.compile(r"\{\?(\w+)\}")
 
 
@@ -25,7 +30,8 @@ class Shapes:
 
     def __init__(self, schema: Graph) -> None:
         self._schema = schema
-        shapes = ShapesGraph(schema, logger=logging.getLogger(__name__)).shapes
+        with _readable_errors():
+            shapes = ShapesGraph(schema, logger=_SILENT).shapes
         targeted = [shape for shape in shapes if any(next(iter(t), None) for t in shape.target())]
         late = set(schema.subjects(SH.group, _AFTER_REASONING))
         self.on_asserted = [shape for shape in targeted if shape.node not in late]
@@ -37,27 +43,51 @@ class Shapes:
         violations = set()
         for shape in shapes:
             if focus := [node for node in shape.focus_nodes(data) if node in wanted]:
-                for _, _, report in shape.validate(executor, data, focus=focus)[1]:
+                with _readable_errors():
+                    reports = shape.validate(executor, data, focus=focus)[1]
+                for _, _, report in reports:
                     # pySHACL pairs a node with the graph that it came from.
                     result = {p: o[1] if isinstance(o, tuple) else o for _, p, o in report}
-                    node = result[SH.focusNode]
-                    violations.add(Violation(wanted[node], self._message(result, data)))
+                    if result[SH.resultSeverity] == SH.Violation:
+                        # A shape within a shape reports on a value, which need not be judged here.
+                        node = wanted.get(result[SH.focusNode], wanted[focus[0]])
+                        violations.add(
+                            Violation(node, self._message(result, data), _details(result))
+                        )
         return violations
 
     def _message(self, result: dict[Node, Node], data: Graph) -> str:
         def fill(placeholder: re.Match[str]) -> str:
             if placeholder[1] == "value":
-                return self._name(result[SH.value])
+                return self._name(result.get(SH.value, result[SH.focusNode]))
             values = data.objects(result[SH.focusNode], URIRef(BG + placeholder[1]))
             return " and ".join(sorted(map(self._name, values)))
 
-        return _PLACEHOLDER.sub(fill, result[SH.resultMessage])  # type: ignore[arg-type]
+        return _PLACEHOLDER.sub(fill, str(result.get(SH.resultMessage, "it breaks a shape")))
 
     def _name(self, node: Node) -> str:
-        if isinstance(node, Literal):
+        if isinstance(node, Literal) or not str(node).startswith(BASE):
             return str(node)
         if str(node).startswith(BG):
             field = self._schema.value(node, URIRef(BG + "field"))
             return str(field or node).removeprefix(BG)
         family, term_id = family_and_id(NamedNode(str(node)))
         return f'"{last_part(NamedNode(str(node))) if family == "rule" else term_id}"'
+
+
+@contextmanager
+def _readable_errors() -> Iterator[None]:
+    try:
+        yield
+    except (ReportableRuntimeError, re.error) as error:
+        cause = getattr(error, "message", error)
+        raise InputError(f"A shape is not valid SHACL: {cause} Nothing was stored.") from error
+
+
+def _details(result: dict[Node, Node]) -> tuple[tuple[NamedNode, NamedNode | Text], ...]:
+    wanted = (SH.sourceShape, SH.sourceConstraintComponent, SH.resultPath, SH.value)
+    return tuple(
+        (NamedNode(name), Text(str(value)) if isinstance(value, Literal) else NamedNode(value))
+        for name in wanted
+        if isinstance(value := result.get(name), URIRef | Literal)
+    )

@@ -7,9 +7,12 @@ import networkx
 from pyoxigraph import NamedNode, Triple
 from rdflib import OWL, RDF, RDFS
 
-from ..kg.nodes import BG, SKOS, family_and_id, last_part
+from ..kg.nodes import BG, DCTERMS, SKOS, family_and_id, last_part
+from .consistency import logical_axioms
+from .identity import misnamed
 from .owl import Reasoner
 from .rdf import extend, rdflib_graph, rdflib_triples, store_triples, to_rdflib
+from .reach import linking_predicates
 from .shacl import Shapes
 from .violations import Violation
 
@@ -22,11 +25,13 @@ class Verdict:
 
 
 class Validator:
-    def __init__(self, schema: Iterable[Triple]) -> None:
-        triples = rdflib_triples(schema)
+    def __init__(self, schema: Iterable[Triple], extension: Collection[Triple] = ()) -> None:
+        whole = {*schema, *extension}
+        triples = rdflib_triples(whole)
+        self.links = linking_predicates(extension)
         graph = rdflib_graph(triples)
         self._shapes = Shapes(graph)
-        self._reasoner = Reasoner(triples)
+        self._reasoner = Reasoner(rdflib_triples(logical_axioms(whole)))
         # What shapes read of the ontology: its classes, and choices such as bg:Month.
         choices = set(graph.subjects(to_rdflib(BG.field)))
         self._vocabulary = [
@@ -40,7 +45,7 @@ class Validator:
         facts = rdflib_triples(triples)
         data = rdflib_graph([*self._vocabulary, *facts])
         violations = self._shapes.check(self._shapes.on_asserted, data, nodes) | _cycles(triples)
-        if violations:
+        if violations := violations or set(misnamed(triples, nodes)):
             return Verdict(violations, [])
         inferred = self._reasoner.infer(facts)
         extend(data, inferred)
@@ -55,6 +60,7 @@ def _cycles(triples: Collection[Triple]) -> set[Violation]:
     violations = set()
     for predicate, wording, name in (
         (SKOS.broader, "it would be its own ancestor", lambda node: family_and_id(node)[1]),
+        (DCTERMS.isReplacedBy, "it would succeed itself", lambda node: family_and_id(node)[1]),
         (BG.overrides, "it would override itself", last_part),
     ):
         links = networkx.DiGraph((t.subject, t.object) for t in triples if t.predicate == predicate)

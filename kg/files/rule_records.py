@@ -9,16 +9,18 @@ from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
 from typing import Any
 
+from pyoxigraph import NamedNode
+
 from ...ontology.term import normal_id
 from ..errors import InputError
-from ..nodes import number
+from ..nodes import RDF, number, parse_node
 from ..passage import Passage
 from ..rule import Rule, Span, Value
 from ..schema import Condition, schema
 
 # Export writes these for people and other programs. The store sets them, so import skips them.
 _REVIEW_FIELDS = ("status", "version", "reviewed_by", "reviewed_at")
-_OTHER_FIELDS = ("id", "type", "unlinked", "passage", "confidence", "origin", "evidence")
+_OTHER_FIELDS = ("id", "type", "unlinked", "extra", "passage", "confidence", "origin", "evidence")
 POLICY_START_FIELD = "policy_period_start"
 
 
@@ -29,6 +31,7 @@ def rule_to_record(rule: Rule) -> dict[str, Any]:
         "type": rule.type,
         **{name: _plain(value) for name, value in stated.items()},
         "unlinked": {name: list(phrases) for name, phrases in rule.unlinked.items()} or None,
+        "extra": {iri: list(values) for iri, values in rule.extra.items()} or None,
         "passage": rule.passage and rule.passage.id,
         "confidence": rule.confidence,
         "origin": rule.origin,
@@ -58,6 +61,7 @@ def rule_from_record(record: Mapping[str, Any]) -> Rule:
         type=_choice("type", fields["type"], schema().rule_types),
         conditions={n: _value(conditions[n], v) for n, v in fields.items() if n in conditions},
         unlinked=_unlinked(fields.get("unlinked", {})),
+        extra=_extra(fields.get("extra", {})),
         passage=passage,
         spans=spans,
         confidence=None if confidence is None else float(_number("confidence", confidence)),
@@ -111,6 +115,22 @@ def _unlinked(stated: Any) -> dict[str, tuple[str, ...]]:
         for name, phrases in stated.items()
         if phrases
     }
+
+
+def _extra(stated: Any) -> dict[str, tuple[str, ...]]:
+    try:
+        extra = {
+            NamedNode(iri).value: tuple(sorted(str(parse_node(value)) for value in _listed(values)))
+            for iri, values in stated.items()
+        }
+    except (AttributeError, SyntaxError, TypeError, ValueError) as error:
+        raise InputError("extra is not in the form that `rules export` writes") from error
+    if extra.keys() & {
+        RDF.type.value,
+        *(condition.iri for condition in schema().conditions.values()),
+    }:
+        raise InputError("extra is for properties of your own, not for those of benefitgraph")
+    return extra
 
 
 def _listed(value: Any) -> list[Any]:

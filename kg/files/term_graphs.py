@@ -1,4 +1,4 @@
-"""Terms as SKOS and OWL files hold them. Nothing that a file refers to is fetched."""
+"""Terms as SKOS and OWL files hold them."""
 
 import re
 from collections import defaultdict
@@ -6,20 +6,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
-from pyoxigraph import Literal, NamedNode, RdfFormat, parse
+from pyoxigraph import Literal, NamedNode
 
 from ...ontology import namespaces
 from ...ontology.namespaces import BASE, BG, OWL, RDF, RDFS, SKOS
 from ...ontology.term import Term
-from ..errors import InputError
 from ..nodes import family_and_id
 from ..schema import schema
-from .text import read_text
+from .rdf import read_triples
 
 RDF_SUFFIXES = {".ttl", ".turtle", ".n3", ".nt", ".rdf", ".rdfs", ".owl", ".skos", ".xml"}
-MAX_BYTES = 200_000_000
-MAX_ENTITY_LENGTH = 200
-MAX_TRIPLE_TERMS = 1_000
 
 _CONCEPT_TYPES = {
     SKOS + "Concept",
@@ -37,8 +33,6 @@ _SYNONYMS = (
     SKOS + "hiddenLabel",
     "http://www.geneontology.org/formats/oboInOwl#hasExactSynonym",
 )
-_XML_START = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|[\w:]+\s+(xml|rdf:))")
-_PLAIN_ENTITY = re.compile(rf"""<!ENTITY\s+[\w.-]+\s+(["'])[^&%"'<]{{0,{MAX_ENTITY_LENGTH}}}\1""")
 
 
 def read_term_graph(path: Path) -> list[tuple[str, Term]]:
@@ -48,38 +42,11 @@ def read_term_graph(path: Path) -> list[tuple[str, Term]]:
 
 
 def _statements(path: Path) -> list[tuple[str, str, NamedNode | Literal]]:
-    text = read_text(path, limit=MAX_BYTES)
-    # Protégé saves every syntax as .owl, so the content decides. N-Triples is Turtle too.
-    syntax = RdfFormat.RDF_XML if _XML_START.match(text) else RdfFormat.TURTLE
-    _refuse_unbounded_expansion(path, text)
-    if syntax == RdfFormat.RDF_XML:
-        # The text is already decoded, whatever encoding the declaration names.
-        text = re.sub(r"^\s*<\?xml[^>]*>", "", text)
-    try:
-        return [
-            (quad.subject.value, quad.predicate.value, quad.object)
-            for quad in parse(text, syntax, base_iri="file:///terms")
-            if isinstance(quad.subject, NamedNode) and isinstance(quad.object, NamedNode | Literal)
-        ]
-    except (SyntaxError, ValueError) as error:
-        raise InputError(
-            f"{path} is not valid {syntax.name}: {str(error)[:300]}. "
-            "Mend it, or save it as Turtle or RDF/XML."
-        ) from error
-
-
-def _refuse_unbounded_expansion(path: Path, text: str) -> None:
-    """The parser expands entities, and follows nested triples, without a limit of its own."""
-    if text.count("<!ENTITY") != len(_PLAIN_ENTITY.findall(text)):
-        raise InputError(
-            f"{path} has an XML entity that refers to a file or another entity, or is longer than "
-            f"{MAX_ENTITY_LENGTH} characters. Save it as Turtle."
-        )
-    if len(re.findall(r"""<<\(|parseType\s*=\s*["']Triple""", text)) > MAX_TRIPLE_TERMS:
-        raise InputError(
-            f"{path} has more than the limit of {MAX_TRIPLE_TERMS:,} RDF 1.2 triple terms. "
-            "Save it without them."
-        )
+    return [
+        (subject.value, predicate.value, value)
+        for subject, predicate, value in read_triples(path)
+        if isinstance(subject, NamedNode) and isinstance(value, NamedNode | Literal)
+    ]
 
 
 class _Graph:

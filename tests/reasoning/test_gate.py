@@ -5,13 +5,14 @@ import pyshacl
 import pytest
 from benefitgraph.api import BenefitGraph
 from benefitgraph.kg.change import Change, by_subject
-from benefitgraph.kg.nodes import BG, RDF, SKOS, mint, statements, term_node
+from benefitgraph.kg.nodes import BG, RDF, mint, statements, term_node
 from benefitgraph.kg.policies import Policy, policy_triples
 from benefitgraph.kg.rules import rule_node, rule_triples
 from benefitgraph.kg.store import ASSERTED, INFERRED, SCHEMA
 from benefitgraph.kg.terms import term_triples
 from benefitgraph.ontology.term import Term
 from benefitgraph.reasoning import gate
+from benefitgraph.reasoning.consistency import logical_axioms
 from benefitgraph.reasoning.owl import Reasoner
 from benefitgraph.reasoning.rdf import rdflib_triples, store_triples
 from benefitgraph.reasoning.validation import Validator
@@ -36,6 +37,7 @@ class WholeGraph:
 
     def __init__(self, schema):
         self.schema = rdflib_triples(schema)
+        self.reasoner = Reasoner(rdflib_triples(logical_axioms(schema)))
         self.early, self.late = self.graph(), self.graph()
         late_shapes = set(self.late.subjects(SH.group))
         for shape in set(self.late.subjects(SH.message)):
@@ -53,13 +55,13 @@ class WholeGraph:
         data = self.graph([*self.vocabulary, *facts])
         if not pyshacl.validate(data, shacl_graph=self.early)[0]:
             return None
-        inferred = Reasoner(self.schema).infer(facts)
+        inferred = self.reasoner.infer(facts)
         data += inferred
         overrides = rdflib_triples([Triple(BG.x, BG.overrides, BG.x)])[0][1]
         loops = data.subject_objects(RDFLIB_SKOS.broaderTransitive | (overrides * "+"))
         if any(a == b for a, b in loops) or not pyshacl.validate(data, shacl_graph=self.late)[0]:
             return None
-        return set(store_triples(inferred))
+        return {t for t in store_triples(inferred) if t.subject in by_subject(triples)}
 
 
 def random_edit(rng, change):
@@ -81,8 +83,9 @@ def random_edit(rng, change):
         case "delete":
             change.delete([node])
         case "retype":
-            classes = rng.sample([BG.Service, BG.Diagnosis, BG.Place], rng.randint(1, 2))
-            change.put(statements(node, [(SKOS.prefLabel, "x"), *((RDF.type, c) for c in classes)]))
+            classes = [BG.Service, BG.Diagnosis, BG.Place]
+            triples = term_triples(Term(kind, rng.choice(ids), "x"))
+            change.put([*triples, Triple(triples[0].subject, RDF.type, rng.choice(classes))])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -127,7 +130,7 @@ def test_a_coding_must_hold_every_ancestor_of_its_codes(graph):
     closed = ["icd9cm:003.0", "icd9cm:003", "icd9cm:001-009", "icd9cm:001-139"]
     with pytest.raises(Refused, match='below "icd9cm:001-009" but lacks that ancestor'):
         graph.workspace.commit(Change(coding(*closed[:2], closed[3])), "code")
-    assert graph.workspace.commit(Change(coding(*closed)), "code").revision == 2
+    assert graph.workspace.commit(Change(coding(*closed)), "code").commit.revision == 2
 
 
 def test_a_node_without_a_type_does_not_escape(graph):
@@ -155,7 +158,7 @@ def test_a_change_that_changes_nothing_makes_no_commit(graph):
     graph.rules.add("p", [cap(max_amount="100.50", effective_from="2026-01-01", confidence=0.5)])
     with graph:
         same = Change(rule_triples("p", graph.rules.get("p", "r1")))
-        assert graph.workspace.commit(same, "again") is None
+        assert graph.workspace.commit(same, "again").commit is None
 
 
 def test_the_store_holds_no_blank_node_and_no_functional_inference(graph):

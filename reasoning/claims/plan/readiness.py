@@ -147,6 +147,8 @@ def _read_conditions(reading: Reading, resolver: Resolver) -> None:
             for choice in value if isinstance(value, tuple) else [value]:
                 if choice not in _CHOICES[name]:
                     reading.add_gap(name, f'the engine does not know {name} "{choice}"')
+    for name in rule.extra:
+        reading.add_gap(name, f"the engine does not know the condition {name}")
     for name, phrases in rule.unlinked.items():
         for phrase in phrases:
             reading.add_gap(name, f'{name} "{phrase}" is not linked to a term')

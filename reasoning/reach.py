@@ -1,0 +1,70 @@
+"""How far the editors' own axioms and shapes look, which sets how much the gate must read."""
+
+from collections.abc import Collection
+
+from pyoxigraph import NamedNode, Triple
+
+from ..kg.blank_nodes import is_part
+from ..kg.extension import SHAPE_TARGETS, split_shapes
+from ..kg.nodes import BG, OWL, PROV, RDF, RDFS, SH, SKOS
+from .violations import Violation
+
+_BETWEEN_PROPERTIES = {RDFS.subPropertyOf, OWL.equivalentProperty, OWL.inverseOf}
+_FAR_REACHING_TYPES = {OWL.TransitiveProperty, OWL.SymmetricProperty}
+_NESTING = {
+    SH.node,
+    SH.qualifiedValueShape,
+    SH.xone,
+    *(getattr(SH, n) for n in ("not", "or", "and")),
+}
+_INFERRED_FROM = {
+    SKOS.broaderTransitive: [SKOS.broader],
+    PROV.wasDerivedFrom: [BG.passage, BG.document],
+}
+# These could run without end, read other machines, or judge nodes of which nothing is said.
+_UNSUPPORTED = {
+    SH.sparql, SH.select, SH.ask, SH.js, SH.rule, SH.validator, SH.nodeValidator,
+    SH.propertyValidator, SH.expression, OWL.imports,
+    *SHAPE_TARGETS - {SH.targetClass, SH.targetSubjectsOf},
+}  # fmt: skip
+
+
+def linking_predicates(extension: Collection[Triple]) -> set[NamedNode]:
+    """Along these, a fact about one node can change what holds of another."""
+    axioms, shapes = split_shapes(extension)
+    links = set()
+    for subject, predicate, value in axioms:
+        if predicate in _BETWEEN_PROPERTIES:
+            links |= {subject, value}
+        elif predicate == OWL.onProperty:
+            links.add(value)
+        elif predicate == RDFS.range or value in _FAR_REACHING_TYPES:
+            links.add(subject)
+    if _look_past_direct_values(shapes):
+        # Paths also stand in lists, so every IRI that is no class of a shape may be a step.
+        steps = (t.object for t in shapes if t.predicate not in (RDF.type, SH.targetClass))
+        links.update(steps)
+    links |= {source for link in links for source in _INFERRED_FROM.get(link, ())}
+    return {link for link in links if isinstance(link, NamedNode) and link != RDF.type}
+
+
+def unsupported(extension: Collection[Triple]) -> set[Violation]:
+    return {
+        Violation(
+            subject,
+            f"{predicate.value.rpartition('#')[2]} is not supported: use SHACL Core with "
+            "targetClass or targetSubjectsOf, and bring other ontologies in as files",
+        )
+        for subject, predicate, _ in extension
+        if predicate in _UNSUPPORTED
+    }
+
+
+def _look_past_direct_values(shapes: Collection[Triple]) -> bool:
+    with_path = {triple.subject for triple in shapes if triple.predicate == SH.path}
+    return any(
+        (predicate == SH.path and is_part(value))
+        or predicate in _NESTING
+        or (predicate == SH.property and subject in with_path)
+        for subject, predicate, value in shapes
+    )
