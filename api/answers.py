@@ -10,11 +10,9 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, serialize
 
 from ..kg.errors import InputError
 from ..kg.files.formulas import as_text_cell
-from ..kg.nodes import XSD
+from ..kg.nodes import XSD, short
 from ..kg.store import Answer, Table
 from ..ontology.namespaces import PREFIXES
-
-_LONGEST_FIRST = sorted(PREFIXES.items(), key=lambda prefix: -len(prefix[1]))
 
 
 class AnswerFormat(StrEnum):
@@ -40,7 +38,9 @@ def format_answer(answer: Answer, form: AnswerFormat | None, *, width: int | Non
         text = io.StringIO()
         csv.writer(text).writerows([answer.columns, *(map(_csv_cell, row) for row in answer.rows)])
         return text.getvalue()
-    return text_table(answer.columns, [[*map(_short, row)] for row in answer.rows], width=width)
+    return text_table(
+        answer.columns, [[*map(_table_cell, row)] for row in answer.rows], width=width
+    )
 
 
 def text_table(columns: list[str], rows: list[list[Any]], *, width: int | None = None) -> str:
@@ -81,9 +81,5 @@ def _csv_cell(node: Any) -> str:
     return as_text_cell(node.value) if is_text else _lexical(node)
 
 
-def _short(node: Any) -> str:
-    if isinstance(node, NamedNode):
-        for prefix, namespace in _LONGEST_FIRST:
-            if node.value.startswith(namespace):
-                return f"{prefix}:{node.value.removeprefix(namespace)}"
-    return _lexical(node)
+def _table_cell(node: Any) -> str:
+    return short(node) if isinstance(node, NamedNode) else _lexical(node)

@@ -51,7 +51,7 @@ def extract(
 
     with workspace.store.session():
         policy_or_new(workspace.store, policy)
-        terminology = read_terminology(workspace.store)
+        terminology = read_terminology(workspace.store).with_current_names()
     passages = _read_documents([Path(document) for document in documents], workspace)
     options, loaded = ExtractionOptions(**overrides), None
     if options.needs_model or model:

@@ -1,9 +1,10 @@
 """The one object behind every interface."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 
 import pyoxigraph
@@ -18,8 +19,11 @@ from ..kg.sparql import run_query
 from ..kg.store import STORE_NODE, VISIBLE, Answer, describe, in_graph
 from ..queries.catalog import stored_queries
 from .extraction import ExtractionResult, extract
+from .history import History
+from .ontology import Ontology
 from .rules import Rules
 from .terms import Terms
+from .training import Training
 from .workspace import FilePath, Workspace
 
 if TYPE_CHECKING:
@@ -47,6 +51,9 @@ class BenefitGraph:
         self.workspace = Workspace(store, author=author, bare=bare, progress=progress)
         self.rules = Rules(self.workspace)
         self.terms = Terms(self.workspace)
+        self.training = Training(self)
+        self.ontology = Ontology(self.workspace, self.at)
+        self.history = History(self.workspace)
         self._store = self.workspace.store
         self._held: list[ExitStack] = []
 
@@ -63,6 +70,21 @@ class BenefitGraph:
     def revision(self) -> int:
         with self:
             return head_revision(self._store)
+
+    @contextmanager
+    def at(self, revision: int | None) -> Iterator["BenefitGraph"]:
+        """The graph as it was at a revision, for reading. None is the present."""
+        if revision is None or revision == self.revision:
+            yield self
+            return
+        with TemporaryDirectory() as scratch:
+            with self:
+                self.history.commit(revision)
+                self._store.snapshot(Path(scratch))
+            past = BenefitGraph(scratch, progress=self.workspace.progress)
+            with past:
+                past.workspace.gate.rewind(revision)
+                yield past
 
     def policies(self) -> list[Policy]:
         with self:

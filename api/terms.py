@@ -1,27 +1,44 @@
-"""Finding, importing and linking terms."""
+"""Finding, importing and editing terms. With `dry_run`, an edit is judged and not stored."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..kg.change import Change
-from ..kg.drafts import drop_unused_phrases, put_rules
 from ..kg.errors import InputError, listing
-from ..kg.nodes import BG, SKOS, statements, term_node
-from ..kg.rule import Rule, phrase_key
-from ..kg.rules import read_rule
+from ..kg.nodes import SKOS, family_and_id, short, term_node
+from ..kg.rule import phrase_key
+from ..kg.rules import rules_naming
 from ..kg.schema import schema
 from ..kg.stated_codes import with_categories
+from ..kg.store import INFERRED, describe
 from ..kg.terminology import Terminology
-from ..kg.terms import read_term, read_terminology, search_terms, term_triples
+from ..kg.terms import read_term, read_terminology, search_terms
 from ..kg.unlinked import UnlinkedPhrase, read_unlinked
 from ..ontology.term import Term, normal_id
 from ..reasoning.violations import Refused
+from .effects import Effect, apply
 from .rules import ImportResult
+from .term_edits import combined, linking, merging, put_terms
 from .workspace import FilePath, Workspace
 
 
+@dataclass(frozen=True, slots=True)
+class TermImport(ImportResult):
+    effect: Effect
+
+
+@dataclass(frozen=True, slots=True)
+class TermUse:
+    children: list[Term]
+    # The policy and id of each rule that names the term, and of each that names a group above it.
+    rules: list[tuple[str, str]]
+    rules_through_groups: list[tuple[str, str]]
+
+
 class Terms:
+    """A term is given by its id. `kind` is needed only where two kinds have that id."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._store = workspace.store
@@ -35,74 +52,153 @@ class Terms:
         with self._store.session():
             return read_term(self._store, kind, normal_id(kind, term_id))
 
+    def find(self, term_id: str, *, kind: str | None = None) -> Term:
+        with self._store.session():
+            found = [term for k in _kinds(kind) if (term := self.get(k, term_id))]
+        if not found:
+            raise InputError(f'There is no {kind or "term"} "{term_id}". Try `terms search`.')
+        if len(found) > 1:
+            raise _ambiguous(term_id, [term.kind for term in found])
+        return found[0]
+
     def search(self, text: str, *, kind: str | None = None, limit: int = 20) -> list[Term]:
         """Terms whose code, label or a synonym holds all the words, the closest first."""
         with self._store.session():
-            return search_terms(self._store, text, _checked_kind(kind), limit)
+            return search_terms(self._store, text, _kinds(kind), limit)
 
-    def import_file(self, path: FilePath, *, kind: str | None = None) -> ImportResult:
-        """All or nothing. A known term takes the file's label, and gains synonyms and parents."""
-        from ..kg.files.terms import read_terms
-
-        self._workspace.progress(f"Reading {Path(path).name}", 0, None)
-        placed = read_terms(Path(path), kind=_checked_kind(kind))
-        return self._merge(placed, f"Import {Path(path).name}")
-
-    def add(self, terms: Iterable[Term]) -> ImportResult:
-        return self._merge([(f"term {n}", term) for n, term in enumerate(terms, 1)], "Add terms")
+    def use(self, term: Term) -> TermUse:
+        store, node = self._store, term_node(term.kind, term.id)
+        with store.session():
+            below = sorted(map(family_and_id, store.subjects(SKOS.broader, node)))
+            groups = describe(store, node, INFERRED).all(SKOS.broaderTransitive)
+            return TermUse(
+                children=[child for key in below if (child := read_term(store, *key))],
+                rules=rules_naming(store, node),
+                rules_through_groups=sorted({r for g in groups for r in rules_naming(store, g)}),
+            )
 
     def unlinked(self, policy: str | None = None) -> list[UnlinkedPhrase]:
         with self._store.session():
             found = read_unlinked(self._store)
         return [entry for entry in found if policy is None or policy in dict(entry.rules)]
 
-    def link(self, phrase: str, term_ids: Sequence[str], *, kind: str | None = None) -> int:
-        """Puts terms in the place of a phrase in every rule, and returns how many rules that is.
+    def import_file(
+        self, path: FilePath, *, kind: str | None = None, dry_run: bool = False
+    ) -> TermImport:
+        """All or nothing. A known term takes the file's label, and gains synonyms and parents."""
+        from ..kg.files.terms import read_terms
 
-        A single term gains the phrase as a synonym, so that later extractions find it.
-        """
-        store = self._store
-        with store.session():
-            entry = self._find_unlinked(phrase, _checked_kind(kind))
-            ids = [normal_id(entry.kind, term_id) for term_id in term_ids]
-            change = Change()
-            for policy in dict(entry.rules):
-                rules = [read_rule(store, policy, i) for name, i in entry.rules if name == policy]
-                put_rules(store, change, policy, [_linked(rule, entry, ids) for rule in rules])
-            if len(ids) == 1:
-                node = term_node(entry.kind, ids[0])
-                if known := change.asserted.get(node) or store.about(node):
-                    change.put([*known, *statements(node, [(SKOS.altLabel, entry.phrase)])])
-            drop_unused_phrases(store, change)
-            self._workspace.commit(change, f'Link "{entry.phrase}" to {", ".join(ids)}')
-            return len(entry.rules)
+        self._workspace.progress(f"Reading {Path(path).name}", 0, None)
+        placed = read_terms(Path(path), kind=kind and _kinds(kind)[0])
+        return self._combine(placed, f"Import {Path(path).name}", dry_run)
 
-    def _find_unlinked(self, phrase: str, kind: str | None) -> UnlinkedPhrase:
-        key = phrase_key(phrase)
-        found = [
-            e for e in self.unlinked() if phrase_key(e.phrase) == key and kind in (None, e.kind)
-        ]
-        if not found:
-            raise InputError(f'No rule has the unlinked phrase "{phrase}". See `terms unlinked`.')
-        if len(found) > 1:
-            kinds = " and ".join(entry.kind for entry in found)
-            raise InputError(f'"{phrase}" is unlinked as {kinds}. Choose one with --kind.')
-        return found[0]
+    def add(self, terms: Iterable[Term], *, dry_run: bool = False) -> TermImport:
+        """As `import_file`."""
+        placed = [(f"term {n}", _spelled(term)) for n, term in enumerate(terms, 1)]
+        return self._combine(placed, "Add terms", dry_run)
 
-    def _merge(self, placed: list[tuple[str, Term]], reason: str) -> ImportResult:
+    def set_synonyms(
+        self,
+        term_id: str,
+        *,
+        add: Iterable[str] = (),
+        remove: Iterable[str] = (),
+        kind: str | None = None,
+        dry_run: bool = False,
+    ) -> Effect:
+        with self._store.session():
+            term = self.find(term_id, kind=kind)
+            gone = {phrase_key(synonym) for synonym in remove}
+            if unknown := gone - set(map(phrase_key, term.synonyms)):
+                raise InputError(f'"{min(unknown)}" is not a synonym of "{term.id}".')
+            kept = [synonym for synonym in term.synonyms if phrase_key(synonym) not in gone]
+            edited = replace(term, synonyms=(*kept, *map(str.strip, add)))
+            return self._put(edited, f"Change the synonyms of {term.id}", dry_run)
+
+    def move(
+        self,
+        term_id: str,
+        parents: Iterable[str],
+        *,
+        kind: str | None = None,
+        dry_run: bool = False,
+    ) -> Effect:
+        """Gives a term these parents in the place of all that it has."""
+        with self._store.session():
+            term = self.find(term_id, kind=kind)
+            return self._put(
+                _spelled(replace(term, parents=tuple(parents))), f"Move {term.id}", dry_run
+            )
+
+    def deprecate(
+        self, term_id: str, successor: str, *, kind: str | None = None, dry_run: bool = False
+    ) -> Effect:
+        """Rules keep their meaning. From now on, extraction links its names to the successor."""
+        with self._store.session():
+            term = self.find(term_id, kind=kind)
+            edited = replace(term, successor=self.find(successor, kind=term.kind).id)
+            return self._put(edited, f"Deprecate {term.id}", dry_run)
+
+    def merge(
+        self, term_id: str, into: str, *, kind: str | None = None, dry_run: bool = False
+    ) -> Effect:
+        """Moves a term's names, parents, children and rules to another, and deprecates it."""
+        with self._store.session():
+            source = self.find(term_id, kind=kind)
+            change = merging(self._store, source, self.find(into, kind=source.kind))
+            return apply(self._workspace, change, f"Merge {source.id} into {into}", dry_run=dry_run)
+
+    def remove(self, term_id: str, *, kind: str | None = None, dry_run: bool = False) -> Effect:
+        """Deletes a term to which nothing refers."""
+        with self._store.session():
+            term = self.find(term_id, kind=kind)
+            node, change = term_node(term.kind, term.id), Change()
+            if users := self._store.subjects(None, node):
+                named = ", ".join(sorted(map(short, users))[:5])
+                raise InputError(f'"{term.id}" is in use ({named}). Deprecate or merge it.')
+            change.delete([node])
+            return apply(self._workspace, change, f"Remove {term.id}", dry_run=dry_run)
+
+    def link(
+        self,
+        phrase: str,
+        term_ids: Sequence[str],
+        *,
+        kind: str | None = None,
+        dry_run: bool = False,
+    ) -> Effect:
+        """Puts terms in the place of an unlinked phrase, in every rule that uses it."""
+        with self._store.session():
+            entries = (entry for entry in self.unlinked() if entry.kind in _kinds(kind))
+            found = [entry for entry in entries if phrase_key(entry.phrase) == phrase_key(phrase)]
+            if not found:
+                raise InputError(
+                    f'No rule has the unlinked phrase "{phrase}". See `terms unlinked`.'
+                )
+            if len(found) > 1:
+                raise _ambiguous(phrase, [entry.kind for entry in found])
+            ids = [normal_id(found[0].kind, term_id) for term_id in term_ids]
+            if not ids:
+                raise InputError(f'Name a term to link "{phrase}" to.')
+            reason = f'Link "{found[0].phrase}" to {", ".join(ids)}'
+            return apply(
+                self._workspace, linking(self._store, found[0], ids), reason, dry_run=dry_run
+            )
+
+    def _put(self, term: Term, reason: str, dry_run: bool) -> Effect:
+        return apply(self._workspace, put_terms(self._store, [term]), reason, dry_run=dry_run)
+
+    def _combine(self, placed: list[tuple[str, Term]], reason: str, dry_run: bool) -> TermImport:
         store = self._store
         with store.session():
             stored = {(t.kind, t.id): read_term(store, t.kind, t.id) for _, t in placed}
             merged = dict(stored)
             for _, term in placed:
-                merged[term.kind, term.id] = _merged(merged[term.kind, term.id], term)
+                merged[term.kind, term.id] = combined(merged[term.kind, term.id], term)
             terms = [term for key, term in merged.items() if term and term != stored[key]]
-            change = Change()
-            for term in with_categories(store, terms):
-                about = store.about(term_node(term.kind, term.id))
-                change.put(term_triples(term) + [t for t in about if t.predicate == BG.definedIn])
+            change = put_terms(store, with_categories(store, terms))
             try:
-                self._workspace.commit(change, reason)
+                effect = apply(self._workspace, change, reason, dry_run=dry_run)
             except Refused as error:
                 problems = [
                     f'{place}, {term.kind} "{term.id}": {"; ".join(reasons)}.'
@@ -111,45 +207,22 @@ class Terms:
                 ]
                 raise (listing(problems, "No term was stored.") if problems else error) from None
         added = sum(term is None for term in stored.values())
-        return ImportResult(added, len(terms) - added, len(stored) - len(terms))
+        return TermImport(added, len(terms) - added, len(stored) - len(terms), effect)
 
 
-def _checked_kind(kind: str | None) -> str | None:
-    if kind and kind not in (kinds := schema().term_kinds):
+def _kinds(kind: str | None) -> list[str]:
+    kinds = list(schema().term_kinds)
+    if kind and kind not in kinds:
         raise InputError(f'"{kind}" is not a kind of term. Use one of {", ".join(kinds)}.')
-    return kind
+    return [kind] if kind else kinds
 
 
-def _merged(known: Term | None, new: Term) -> Term:
-    known = known or new
-    # A list that gives only the code has no better name than the one we have.
-    label = known.label if new.label == new.id else new.label
-    former = {known.label} - {known.id}
-    return replace(
-        known,
-        label=label,
-        synonyms=tuple(sorted({*known.synonyms, *new.synonyms, *former} - {label})),
-        parents=tuple(sorted({*known.parents, *new.parents})),
-        ranges=tuple(sorted({*known.ranges, *new.ranges})),
-        body_part=new.body_part or known.body_part,
-    )
+def _spelled(term: Term) -> Term:
+    if not (term.kind and term.id.strip()):
+        raise InputError("A term needs a kind and an id.")
+    parents = tuple(normal_id(term.kind, parent) for parent in term.parents)
+    return replace(term, id=normal_id(_kinds(term.kind)[0], term.id.strip()), parents=parents)
 
 
-def _linked(rule: Rule, entry: UnlinkedPhrase, term_ids: list[str]) -> Rule:
-    key = phrase_key(entry.phrase)
-    conditions, unlinked, spans = dict(rule.conditions), dict(rule.unlinked), list(rule.spans)
-    for name, phrases in rule.unlinked.items():
-        others = tuple(phrase for phrase in phrases if phrase_key(phrase) != key)
-        if others != phrases and schema().conditions[name].term_kind == entry.kind:
-            conditions[name] = tuple(sorted({*rule.values(name), *term_ids}))
-            unlinked[name] = others
-            words = [s for s in spans if s.condition == name and phrase_key(s.value) == key]
-            spans = [span for span in spans if span not in words]
-            spans += [replace(span, value=term_id) for span in words for term_id in term_ids]
-    return replace(
-        rule,
-        conditions=conditions,
-        unlinked={name: phrases for name, phrases in unlinked.items() if phrases},
-        spans=tuple(spans),
-        version=rule.version + 1,
-    )
+def _ambiguous(name: str, kinds: list[str]) -> InputError:
+    return InputError(f'"{name}" is a {" and a ".join(kinds)}. Choose one with --kind.')

@@ -12,11 +12,10 @@ from pyoxigraph import Quad
 from ..kg.change import Change
 from ..kg.embedded import EmbeddedStore
 from ..kg.errors import InputError
-from ..kg.history import Commit
 from ..kg.progress import Progress
 
 if TYPE_CHECKING:
-    from ..reasoning.gate import Gate
+    from ..reasoning.gate import Gate, Outcome
 
 DEFAULT_STORE = "benefitgraph-store"
 
@@ -25,7 +24,12 @@ FilePath = str | os.PathLike[str]
 
 class Workspace:
     def __init__(
-        self, location: FilePath | None, *, author: str | None, bare: bool, progress: Progress
+        self,
+        location: FilePath | None,
+        *,
+        author: str | None,
+        bare: bool = False,
+        progress: Progress,
     ) -> None:
         location = location or os.environ.get("BENEFITGRAPH_STORE") or DEFAULT_STORE
         if "://" in str(location):
@@ -37,12 +41,12 @@ class Workspace:
         self.store = EmbeddedStore(Path(location).expanduser(), self._seed, progress)
         self._bare = bare
 
-    def commit(self, change: Change, reason: str) -> Commit | None:
-        return self._gate.commit(change, author=self.author, reason=reason)
+    def commit(self, change: Change, reason: str, *, dry_run: bool = False) -> "Outcome":
+        return self.gate.commit(change, author=self.author, reason=reason, dry_run=dry_run)
 
     # pySHACL and rdflib take half a second to import, which reading commands do not pay.
     @cached_property
-    def _gate(self) -> "Gate":
+    def gate(self) -> "Gate":
         from ..reasoning.gate import Gate
 
         return Gate(self.store, self.progress)

@@ -9,7 +9,7 @@ import typer
 
 from ...kg.errors import InputError
 from ..workspace import DEFAULT_STORE
-from . import check, extract, policies, query, rules, terms, training
+from . import check, extract, history, ontology, policies, query, rules, terms, training
 from .terminal import open_graph, progress, say
 
 app = typer.Typer(
@@ -79,7 +79,10 @@ app.add_typer(rules.app, name="rules")
 app.add_typer(terms.app, name="terms")
 app.add_typer(policies.app, name="policies")
 app.command()(check.check)
+app.add_typer(ontology.app, name="ontology")
 app.command()(query.query)
+for command in (history.log, history.diff, history.revert, history.validate):
+    app.command()(command)
 app.add_typer(training.train_app, name="train")
 app.add_typer(training.evaluate_app, name="evaluate")
 app.command()(training.tune)

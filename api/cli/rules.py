@@ -13,6 +13,7 @@ from .rule_views import show_heading, show_quote, show_rules, wrapped
 from .terminal import (
     OutOption,
     PolicyOption,
+    ReasonOption,
     counted,
     open_graph,
     say,
@@ -24,7 +25,6 @@ from .terminal import (
 app = typer.Typer(no_args_is_help=True, help="Read, review, import and export rules.")
 
 RuleId = Annotated[str, typer.Argument(metavar="ID", help="The id that `rules list` shows.")]
-ReasonOption = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the history.")]
 
 
 @app.command("list")

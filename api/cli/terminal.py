@@ -22,6 +22,7 @@ PolicyOption = Annotated[
 OutOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write to this file, not to standard output.")
 ]
+ReasonOption = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the history.")]
 
 # A document must not be able to steer the terminal.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

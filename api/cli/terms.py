@@ -5,18 +5,15 @@ from typing import Annotated
 
 import typer
 
-from .terminal import counted, open_graph, say, show_table
+from ...ontology.term import Term
+from .effects import DryRun, report
+from .terminal import open_graph, say, show, show_table
 
-app = typer.Typer(no_args_is_help=True, help="Find, import and link terms.")
+app = typer.Typer(no_args_is_help=True, help="Find, import and edit terms.")
 
-KindOption = Annotated[
-    str | None,
-    typer.Option(
-        "--kind",
-        metavar="KIND",
-        help="service, body_part, place, modifier, diagnosis, procedure, risk_category or program.",
-    ),
-]
+_KINDS = "service, body_part, place, modifier, diagnosis, procedure, risk_category or program."
+KindOption = Annotated[str | None, typer.Option("--kind", metavar="KIND", help=_KINDS)]
+TermId = Annotated[str, typer.Argument(metavar="ID", help="Such as D1110 or icd9cm:250.01.")]
 
 
 @app.command()
@@ -32,14 +29,117 @@ def search(
     show_table(["kind", "id", "label", "parents"], rows)
 
 
+@app.command("show")
+def show_term(context: typer.Context, term_id: TermId, kind: KindOption = None) -> None:
+    """Show a term with its place in the hierarchy and the rules that use it."""
+    with open_graph(context) as graph:
+        term = graph.terms.find(term_id, kind=kind)
+        use = graph.terms.use(term)
+    show(f"{term.kind} {term.id}: {term.label}", bold=True)
+    details = {
+        "Deprecated; use": [term.successor] if term.successor else [],
+        "Synonyms": term.synonyms,
+        "Parents": term.parents,
+        "Covers the codes": term.ranges,
+        "Body part": [term.body_part] if term.body_part else [],
+        "Children": [f"{child.id}  {child.label}" for child in use.children],
+        "Rules": [f"{rule_id} of {policy}" for policy, rule_id in use.rules],
+        "Rules on its groups": [f"{i} of {policy}" for policy, i in use.rules_through_groups],
+    }
+    for heading, lines in details.items():
+        if lines:
+            show("\n  ".join([f"{heading}:", *lines]))
+
+
 @app.command("import")
 def import_terms(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="CSV, Excel, SKOS or OWL, or CMS's HCPCS workbook.")],
     kind: KindOption = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Add a file's terms, all or nothing. --kind is for files that do not state it."""
-    say(f"Terms: {open_graph(context).terms.import_file(file, kind=kind)}.")
+    result = open_graph(context).terms.import_file(file, kind=kind, dry_run=dry_run)
+    report(result.effect, dry_run=dry_run)
+    say(f"Terms: {result}.")
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    kind: Annotated[str, typer.Argument(help=_KINDS)],
+    term_id: TermId,
+    label: str,
+    parent: Annotated[list[str] | None, typer.Option(metavar="ID", help="Can be repeated.")] = None,
+    synonym: Annotated[list[str] | None, typer.Option(help="Can be repeated.")] = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Add a term. A known term takes the label, and gains the parents and synonyms."""
+    term = Term(kind, term_id, label, tuple(synonym or ()), tuple(parent or ()))
+    report(open_graph(context).terms.add([term], dry_run=dry_run).effect, dry_run=dry_run)
+
+
+@app.command()
+def synonym(
+    context: typer.Context,
+    term_id: TermId,
+    phrases: Annotated[list[str], typer.Argument(metavar="PHRASE...")],
+    remove: Annotated[bool, typer.Option("--remove", help="Take them away.")] = False,
+    kind: KindOption = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Give a term the words that policies and notes use for it."""
+    added, removed = ([], phrases) if remove else (phrases, [])
+    terms = open_graph(context).terms
+    effect = terms.set_synonyms(term_id, add=added, remove=removed, kind=kind, dry_run=dry_run)
+    report(effect, dry_run=dry_run)
+
+
+@app.command()
+def move(
+    context: typer.Context,
+    term_id: TermId,
+    parents: Annotated[list[str], typer.Argument(metavar="PARENT...")],
+    kind: KindOption = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Give a term these parents in the place of all that it has."""
+    effect = open_graph(context).terms.move(term_id, parents, kind=kind, dry_run=dry_run)
+    report(effect, dry_run=dry_run)
+
+
+@app.command()
+def merge(
+    context: typer.Context,
+    term_id: TermId,
+    into: Annotated[str, typer.Argument(help="The term that stays in use.")],
+    kind: KindOption = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Move a term's names, parents, children and rules to another, and deprecate it."""
+    effect = open_graph(context).terms.merge(term_id, into, kind=kind, dry_run=dry_run)
+    report(effect, dry_run=dry_run)
+
+
+@app.command()
+def deprecate(
+    context: typer.Context,
+    term_id: TermId,
+    successor: Annotated[str, typer.Argument(help="The term to use from now on.")],
+    kind: KindOption = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Retire a term. Its rules keep their meaning, and extraction proposes the successor."""
+    effect = open_graph(context).terms.deprecate(term_id, successor, kind=kind, dry_run=dry_run)
+    report(effect, dry_run=dry_run)
+
+
+@app.command()
+def remove(
+    context: typer.Context, term_id: TermId, kind: KindOption = None, dry_run: DryRun = False
+) -> None:
+    """Delete a term that is not in use."""
+    report(open_graph(context).terms.remove(term_id, kind=kind, dry_run=dry_run), dry_run=dry_run)
 
 
 @app.command()
@@ -64,6 +164,7 @@ def link(
     phrase: Annotated[str, typer.Argument(help="As `terms unlinked` shows it.")],
     ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The terms that it means.")],
     kind: KindOption = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Link a phrase to terms, which mends every rule that uses it."""
-    say(f"Mended {counted(open_graph(context).terms.link(phrase, ids, kind=kind), 'rule')}.")
+    report(open_graph(context).terms.link(phrase, ids, kind=kind, dry_run=dry_run), dry_run=dry_run)

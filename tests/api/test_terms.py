@@ -50,7 +50,7 @@ def test_linking_once_mends_every_rule_and_keeps_their_reviews(graph):
     graph.rules.add("p", [cap(service=None, unlinked={"service": ["Sinus closure"]})])
     graph.rules.add("q", [cap(unlinked={"excluded_service": ["sinus  closure", "other"]})])
     graph.rules.accept("p")
-    assert graph.terms.link("SINUS CLOSURE", ["d7260"]) == 2
+    assert graph.terms.link("SINUS CLOSURE", ["d7260"]).touched_rules == [("p", "r1"), ("q", "r1")]
     first, second = graph.rules.get("p", "r1"), graph.rules.get("q", "r1")
     assert (first.values("service"), first.unlinked, first.status) == (("D7260",), {}, "accepted")
     assert second.values("excluded_service") == ("D7260",)
@@ -70,3 +70,57 @@ def test_search_tells_a_diagnosis_from_a_procedure_and_keeps_text_as_text(graph)
     assert graph.terms.search("003.0")[0].id == "icd9cm:003.0"
     assert graph.terms.search("00.50", kind="procedure")[0].id == "icd9cm:00.50"
     assert [term.id for term in graph.terms.search('"hi") }')] == ["odd"]
+
+
+def test_a_move_updates_ancestors_and_names_the_rules_that_it_touches(graph):
+    graph.rules.add("p", [cap("group", service=["cleanings"]), cap("other", service=["D2740"])])
+    is_cleaning = "ASK { service:D1120 skos:broaderTransitive service:cleanings }"
+    effect = graph.terms.move("D1120", ["bitewings"], dry_run=True)
+    assert (effect.touched_rules, effect.commit) == ([("p", "group")], None)
+    assert graph.query(is_cleaning)
+    graph.terms.move("D1120", ["bitewings"])
+    assert not graph.query(is_cleaning)
+    with pytest.raises(InputError, match="own ancestor: D1120 > bitewings > D1120"):
+        graph.terms.move("bitewings", ["D1120"])
+
+
+def test_a_merge_moves_rules_and_children_and_keeps_the_old_code_covered(graph):
+    graph.terms.add(
+        [
+            Term("service", "polish", "polishing", ("buffing",)),
+            Term("service", "X1", "X1", parents=("polish",)),
+        ]
+    )
+    graph.rules.add("p", [cap(service=["polish"])])
+    graph.rules.accept("p")
+    graph.terms.merge("polish", "cleanings")
+    rule, terms = graph.rules.get("p", "r1"), graph.terms.terminology()
+    assert (rule.values("service"), rule.status, rule.version) == (("cleanings",), "accepted", 2)
+    assert terms.parents("service", "X1") == terms.parents("service", "polish") == ("cleanings",)
+    assert {"polishing", "buffing"} <= set(terms.get("service", "cleanings").synonyms)
+    assert terms.get("service", "polish").successor == "cleanings"
+
+
+def test_the_names_of_a_deprecated_term_lead_to_its_successor(graph):
+    old = graph.terms.find("D1120")
+    graph.terms.deprecate("D1120", "D1110")
+    current = graph.terms.terminology().with_current_names()
+    assert old.label in current.get("service", "D1110").synonyms
+    assert current.get("service", "D1120").label == "D1120"
+    with pytest.raises(InputError, match="succeed itself"):
+        graph.terms.deprecate("D1110", "D1120")
+
+
+def test_only_an_unused_term_can_be_removed(graph):
+    graph.rules.add("p", [cap()])
+    with pytest.raises(InputError, match=r"in use \(rule:p:r1\)"):
+        graph.terms.remove("D1110")
+    graph.terms.remove("D0272")
+    assert graph.query("ASK { service:D0272 ?p ?o }") is False
+
+
+def test_an_id_of_two_kinds_needs_its_kind(graph):
+    with pytest.raises(InputError, match="is a body_part and a place"):
+        graph.terms.find("11")
+    graph.terms.set_synonyms("11", add=["surgery"], kind="place")
+    assert "surgery" in graph.terms.find("11", kind="place").synonyms

@@ -71,3 +71,13 @@ def test_the_command_line_starts_without_heavy_libraries():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "typer" in loaded.split()
     assert not {"torch", "numba", "polars", "rdflib", "numpy"} & set(loaded.split())
+
+
+def test_editing_terms_and_undoing_it(cli):
+    preview = cli("terms", "add", "service", "X1", "laser", "--parent", "cleanings", "--dry-run")
+    assert "+ skos:broader service:cleanings" in preview.stdout
+    assert "Revision 2" in cli("terms", "synonym", "D1110", "scrub").stderr
+    assert "scrub" in cli("terms", "show", "D1110").stdout
+    assert '+ skos:altLabel "scrub"' in cli("diff", 2).stdout
+    cli("revert", 2)
+    assert "Revert revision 2" in cli("log").stdout

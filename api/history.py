@@ -1,0 +1,69 @@
+"""The commits of a store: reading, comparing and undoing them."""
+
+from pyoxigraph import NamedNode
+
+from ..kg.edits import change_from_triples, spelled
+from ..kg.errors import InputError
+from ..kg.history import Commit, commits_of, head_revision, net_delta, read_commit
+from ..kg.nodes import BG
+from ..kg.rules import rules_among
+from ..reasoning.violations import Violation
+from .effects import Effect, apply
+from .workspace import Workspace
+
+
+class History:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._store = workspace.store
+
+    def log(self, *, resource: str | None = None, limit: int | None = None) -> list[Commit]:
+        """Newest first. With the IRI of a `resource`, the commits that changed it."""
+        with self._store.session():
+            if resource:
+                return commits_of(self._store, NamedNode(resource))[:limit]
+            revisions = range(head_revision(self._store), 0, -1)[:limit]
+            return [read_commit(self._store, revision) for revision in revisions]
+
+    def diff(self, first: int, second: int | None = None) -> Effect:
+        """What one commit changed, or what changed from one revision to a later one."""
+        start, end = (first - 1, first) if second is None else (first, second)
+        with self._store.session():
+            commit = self.commit(end)
+            if second is not None and self.commit(first).revision > second:
+                raise InputError(f"Revision {first} is after revision {second}.")
+            added, removed = net_delta(self._store, start, end)
+        touched = rules_among({triple.subject for triple in added | removed})  # type: ignore[misc]
+        return Effect(sorted(added, key=str), sorted(removed, key=str), touched, commit)
+
+    def revert(self, revision: int, *, reason: str | None = None, dry_run: bool = False) -> Effect:
+        """Undoes a commit with a new one, unless later commits changed the same statements."""
+        store = self._store
+        with store.session():
+            commit = self.commit(revision)
+            if revision == 1:
+                raise InputError("Revision 1 created the store, and cannot be reverted.")
+            added, removed = net_delta(store, revision - 1, revision)
+            later_added, later_removed = net_delta(store, revision, head_revision(store))
+            clashes = (added & later_removed) | (removed & later_added)
+            if clashes := {triple for triple in clashes if triple.predicate != BG.version}:
+                clash = min(clashes, key=str)
+                latest = commits_of(store, clash.subject)[0]  # type: ignore[arg-type]
+                raise InputError(
+                    f"Revision {revision} cannot be reverted, because a later one changed "
+                    f"{spelled(clash)}. Revert revision {latest.revision} first."
+                )
+            change = change_from_triples(store, add=removed, remove=added)
+            why = reason or f"Revert revision {revision} ({commit.reason})"
+            return apply(self._workspace, change, why, dry_run=dry_run)
+
+    def validate(self) -> list[Violation]:
+        """Checks the whole store. A sound one gives an empty list."""
+        return sorted(self._workspace.gate.validate_store(), key=str)
+
+    def commit(self, revision: int) -> Commit:
+        with self._store.session():
+            head = head_revision(self._store)
+            if not 1 <= revision <= head:
+                raise InputError(f"There is no revision {revision}. The store has 1 to {head}.")
+            return read_commit(self._store, revision)
