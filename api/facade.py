@@ -124,11 +124,12 @@ class BenefitGraph:
         folder = Path(model) if model else self.default_rule_model
         return extract(self.workspace, paths, policy, model=folder, **options)  # type: ignore[arg-type]
 
-    def checker(self, policy: str, **options: bool) -> "Checker":
-        """Compiles a policy's rules for many checks. `options` are fields of CheckOptions."""
+    def checker(self, policy: str, *, at: int | None = None, **options: bool) -> "Checker":
+        """Compiles a policy's rules as of a revision. `options` are fields of CheckOptions."""
         from .claims import Checker, CheckOptions
 
-        return Checker(self, policy, CheckOptions(**options))
+        with self.at(at) as graph:
+            return Checker(graph, policy, CheckOptions(**options))
 
     def check(self, claims: "Files", policy: str, **inputs: Any) -> "CheckResult":
         """Checks files of claims against the accepted rules, as `Checker.check_files` does."""

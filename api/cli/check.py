@@ -36,6 +36,10 @@ def check(
             "Without it, the first findings are shown.",
         ),
     ] = None,
+    duplicates: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write every possible duplicate to this file."),
+    ] = None,
     members: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="Birth dates, diagnoses, programs and risk categories."),
@@ -75,6 +79,10 @@ def check(
     ignore_dates: Annotated[
         bool, typer.Option("--ignore-dates", help="What if: ignore the rules' effective dates.")
     ] = False,
+    at: Annotated[
+        int | None,
+        typer.Option(metavar="REVISION", help="Use the rules and terms as they were then."),
+    ] = None,
     compare: Annotated[
         str | None,
         typer.Option(
@@ -106,26 +114,22 @@ def check(
     cannot decide.
     """
     from ...reasoning.claims.outputs import writing
-    from ...reasoning.claims.results import Comparison
-    from ..claims import Spark
+    from ...reasoning.claims.results import CheckOptions, Comparison
+    from ..claims import Checker, Spark
     from . import check_views
 
     if engine is Engine.LOCAL and (master or staging):
         raise typer.BadParameter("--master and --staging need --engine spark.")
     headers = _column_map(column_map or [])
-    if out:
-        writing.check_output_path(out)
-        _refuse_to_overwrite(out, [*claims, *(members or ()), *(history or ()), rejects])
+    inputs = [*claims, *(members or ()), *(history or ())]
+    _refuse_to_overwrite([path for path in (out, duplicates, rejects) if path], inputs)
+    for path, suffixes in ((out, writing.SUFFIXES), (duplicates, writing.TABLE_SUFFIXES)):
+        if path:
+            writing.check_output_path(path, suffixes)
 
-    options = {
-        "history_complete": history_complete,
-        "ignore_dates": ignore_dates,
-        "include_proposed": proposed,
-    }
-    with open_graph(context) as graph:
-        checkers = [
-            graph.checker(name, **options) for name in (policy, compare) if name is not None
-        ]
+    options = CheckOptions(history_complete, ignore_dates, proposed)
+    with open_graph(context) as present, present.at(at) as graph:
+        checkers = [Checker(graph, name, options) for name in (policy, compare) if name is not None]
     results = [
         checker.check_files(
             claims,
@@ -141,9 +145,10 @@ def check(
         for checker in checkers
     ]
     summaries = [result.summary(provider) for result in results]
-    if provider is not None and not summaries[0].lines:
-        raise InputError(f'No claim line has the billing provider "{provider}".')
+    writing.check_provider(results[0], provider)
 
+    if duplicates:
+        writing.write_duplicates(results[0], duplicates, provider=provider)
     if compare is None and out:
         writing.write_findings(results[0], out, provider=provider)
     elif compare is None:
@@ -168,6 +173,9 @@ def _column_map(pairs: list[str]) -> dict[str, str]:
     return headers
 
 
-def _refuse_to_overwrite(out: Path, others: list[Path | None]) -> None:
-    if any(other and other.resolve() == out.resolve() for other in others):
-        raise InputError(f"{out} is another file of this run. Name a new one for --out.")
+def _refuse_to_overwrite(outputs: list[Path], inputs: list[Path]) -> None:
+    taken = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise InputError(f"{path} is another file of this run. Name a new one to write.")
+        taken.add(path.resolve())

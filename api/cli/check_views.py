@@ -104,7 +104,7 @@ def _totals(result: CheckResult, summary: Summary) -> Iterator[str]:
         yield f"  {what:<15}{counted(lines, 'line'):>18}{_dollars(amount):>20} {of}"
     if summary.possible_duplicates:
         duplicates = counted(summary.possible_duplicates, "possible duplicate")
-        yield f"  {duplicates}, listed in the .html report."
+        yield f"  {duplicates}: write them with --duplicates FILE."
 
 
 def _not_checked(result: CheckResult) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -80,7 +81,11 @@ def _by_member(
 
     known = lines.select([name for name in lines.columns if name in LINE_SCHEMA])
     # By range, so that findings come back in the order of their members.
-    return known.repartitionByRange(partitions, "member_id").mapInArrow(check_partition, schema)
+    partitioned = known.repartitionByRange(partitions, "member_id")
+    with warnings.catch_warnings():
+        # PySpark checks the version of pandas here, though nothing passes through pandas.
+        warnings.filterwarnings("ignore", ".*pandas", FutureWarning)
+        return partitioned.mapInArrow(check_partition, schema)
 
 
 def _findings_table(result: BatchResult) -> pa.Table:
