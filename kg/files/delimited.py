@@ -10,11 +10,11 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import InputError
-from .sheet import FAULT, MAX_ROWS_ABOVE_HEADER, ROW, HeaderSearch, Sheet, tidy
+from .sheet import CUT_SHORT, FAULT, MAX_ROWS_ABOVE_HEADER, ROW, HeaderSearch, Sheet, tidy
 from .streams import TextStream, open_text
 
 SEPARATORS = ",\t;|~^"
-BLOCK_CHARACTERS = 16_000_000
+BLOCK_CHARACTERS = 48_000_000
 _HEAD_CHARACTERS = 500_000
 
 
@@ -101,6 +101,7 @@ def _parse_irregular(
 ) -> pl.DataFrame:
     """Takes short rows and line breaks in cells, and reads on if the block ends inside a cell."""
     rows: list[list[str | None]] = []
+    short_rows: list[int] = []
     try:
         lines = chain(io.StringIO(block), rest.lines())
         for cells in _records(lines, separator, _count_lines(block)):
@@ -110,6 +111,8 @@ def _parse_irregular(
                     f"it has {len(cells)} cells but the header has {width}. "
                     f"Put quotation marks around any value that holds {separator!r}"
                 )
+            elif len(cells) < width and any(cells):
+                short_rows.append(len(rows))
             cells += [""] * (width - len(cells))
             rows.append([*(cells[position] for position in positions), fault])
     except csv.Error as error:
@@ -117,6 +120,8 @@ def _parse_irregular(
             f"{rest.path}, row {done + len(rows) + 1}: a quotation mark is never closed, or a "
             f"cell is longer than {csv.field_size_limit():,} characters. Mend that row."
         ) from error
+    if short_rows == [len(rows) - 1] and not block.endswith("\n"):
+        rows[-1][-1] = CUT_SHORT
     schema = dict.fromkeys([*map(str, positions), FAULT], pl.String)
     return pl.DataFrame(rows, schema=schema, orient="row")
 

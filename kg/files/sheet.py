@@ -9,6 +9,8 @@ import polars as pl
 ROW = "#row"  # the number that a spreadsheet shows
 FAULT = "#fault"  # why the row cannot be read, or null
 
+CUT_SHORT = "the file ends in the middle of this row. Copy or export it again"
+
 MAX_ROWS_ABOVE_HEADER = 200
 
 # Given a row's cells, names the required columns that it lacks. The header row lacks none.
@@ -63,9 +65,13 @@ class HeaderSearch:
             self._nearest = (distance, lacking, filled)
         return not lacking
 
-    def explain(self) -> str:
+    def explain(self, advice: str) -> str:
         if self._nearest is None:
-            return "the file is empty."
+            return "the file is empty. Export it again."
         _, lacking, filled = self._nearest
         shown = ", ".join(f'"{cell[:40]}"' for cell in filled[:40])
-        return f"no column was found for {', '.join(lacking)}. The likeliest header is: {shown}."
+        shown = "".join(filter(str.isprintable, shown))
+        return (
+            f"no column was found for {', '.join(lacking)}. "
+            f"The likeliest header is: {shown}. {advice}"
+        )

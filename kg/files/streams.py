@@ -53,7 +53,7 @@ class TextStream:
         if self._given > FREE_EXPANSION_BYTES:
             check_expansion(self.path, self._file.tell(), self._given)
         if "\0" in text:
-            raise InputError(f"{self.path} is not text. Save it as UTF-8.")
+            raise InputError(f"{self.path} holds NUL bytes, so it is not text. Save it as UTF-8.")
         return text
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from .delimited import open_delimited
-from .sheet import FAULT, ROW, HeaderSearch, Lacking, Sheet
+from .sheet import CUT_SHORT, FAULT, ROW, HeaderSearch, Lacking, Sheet
 from .workbook import open_workbook
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -46,7 +46,8 @@ def read_table(
         for batch in sheet.batches(positions):
             for number, fault, *cells in batch.select(ROW, FAULT, *map(str, positions)).iter_rows():
                 row = Row(sheet.name, number, dict(zip(found, map(str.strip, cells), strict=True)))
-                if fault:
+                # Tables that are typed by hand often end in a short row.
+                if fault and fault != CUT_SHORT:
                     raise InputError(f"{row.place}: {fault}.")
                 yield row
 
@@ -56,7 +57,7 @@ def open_sheets(path: Path, lacking: Lacking, *, advice: str) -> list[Sheet]:
     search = HeaderSearch(lacking)
     sheets = (open_workbook if is_workbook(path) else open_delimited)(path, search)
     if not sheets:
-        raise InputError(f"{path}: {search.explain()} {advice}")
+        raise InputError(f"{path}: {search.explain(advice)}")
     return sheets
 
 

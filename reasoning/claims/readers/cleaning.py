@@ -25,8 +25,12 @@ def clean_frames(
     source: Source, options: ReadingOptions, notes: ReadingNotes, rejects: Rejects
 ) -> Iterator[pl.DataFrame]:
     cleaner = _Cleaner(source, options, notes, rejects)
+    is_empty = True
     for frame in source.frames():
+        is_empty = is_empty and frame.is_empty()
         yield cleaner.clean(frame)
+    if is_empty and not source.is_standard:
+        notes.remark(f"{source.name} has no rows below its header.")
 
 
 class _Cleaner:

@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from ....kg.files.sheet import ROW
-from .conventions import Convention, Witness
+from .conventions import DATE_ORDER, Convention, Witness
 from .fields import IDS, Field
 from .source import Source
 from .values.cell import BLANKS, Readings, Unreadable, bare
@@ -19,7 +19,11 @@ _MOST_REMEMBERED = 500_000
 _BLANK_SPELLINGS = sorted(
     {case(word) for word in BLANKS for case in (str, str.upper, str.title)} | {"NaN"}
 )
-_DAMAGED_ID = r"^[\s'=]|\s$|[eE]\+|[.,]0+$"
+_ISO_DATE = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}$"
+_DAMAGED_ID = r"[^ -~]|^['=#]|[eE]\+|[.,]0+$"
+
+# The typed columns and, if any cell is unreadable, the cause for each row.
+_Read = tuple[list[pl.Series], pl.Series | None]
 
 
 class ColumnReader:
@@ -36,10 +40,9 @@ class ColumnReader:
         self._values: dict[str | None, object] = {}
         self._causes: dict[str | None, str] = {}
 
-    def read(self, frame: pl.DataFrame) -> tuple[list[pl.Series], pl.Series | None]:
-        """The typed columns and, if any cell is unreadable, the cause for each row."""
+    def read(self, frame: pl.DataFrame) -> _Read:
         raw = frame[self.name]
-        if (typed := self._already_typed(raw)) is not None:
+        if (typed := _already_typed(raw, self.field)) is not None:
             return [typed], None
         cells = as_text(raw)
         if len(self._values) > _MOST_REMEMBERED:
@@ -49,47 +52,59 @@ class ColumnReader:
         if self.name in IDS:
             return self._read_ids(frame, cells)
         distinct = cells.unique(maintain_order=self.convention is not None).drop_nulls()
-        texts = [*distinct.to_list(), None]
-        self._parse(frame, texts)
-        columns, causes = self._columns(texts), self._faults(texts)
-        if len(columns) == 1 and causes is None and columns[0].to_list() == texts:
+        distinct, columns, causes = self._read_distinct(frame, distinct)
+        is_clean = columns[0].equals(_after_null(distinct), check_dtypes=True)
+        if is_clean and len(columns) == 1 and causes is None:
             return [cells.alias(columns[0].name)], None
-        positions = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
-        positions = positions.fill_null(len(distinct))
-        return [c.gather(positions) for c in columns], None if causes is None else causes.gather(
-            positions
-        )
+        positions = (cells.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32) + 1).fill_null(0)
+        columns = [column.gather(positions) for column in columns]
+        return columns, None if causes is None else causes.gather(positions)
 
     def survey(self, frame: pl.DataFrame) -> None:
         """Learns the column's convention from a frame, without reading its rows."""
         texts = as_text(frame[self.name]).unique(maintain_order=True).to_list()
         self._witnesses(frame, (text for text in texts if text not in self._values))
 
-    def _already_typed(self, raw: pl.Series) -> pl.Series | None:
-        if raw.dtype == pl.String:
-            return None
-        target, dtype = next(iter(self.field.targets.items()))
-        if dtype == pl.Date and raw.dtype in (pl.Date, pl.Datetime):
-            return raw.dt.date().alias(target)
-        scale = raw.dtype.scale if isinstance(raw.dtype, pl.Decimal) else None
-        is_exact = raw.dtype.is_integer() or (scale is not None and scale <= 2)
-        if not (dtype.is_numeric() and is_exact and _within_limit(raw)):
-            return None
-        if dtype == pl.Int64:
-            return (raw.to_physical().cast(pl.Int64) * 10 ** (2 - (scale or 0))).alias(target)
-        if dtype == pl.Float64:
-            return raw.cast(dtype).fill_null(1.0)
-        return None if scale else raw.cast(dtype)
+    def _read_distinct(
+        self, frame: pl.DataFrame, distinct: pl.Series
+    ) -> tuple[pl.Series, list[pl.Series], pl.Series | None]:
+        """The values, perhaps reordered, with the columns and causes for null and then for each."""
+        if len(distinct) > _FEW_ROWS and self.name == "diagnoses":
+            return distinct, *self._read_items(frame, _after_null(distinct))
+        if self.field.question is DATE_ORDER and distinct.str.contains(_ISO_DATE).all():
+            dates = _after_null(distinct).str.to_date("%Y-%m-%d", strict=False)
+            if dates.null_count() == 1:
+                return distinct, [dates.alias(self.name)], None
+        if len(distinct) > _FEW_ROWS and self.field.is_money:
+            # Amounts have many distinct values, so those like 12.50 are converted all at once.
+            is_plain = distinct.str.contains(r"^-?[0-9]{1,9}\.[0-9]{1,2}$")
+            plain, others = distinct.filter(is_plain), distinct.filter(~is_plain)
+            if len(plain) and self._read_few(frame, [plain[0]])[1] is None:
+                (cents,), causes = self._read_few(frame, [None, *others])
+                cents.append(plain.cast(pl.Decimal(12, 2)).to_physical().cast(pl.Int64))
+                causes = None if causes is None else causes.extend_constant(None, len(plain))
+                return others.append(plain), [cents], causes
+        return distinct, *self._read_few(frame, [None, *distinct])
 
-    def _read_few(
-        self, frame: pl.DataFrame, texts: list[str | None]
-    ) -> tuple[list[pl.Series], pl.Series | None]:
+    def _read_items(self, frame: pl.DataFrame, cells: pl.Series) -> _Read:
+        """Lists of diagnoses are nearly all different, but their items are few."""
+        lists = cells.str.replace_all(r"[;,] |;|,([A-Za-z]|\d{3})", "|${1}").str.split("|")
+        texts = lists.explode().unique().drop_nulls()
+        columns, causes = self._read_few(frame, texts.to_list())
+
+        def each(values: pl.Series) -> pl.Series:
+            items = pl.element().replace_strict(texts, values)
+            return lists.list.eval(items).list.drop_nulls().alias(values.name)
+
+        joined = [each(column.fill_null(columns[0])).list.join("|") for column in columns]
+        first_causes = None if causes is None else each(causes).list.first()
+        return [column.replace("", None) for column in joined], first_causes
+
+    def _read_few(self, frame: pl.DataFrame, texts: list[str | None]) -> _Read:
         self._parse(frame, dict.fromkeys(texts))
         return self._columns(texts), self._faults(texts)
 
-    def _read_ids(
-        self, frame: pl.DataFrame, cells: pl.Series
-    ) -> tuple[list[pl.Series], pl.Series | None]:
+    def _read_ids(self, frame: pl.DataFrame, cells: pl.Series) -> _Read:
         """Ids are too many to parse one by one, so only those that look odd are."""
         if (cells.str.ends_with(" ") | cells.str.starts_with(" ")).any():
             cells = cells.str.strip_chars()
@@ -122,8 +137,8 @@ class ColumnReader:
         find_row = partial(_first_row, frame, self.name)
         witnesses = []
         for text in texts:
-            cell = bare(text or "")
             try:
+                cell = bare(text or "")
                 value = self.field.parse(cell) if cell else self.field.blank
             except Unreadable as error:
                 self._refuse(text, error)
@@ -168,8 +183,36 @@ def as_text(raw: pl.Series) -> pl.Series:
     return raw.cast(pl.String)
 
 
+def _already_typed(raw: pl.Series, field: Field) -> pl.Series | None:
+    """Parquet's dates and numbers, if they need no parsing and none is at fault."""
+    if raw.dtype == pl.String:
+        return None
+    target, dtype = next(iter(field.targets.items()))
+    if dtype == pl.Date and raw.dtype in (pl.Date, pl.Datetime):
+        return raw.dt.date().alias(target)
+    if not (dtype.is_numeric() and raw.dtype.is_numeric()):
+        return None
+    raw = raw.fill_nan(None) if raw.dtype.is_float() else raw
+    if not _within_limit(raw):
+        return None
+    if dtype == pl.Float64:
+        return raw.cast(dtype).fill_null(1.0)
+    if not field.is_money:
+        return raw.cast(dtype) if raw.dtype.is_integer() else None
+    if isinstance(raw.dtype, pl.Decimal) and raw.dtype.scale == 2:
+        return raw.to_physical().cast(dtype).alias(target)
+    # Within the limit, a float is far finer than a cent.
+    cents = raw.cast(pl.Float64) * 100
+    is_whole = ((cents - cents.round()).abs() < 0.001).all()
+    return cents.round().cast(dtype).alias(target) if is_whole else None
+
+
+def _after_null(texts: pl.Series) -> pl.Series:
+    return pl.Series([None], dtype=pl.String).append(texts)
+
+
 def _within_limit(numbers: pl.Series) -> bool:
-    ends = (end for end in (numbers.min(), numbers.max()) if isinstance(end, int | Decimal))
+    ends = (end for end in (numbers.min(), numbers.max()) if isinstance(end, int | float | Decimal))
     return all(abs(end) < MAX_NUMBER for end in ends)
 
 

@@ -49,15 +49,16 @@ class Convention:
     def learn(self, cell: Witness) -> None:
         if self._stated or self.possible <= cell.readings.keys():
             return
-        if self._evidence and self.possible.isdisjoint(cell.readings):
+        if not self.possible.isdisjoint(cell.readings):
+            self.possible &= cell.readings.keys()
+            self._evidence = cell.row, cell.text
+        elif self._evidence:
             row, text = self._evidence
             raise InputError(
                 f"{self._cite(cell)} is {self._describe(set(cell.readings))}, but "
                 f'{self._source.unit} {row} ("{text}") is {self._describe(self.possible)}.\n'
                 f"Nothing was checked. Use one {self.question.subject} for the whole column."
             )
-        self.possible &= cell.readings.keys()
-        self._evidence = cell.row, cell.text
 
     def decides(self, readings: Readings) -> bool:
         return len({value for name, value in readings.items() if name in self.possible}) < 2

@@ -34,6 +34,7 @@ class Field:
     parse: Callable[[str], object]
     blank: object = None
     question: Question | None = None
+    is_money: bool = False
 
 
 def make_fields(source: Source, options: ReadingOptions, remark: Remark) -> dict[str, Field]:
@@ -47,7 +48,8 @@ def make_fields(source: Source, options: ReadingOptions, remark: Remark) -> dict
         return Field({name: pl.Date()}, parse, question=DATE_ORDER)
 
     def money(name: str) -> Field:
-        return Field({name: pl.Int64()}, partial(parse_cents, remark=remark), question=DECIMAL_MARK)
+        parse = partial(parse_cents, remark=remark)
+        return Field({name: pl.Int64()}, parse, question=DECIMAL_MARK, is_money=True)
 
     return {
         **{name: Field({name: text}, label) for name in IDS},

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
+import numpy as np
 import polars as pl
 
 from ....kg.files.sheet import ROW
@@ -35,12 +36,10 @@ def reconcile(
     lines = _tell_people_apart(lines, notes)
     if "units" in lines.columns and lines["units"].has_nulls():
         lines = lines.with_columns(pl.col("units").fill_null(1.0))
-    if not several_sources:
-        # Numbered before any is left out, so that a number is the row's place in its claim.
-        lines = _with_positions(lines)
+    # Counted before any line is left out, so that a number is the row's place in its claim.
+    lines = _with_positions(lines)
     lines = _without_undone(lines, sources, notes, several_sources=several_sources)
-    lines = merge_repeats(lines, sources, notes, rejects)
-    return _with_ids(_with_positions(lines) if several_sources else lines, sources)
+    return _with_ids(merge_repeats(lines, sources, notes, rejects), sources)
 
 
 def _without_undone(
@@ -75,9 +74,15 @@ def _without_undone(
 def _tell_people_apart(lines: pl.DataFrame, notes: ReadingNotes) -> pl.DataFrame:
     if PERSON not in lines.columns:
         return lines
+    # A birth date is surer than a first name, which may be Robert on one claim and Bob on the next.
+    undated = (
+        pl.col("birth_date").filter(pl.col(PERSON).is_not_null()).null_count().over("member_id")
+    )
+    mark = pl.when(undated == 0).then(pl.col("birth_date").dt.strftime("%Y%m%d")).otherwise(PERSON)
+    lines = lines.with_columns(pl.when(pl.col(PERSON).is_not_null()).then(mark).alias(PERSON))
     person = pl.col(PERSON)
-    shared = lines.select(person.min().over("member_id") != person.max().over("member_id"))
-    is_shared = (shared.to_series() & lines[PERSON].is_not_null()).fill_null(False)
+    shared = person.min().over("member_id") != person.max().over("member_id")
+    is_shared = lines.select(shared & person.is_not_null()).to_series()
     if not is_shared.any():
         return lines
     notes.remark(
@@ -89,21 +94,20 @@ def _tell_people_apart(lines: pl.DataFrame, notes: ReadingNotes) -> pl.DataFrame
 
 
 def _with_positions(lines: pl.DataFrame) -> pl.DataFrame:
-    """Counts the lines of each claim, where the input does not number them all."""
-    if "claim_id" not in lines.columns or (
-        "line" in lines.columns and not lines["line"].has_nulls()
-    ):
+    """Counts the rows of each claim, where the input does not number them all."""
+    if "claim_id" not in lines.columns:
         return lines
-    if "line" not in lines.columns and lines["claim_id"].hash().n_unique() == lines.height:
+    if "line" in lines.columns and not lines["line"].has_nulls():
         return lines
-    position = pl.int_range(1, pl.len() + 1, dtype=pl.Int32)
-    if "line" in lines.columns:  # after the lines that have a number
-        position = pl.col("line").max().fill_null(0) + pl.col("line").is_null().cum_sum().cast(
-            pl.Int32
-        )
-    position = position.over("member_id", "claim_id")
-    has_id = pl.col("claim_id").is_not_null()
-    return lines.with_columns(pl.when(has_id).then(position).alias(_POSITION_IN_CLAIM))
+    claims = lines["claim_id"].hash().to_numpy() ^ lines["member_id"].hash(1).to_numpy()
+    order = np.argsort(claims, kind="stable")
+    claims, steps = claims[order], np.arange(lines.height, dtype=np.int32)
+    starts = np.maximum.accumulate(np.where(claims != np.roll(claims, 1), steps, 0))
+    positions = np.empty_like(steps)
+    positions[order] = steps - starts + 1
+    if lines["claim_id"].has_nulls():
+        positions[lines["claim_id"].is_null().to_numpy()] = 1
+    return lines.hstack([pl.Series(_POSITION_IN_CLAIM, positions)])
 
 
 def _with_ids(lines: pl.DataFrame, sources: Sequence[Source]) -> pl.DataFrame:

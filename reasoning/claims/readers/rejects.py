@@ -1,7 +1,6 @@
 """What becomes of a row that cannot be read: the run stops, or the row goes to a file."""
 
 import csv
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,13 +9,13 @@ import polars as pl
 
 from ....kg.errors import InputError
 from ....kg.files.atomic import replacing
+from ....kg.files.formulas import as_text_cell
 from ....kg.files.sheet import FAULT, ROW
 from ..lines import ReadingNotes
 from .column_reader import as_text
 from .source import Source
 
 _MOST_SHOWN = 5
-_FORMULA = re.compile(r"(?!-[\d.,]+$)\s*[=+@-]")
 
 
 class Rejects:
@@ -48,7 +47,7 @@ class _RejectsFile(Rejects):
         cells = (as_text(rows.get_column(name, default=blank)) for name in self._names)
         for row, cause, *values in zip(rows[ROW], rows[FAULT], *cells, strict=True):
             texts = [source.name, f"{source.unit} {row}", cause, *(v or "" for v in values)]
-            self._write([f"'{text}" if _FORMULA.match(text) else text for text in texts])
+            self._write([as_text_cell(text) for text in texts])
 
 
 @contextmanager

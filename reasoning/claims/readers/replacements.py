@@ -30,9 +30,12 @@ def mark_undone_claims(lines: pl.DataFrame, is_negative: pl.Expr) -> pl.DataFram
     """Sets `status` to "replaced" or "void" on their lines. Needs the columns that it reads."""
     names_another = pl.col("original_claim_id").ne_missing(pl.col("claim_id"))
     names_another &= pl.col("original_claim_id").is_not_null()
-    action = pl.col(ACTION).fill_null(pl.when(names_another).then(pl.lit(Action.REPLACE)))
+    replaces = names_another & (pl.col(ACTION).fill_null(Action.CORRECT) == Action.CORRECT)
+    action = pl.when(replaces).then(pl.lit(Action.REPLACE)).otherwise(ACTION)
     # A denied replacement leaves the original standing. A denied EOB still settles its claim.
-    acts = pl.col("status").is_null() | action.is_in([Action.SUPERSEDE, Action.CANCEL])
+    acts = (pl.col("status").fill_null("replaced") == "replaced") | action.is_in(
+        [Action.SUPERSEDE, Action.CANCEL]
+    )
     action = pl.when(acts & action.is_in(_ON_CLAIMS)).then(action).alias(ACTION)
     rows = lines.with_row_index(_POSITION).with_columns(action)
     rows = rows.filter(~is_negative | (pl.col(ACTION) == Action.CANCEL))

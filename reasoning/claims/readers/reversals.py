@@ -48,8 +48,8 @@ class _Match:
     within_claim: bool = True
 
 
-# From the surest match to the loosest. Only a negative line reaches outside its own claim, as a
-# void line on another claim is usually a duplicate that was caught.
+# From the surest match to the loosest. A void line does not reach outside its own claim, as it is
+# usually a duplicate that was caught.
 _MATCHES = (
     _Match(lambda line: (line.number, *_service(line), *_size(line)), lambda line: True),
     _Match(lambda line: (*_service(line), *_size(line))),
@@ -57,7 +57,11 @@ _MATCHES = (
     _Match(_service, lambda line: line.is_negative or line.number is None),
     _Match(lambda line: (line.day, line.code)),
     _Match(lambda line: (*_service(line), line.provider, *_size(line)), within_claim=False),
-    _Match(lambda line: (*_service(line), line.provider), within_claim=False),
+    _Match(
+        lambda line: (*_service(line), line.provider),
+        lambda line: line.is_negative or (line.status is None and not line.names),
+        within_claim=False,
+    ),
     _Match(
         lambda line: (line.day, line.code),
         lambda line: line.is_negative and not (line.tooth or line.provider),

@@ -13,7 +13,7 @@ SOURCE = "#source"  # the position of the line's source among all sources
 SUBMISSION = "#submission"  # X12 and FHIR: tells apart claims of one file that share an id
 SENT = "#sent"  # X12 and FHIR: when the claim was made, as text that sorts
 ALIAS = "#alias"  # FHIR: the reference by which other resources name the claim
-PERSON = "#person"  # X12: tells apart people who were sent under one member id
+PERSON = "#person"  # X12: the first name, to tell apart people sent under one member id
 ACTION = "#action"  # what the claim or line does to an earlier one; see Action
 CARRIED = (ROW, SUBMISSION, SENT, ALIAS, PERSON)
 

@@ -69,12 +69,12 @@ def open_fhir(path: Path, notes: ReadingNotes, *, of_members: bool) -> Source:
                 source.births += _births(resource)
             elif resource["resourceType"] not in ("Claim", "ExplanationOfBenefit") or of_members:
                 kind = text(resource, "resourceType")[:40]
-                notes.remark(f"{path}: {kind} resources were not read.")
+                notes.remark(f"FHIR {kind} resources were not read.")
             elif text(resource, "use") in ("preauthorization", "predetermination"):
                 notes.lines_read += len(many(resource, "item"))
                 notes.leave_out(ESTIMATE, len(many(resource, "item")))
             else:
-                for line in _lines(resource, entries, lambda s: notes.remark(f"{path}: {s}")):
+                for line in _lines(resource, entries, notes.remark):
                     yield place | line
 
     def frames() -> Iterator[pl.DataFrame]:

@@ -7,7 +7,7 @@ from .....kg.files.sheet import FAULT
 from ..values.cell import Remark
 from ..values.mouth import tooth_from_fdi
 from .fhir_resources import Json, codes, codings, many, one, text
-from .rows import SPAN_OF_DAYS, Cells
+from .rows import MINUTES, SPAN_OF_DAYS, Cells
 
 _BILLING_SYSTEMS = ("cpt", "hcpcs", "cdt")
 _FDI_SYSTEMS = ("fdi", "ex-tooth", "iso3950", "iso-3950")
@@ -17,7 +17,7 @@ _FDI_AREAS = {
     **{primary: f"{digit}0" for primary, digit in zip("5678", "1234", strict=True)},
     **{area: area for area in ("10", "20", "30", "40", "01", "02", "00", "0")},
 }
-_MINUTES = {"min", "mj", "minute", "minutes"}
+_MINUTE_UNITS = {"min", "mj", "minute", "minutes"}
 
 
 def lines_of(claim: Json, remark: Remark) -> Iterator[tuple[Json, Cells]]:
@@ -58,8 +58,8 @@ def _service(item: Json, remark: Remark) -> Cells:
             billed = str(Decimal(price) * Decimal(units or 1) * Decimal(text(item, "factor") or 1))
         except ArithmeticError:
             billed = price  # the cell's own parser says what is wrong
-    if {text(item, "quantity", name).lower() for name in ("code", "unit")} & _MINUTES:
-        remark("a service billed in minutes counts as one unit.")
+    if {text(item, "quantity", name).lower() for name in ("code", "unit")} & _MINUTE_UNITS:
+        remark(MINUTES)
         units = "1"
     modifiers = [code for concept in many(item, "modifier") for code in codes(concept)[:1]]
     return {"code": _code(item), "modifiers": "|".join(modifiers), "units": units, "billed": billed}
@@ -107,7 +107,7 @@ def _place(item: Json, remark: Remark) -> str:
         if not system or "place" in system:
             return code
     if found:
-        remark("places that are not CMS place-of-service codes are unknown.")
+        remark("FHIR places that are not CMS place-of-service codes are unknown.")
     return ""
 
 
@@ -139,7 +139,7 @@ def _site(claim: Json, item: Json, remark: Remark) -> Cells:
             break
         else:
             if codings(concept):
-                remark("body sites that are not stated to be FDI or universal teeth are unknown.")
+                remark("FHIR body sites not stated to be FDI or universal teeth are unknown.")
     surfaces = [
         code
         for concept in many(item, "subSite")

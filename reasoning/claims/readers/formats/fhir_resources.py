@@ -93,13 +93,19 @@ def one(element: Json, *names: str) -> Json:
 
 def many(element: Json, name: str) -> list[Json]:
     children = element.get(name)
-    children = children if isinstance(children, list) else [children]
-    return [child for child in children if isinstance(child, dict)]
+    if isinstance(children, list):
+        return [child for child in children if isinstance(child, dict)]
+    return [children] if isinstance(children, dict) else []
 
 
 def text(element: Json, *names: str) -> str:
-    value = one(element, *names[:-1]).get(names[-1])
-    return "" if value is None else str(value).encode(errors="replace").decode()
+    value: object = element
+    for name in names:
+        if not isinstance(value, dict) or (value := value.get(name)) is None:
+            return ""
+    written = str(value)
+    # JSON can spell half a character, which UTF-8 cannot hold.
+    return written if written.isascii() else written.encode(errors="replace").decode()
 
 
 def codings(concept: Json) -> list[tuple[str, str]]:

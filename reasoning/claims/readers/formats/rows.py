@@ -12,14 +12,13 @@ from ..source import SUBMISSION
 Cells = dict[str, Any]
 
 ESTIMATE = "an estimate or a request for authorisation"
-SPAN_OF_DAYS = "a service that spans several days is dated on the first."
-_FRAME_LINES = 50_000
+SPAN_OF_DAYS = "A service that spans several days is dated on the first."
+MINUTES = "A service billed in minutes counts as one unit."
+_FRAME_LINES = 20_000
 
 
 def frames_of(lines: Iterable[Cells], names: Sequence[str]) -> Iterator[pl.DataFrame]:
     schema = {ROW: pl.Int64, SUBMISSION: pl.Int64, **dict.fromkeys((FAULT, *names), pl.String)}
     lines = iter(lines)
     while chunk := list(islice(lines, _FRAME_LINES)):
-        yield pl.DataFrame(
-            [pl.Series(name, [line.get(name) for line in chunk], schema[name]) for name in schema]
-        )
+        yield pl.from_dicts(chunk, schema)

@@ -41,7 +41,7 @@ def open_table(
     if is_parquet:
         sheets, search = [_open_parquet(path)], HeaderSearch(lacking)
         if not search.accepts(sheets[0].headers):
-            raise InputError(f"{path}: {search.explain()} {_ADVICE}")
+            raise InputError(f"{path}: {search.explain(_ADVICE)}")
     else:
         sheets = open_sheets(path, lacking, advice=_ADVICE)
     sources = []

@@ -12,7 +12,7 @@ from .....kg.files.sheet import FAULT, ROW
 from ...lines import ReadingNotes
 from ..source import PERSON, SENT, SUBMISSION, Source
 from ..values.mouth import tooth_from_fdi
-from .rows import ESTIMATE, SPAN_OF_DAYS, Cells, frames_of
+from .rows import ESTIMATE, MINUTES, SPAN_OF_DAYS, Cells, frames_of
 from .x12_segments import read_segments
 
 COLUMNS = {
@@ -150,7 +150,7 @@ class _Parser:
             ROW: self._number,
             SUBMISSION: self._number,
             SENT: self._sent,
-            PERSON: patient.birth_date or patient.first_name or None,
+            PERSON: patient.first_name,
             "member_id": member,
             "birth_date": patient.birth_date,
             "claim_id": e[1],
@@ -181,7 +181,7 @@ class _Parser:
             first, _, last = e[3].partition("-") if e[2] == "RD8" else (e[3], "", "")
             (self._line or self._claim)["service_date"] = first
             if last and last != first:
-                self.notes.remark(f"{self.path}: {SPAN_OF_DAYS}")
+                self.notes.remark(SPAN_OF_DAYS)
 
     def _reference(self, e: list[str]) -> None:
         # REF04 marks a number that another payer gave.
@@ -211,7 +211,7 @@ class _Parser:
     def _professional_service(self, e: list[str]) -> None:
         in_minutes = e[3] == "MJ"
         if in_minutes:
-            self.notes.remark(f"{self.path}: a service billed in minutes counts as one unit.")
+            self.notes.remark(MINUTES)
         self._service(e, "1" if in_minutes else e[4], e[5])
 
     def _dental_service(self, e: list[str]) -> None:
@@ -223,7 +223,7 @@ class _Parser:
     def _tooth(self, e: list[str]) -> None:
         if self._line is None:
             return
-        tooth = {"JP": e[2], "JO": tooth_from_fdi(e[2])}.get(e[1])
+        tooth = e[2] if e[1] == "JP" else tooth_from_fdi(e[2]) if e[1] == "JO" else None
         if tooth is None:
             self._line[FAULT] = f'TOO "{e[1]}*{e[2]}" is not a tooth in a known numbering. Use JP'
             return

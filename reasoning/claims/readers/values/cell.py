@@ -1,6 +1,7 @@
 """What the parsers of single cells have in common."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 # Tells the user of a reading that was chosen for them. Each sentence is shown once.
@@ -8,9 +9,11 @@ Remark = Callable[[str], None]
 
 # How databases, spreadsheets and people write "no value".
 BLANKS = {
-    "", "null", "(null)", "n/a", "#n/a", "na", "<na>", "nan", "nat", "none", "\\n", "-", "--", "—",
+    "", "null", "(null)", "n/a", "na", "<na>", "nan", "nat", "none", "\\n", "-", "--", "—",
 }  # fmt: skip
 
+_INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\ufeff]")
+_SPREADSHEET_ERROR = re.compile(r"#N/A|#[A-Z/0]+[!?]|#{3,}")
 _AS_FORMULA = re.compile(r'="([^"]*)"')
 _SCIENTIFIC = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 _WHOLE_FLOAT = re.compile(r"(\d+)[.,]0+")
@@ -27,7 +30,11 @@ class Readings(dict[str, object]):
 
 def bare(text: str) -> str:
     """The text without padding, or the marks that keep it text in a spreadsheet; "" if blank."""
+    if not text.isascii():
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
     text = text.strip().removeprefix("'")
+    if text.startswith("#") and _SPREADSHEET_ERROR.fullmatch(text):
+        raise Unreadable("is a spreadsheet's error, not a value. Mend it")
     if text.startswith("=") and (quoted := _AS_FORMULA.fullmatch(text)):
         text = quoted[1].strip()
     return "" if text.lower() in BLANKS else text

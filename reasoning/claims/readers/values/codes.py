@@ -4,11 +4,12 @@ import re
 from collections.abc import Container
 
 from ..source import Action
-from .cell import Remark, Unreadable, join_list, label, split_list
+from .cell import Remark, Unreadable, bare, join_list, label, split_list
 
 _WITH_MODIFIERS = re.compile(r"([A-Z\d]\d{3}[A-Z\d])((?:[-: ][A-Z\d]{2}){1,4})")
 _WITH_DESCRIPTION = re.compile(r"([A-Z\d]\d{3}[A-Z\d])(?: [-–] |: | \().{3,}")
 _PLACE = re.compile(r"(\d{1,2})(?:(?: ?[-–:(] ?| )[^\W\d].*)?", re.ASCII)
+_RUN_TOGETHER = re.compile(r"(?:[A-Z\d]{2}){2,4}")  # as fixed-width exports write them: 2559
 _ANAESTHESIA_CODES = range(100, 2000)  # the only CPT codes of digits alone that begin with 0
 
 _NOT_AUTHORISED = {
@@ -44,11 +45,14 @@ def parse_code(text: str, known: Container[str] | None, remark: Remark) -> tuple
 
 
 def parse_modifiers(text: str) -> str:
-    cells = "|".join(label(cell.strip()) for cell in text.upper().split("|"))
-    items = split_list(re.sub("[-:/]", "|", cells), on_spaces=True)
-    # Fixed-width exports run modifiers together: 2559.
-    pairs = (re.findall("..", item) if len(item) in (4, 6, 8) else [item] for item in items)
-    return join_list([modifier for pair in pairs for modifier in pair])
+    cells = "|".join(label(bare(cell)) for cell in text.split("|"))
+    modifiers = []
+    for item in split_list(re.sub("[-:/]", "|", cells), on_spaces=True):
+        if len(item) <= 2 or _RUN_TOGETHER.fullmatch(item):
+            modifiers += re.findall("..?", item.upper())
+        else:
+            modifiers.append(item)  # the id of a term
+    return join_list(modifiers)
 
 
 def parse_terms(text: str) -> str:

@@ -2,9 +2,8 @@
 
 import re
 from datetime import date
-from functools import lru_cache
 
-from .cell import Unreadable, join_list, label, split_list
+from .cell import Unreadable, label, split_list
 
 ICD9, ICD10 = "icd9cm", "icd10cm"
 ICD10_START = date(2015, 10, 1)
@@ -27,10 +26,9 @@ def parse_diagnoses(text: str, system: str) -> str | None:
     if "," in text:
         text = _DECIMAL_COMMA.sub(r"\1.\2", text)
     codes = [code for item in text.split("|") if item for code in _codes(item, system)]
-    return join_list(codes) or None
+    return "|".join(codes) or None
 
 
-@lru_cache(maxsize=200_000)
 def _codes(text: str, system: str) -> tuple[str, ...]:
     found: list[str] = []
     for item in split_list(text):

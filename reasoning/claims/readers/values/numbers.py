@@ -9,6 +9,7 @@ MAX_NUMBER = 1_000_000_000
 ROUNDED = "amounts with a fraction of a cent were rounded to the nearest cent."
 
 _PLAIN = re.compile(r"-?\d{1,9}", re.ASCII)
+_PLAIN_CENTS = re.compile(r"(-?\d{1,9})\.(\d\d?)", re.ASCII)
 _SIGNED = re.compile(r"\+?(?P<a>[^-+()]+)|-(?P<b>[^-+()]+)|(?P<c>[^-+()]+)-|\((?P<d>[^-+()]+)\)")
 _CURRENCY = re.compile(r"us\$|usd|eur|[$€£]")
 _EXPONENT = re.compile(r"-?\d([.,]\d+)?e[+-]?\d{1,2}", re.ASCII)
@@ -27,6 +28,8 @@ _LONGEST = 64
 def parse_cents(text: str, remark: Remark) -> int | Readings:
     if _PLAIN.fullmatch(text):
         return int(text) * 100
+    if plain := _PLAIN_CENTS.fullmatch(text):
+        return Readings(point=int(plain[1] + plain[2].ljust(2, "0")))
     exact = {mark: amount * 100 for mark, amount in _numbers(text).items()}
     cents = {mark: int(amount.to_integral_value(ROUND_HALF_UP)) for mark, amount in exact.items()}
     if all(abs(exact[mark] - cents[mark]) > _FLOAT_NOISE for mark in exact):
