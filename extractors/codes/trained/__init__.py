@@ -1,0 +1,1 @@
+"""Coders that learn from labelled notes."""

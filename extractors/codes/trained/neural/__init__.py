@@ -1,0 +1,1 @@
+"""The backbones with label attention: LAAT and a transformer."""
