@@ -1,14 +1,97 @@
-"""Chooses between the drafts that the patterns and the model made of one passage."""
+"""Learn+Rule: joins what the patterns and the model found in one passage."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from .assembly.draft import Draft
+from .assembly.facts import AGES, SERVICE_ROLES, join_lists, term_kind
+from .linking.in_context import ContextLinker
+from .mention import Mention
+from .segments import Segment
+
+# From this score on, the model is believed where the patterns give the same words another role.
+_SURE = 0.8
 
 
-def merge(opinions: Mapping[str, list[Draft]]) -> list[Draft]:
-    if len(opinions) < 2:
+def merge_mentions(
+    ruled: Sequence[Mention], learned: Sequence[Mention], text: str, linker: ContextLinker
+) -> list[Mention]:
+    """The patterns know better where words end, and the model what they do in their sentence."""
+    ruled, learned = list(join_lists(ruled, text)), list(join_lists(learned, text))
+    merged: list[Mention] = []
+    for mention in ruled:
+        rivals = [other for other in learned if _are_rivals(mention, other)]
+        roles = {other.label: other.score for other in rivals}
+        if mention.label not in roles and (sure := [r for r in roles if roles[r] >= _SURE]):
+            merged += [other for other in rivals if other.label in sure]
+            continue
+        better = [other for other in rivals if other.label == mention.label]
+        if better and _links(better, text, linker) > _links([mention], text, linker):
+            merged += better
+        else:
+            merged.append(mention)
+        if mention.label in SERVICE_ROLES:
+            further = (role for role in roles if role != mention.label and mention.label in roles)
+            merged += [Mention(role, mention.start, mention.end, roles[role]) for role in further]
+    merged += [
+        m
+        for m in learned
+        if not any(
+            _overlap(m, other)
+            and (_are_rivals(m, other) or term_kind(m.label) or term_kind(other.label))
+            for other in ruled
+        )
+    ]
+    return list(dict.fromkeys(merged))
+
+
+def _overlap(first: Mention, second: Mention) -> bool:
+    return first.start < second.end and second.start < first.end
+
+
+def _family(label: str) -> str:
+    condition, _, choice = label.partition("=")
+    if term_kind(condition):
+        return "term"
+    if condition in ("requires", "does_not_require", "unless"):
+        return "requirement"
+    return "age" if condition in AGES else "count" if condition.endswith("_units") else condition
+
+
+def _are_rivals(first: Mention, second: Mention) -> bool:
+    return _overlap(first, second) and _family(first.label) == _family(second.label)
+
+
+def _links(mentions: list[Mention], text: str, linker: ContextLinker) -> float:
+    """The share of the names that are linked."""
+    links = [
+        link
+        for mention in mentions
+        if (kind := term_kind(mention.label))
+        for link in linker.link(kind, text[mention.start : mention.end])
+    ]
+    return sum(bool(link.term_ids) for link in links) / len(links) if links else 0.0
+
+
+def choose(opinions: Mapping[str, list[Draft]]) -> list[Draft]:
+    """For each sentence, the drafts of the opinion that the others support most."""
+    if "both" not in opinions:
         return [draft for drafts in opinions.values() for draft in drafts]
-    ruled = {draft.clause.segment for draft in opinions["rule"] if not draft.problem}
-    learned = [d for d in opinions["learn"] if d.clause.segment not in ruled]
-    done = {draft.clause.segment for draft in learned if not draft.problem}
-    return [d for d in opinions["rule"] if d.clause.segment not in done] + learned
+    segments = dict.fromkeys(d.clause.segment for drafts in opinions.values() for d in drafts)
+    return [
+        draft
+        for segment in sorted(segments, key=lambda s: s.start)
+        for draft in _best(opinions, segment)
+    ]
+
+
+def _best(opinions: Mapping[str, list[Draft]], segment: Segment) -> list[Draft]:
+    import os
+
+    mode = os.environ.get("MODE", "rule,both,learn")
+    own = {m: [d for d in ds if d.clause.segment is segment] for m, ds in opinions.items()}
+    if mode == "both":
+        return own["both"]
+    for m in mode.split(","):
+        if any(not d.problem for d in own[m]):
+            return own[m]
+    return own["both"]

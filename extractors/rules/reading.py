@@ -8,10 +8,11 @@ from .assembly.assembler import Assembly, assemble
 from .assembly.draft import Draft
 from .assembly.facts import SERVICE_ROLES
 from .definitions import settle_year
+from .learned import learned_mentions
 from .linking.in_context import ContextLinker
 from .linking.linker import Linker
 from .mention import Mention
-from .merging import merge
+from .merging import choose, merge_mentions
 from .missed import INEXPRESSIBLE, LOOKS_LIKE_A_RULE, speaks_of_a_limit
 from .options import ExtractionOptions
 from .patterns.finder import find_mentions
@@ -75,10 +76,19 @@ class PassageReader:
         if options.method != "learn":
             assemblies["rule"] = self.assemble(self.pattern_mentions(), options)
         if options.method != "rule" and prediction:
-            learned = [m for m in prediction.mentions if m.score >= options.mention_threshold]
+            learned = learned_mentions(
+                prediction.mentions,
+                options.mention_threshold,
+                self._segments,
+                self._text,
+                self.linker,
+            )
             assemblies["learn"] = self.assemble(learned, options)
+            if options.method == "both":
+                merged = merge_mentions(self.pattern_mentions(), learned, self._text, self.linker)
+                assemblies["both"] = self.assemble(merged, options)
         reading.opinions = {method: found.drafts for method, found in assemblies.items()}
-        reading.drafts = merge(reading.opinions)
+        reading.drafts = choose(reading.opinions)
         reading.grants = [draft for found in assemblies.values() for draft in found.grants]
         if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:
             reading.doubt = LOOKS_LIKE_A_RULE

@@ -17,11 +17,17 @@ _RULE_WORD = pattern(
     |\b(?:part|component) of|included in|inclusive|integral|incidental|bundled|separately|\breview
     """
 )
+# What stands under these headings quotes rules that are stated elsewhere, or no longer hold.
+_APPARATUS = pattern(r"\b(?:revision history|change log|summary of changes|table of contents)\b")
 _CONTENTS_LINE = pattern(r"\.{5,}\s?\d")
 
 
+def has_a_rule_word(text: str) -> bool:
+    return _RULE_WORD.search(text) is not None
+
+
 def may_hold_a_rule(passage: Passage) -> bool:
-    if _CONTENTS_LINE.search(passage.text):
+    if _CONTENTS_LINE.search(passage.text) or any(map(_APPARATUS.search, passage.headings)):
         return False
     near = (*passage.headings[-1:], *passage.lead_ins, *passage.columns, passage.text)
-    return _RULE_WORD.search(plain("\n".join(near))) is not None
+    return has_a_rule_word(plain("\n".join(near)))

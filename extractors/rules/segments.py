@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise, zip_longest
 from typing import Literal
 
 from ...kg.passage import CELL_SEPARATOR, Passage
+from .linking.codes import SERVICE_CODE
 from .wording import any_of, pattern, plain, without_parentheses
 
 VERB = rf"""\b(?:{
     any_of(
         "is are was were will shall may must can cannot should would does do has have requires require "
-        "needs covers pays reimburses allows includes include excludes applies apply means"
+        "needs covers pays reimburses allows includes include excludes applies apply means describes describe"
     )
 }\b|\w+n't\b|(?:(?<=\bwe )|(?<=\bwe also )|(?<=\byou ))(?!and|or|for|to|in)[a-z]+\b)"""
 _VERB = pattern(VERB)
@@ -37,13 +39,20 @@ _RUN_IN_HEADING = re.compile(
 )
 _RUN_IN_LABEL = re.compile(r"(?:[A-Z][\w/-]*\s)+(?=[a-z]\.\s[A-Z])")
 _STATES_A_LIMIT = pattern(r"\b(?:once|twice|per|every|limited to|only|not)\b|\$")
+_CODE_ALONE = re.compile(rf"\s*{SERVICE_CODE}\W*")
+_NAMING_COLUMN = pattern(
+    r"(?:\w+\s)?(?:description|descriptor|nomenclature|name|service|procedure)?"
+)
+_SPELLS_A_LIMIT = pattern(
+    r"\b(?:once|twice|limit\w* (?:to|of)|not covered|(?:per|every) (?:\w+\s)?(?:year|month|life))"
+)
 _LONGEST_TITLE = 16
 _ONLY_REFERENCES = re.compile(r"(?:\([\d\s,-]+\)\w?|\W|\b(?:and|or)\b)*")
 
 Kind = Literal["heading", "lead_in", "column", "sentence"]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Segment:
     """A sentence or a fragment. Offsets refer to the passage's full text, after any enumerator."""
 
@@ -59,8 +68,10 @@ class Segment:
     is_item: bool = False
     # For a table row: the index of its cell.
     cell: int | None = None
+    # It only names the code in the cell before it: "one to three teeth per quadrant" is no limit.
+    describes_code: bool = False
 
-    @property
+    @cached_property
     def has_verb(self) -> bool:
         return has_verb(without_parentheses(self.text))
 
@@ -84,7 +95,10 @@ def segment(passage: Passage) -> list[Segment]:
     for index, line in enumerate((*passage.headings, *passage.lead_ins)):
         pieces = _sentences(text, position, position + len(line))
         for number, (start, end, _) in enumerate(pieces):
-            leads_in = index >= len(passage.headings) and number == len(pieces) - 1
+            if 0 < number < len(pieces) - 1:
+                continue  # Of a whole paragraph above, only its opening and its end govern.
+            is_last = index >= len(passage.headings) and number == len(pieces) - 1
+            leads_in = is_last and (text[end - 1] != "." or "following" in text[start:end])
             kind = "lead_in" if leads_in or text[end - 1] == ":" else "heading"
             found.append(Segment(kind, start, end, text[start:end], (*found,), False, number == 0))
         position += len(line) + 1
@@ -97,7 +111,12 @@ def segment(passage: Passage) -> list[Segment]:
         column = [Segment("column", *header, text[slice(*header)], cell=index)] if header else []
         found += column
         if cell:
-            found += _own_segments(text, *cell, (*above, *column), index)
+            own = list(_own_segments(text, *cell, (*above, *column), index))
+            follows_code = index and _CODE_ALONE.fullmatch(text, *cells[index - 1])
+            is_name = _NAMING_COLUMN.fullmatch(column[0].text if column else "")
+            if own and follows_code and is_name and not _SPELLS_A_LIMIT.search(own[0].text):
+                own[0] = replace(own[0], describes_code=True)
+            found += own
     return sorted(found, key=lambda piece: piece.start)
 
 

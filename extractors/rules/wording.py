@@ -34,7 +34,7 @@ def blank(text: str, spans: Iterable[tuple[int, int]], filler: str = " ") -> str
 
 
 def parentheses(text: str) -> list[tuple[int, int]]:
-    return [match.span() for match in _PARENTHESIS.finditer(text)]
+    return [match.span() for match in _PARENTHESIS.finditer(text)] if "(" in text else []
 
 
 def without_parentheses(text: str, filler: str = " ") -> str:

@@ -9,9 +9,11 @@ from ..segments import Segment
 from .amendments import amend
 from .consolidation import consolidate
 from .draft import Draft
-from .facts import join_lists, read_facts
+from .facts import CAPS, complete_names, join_lists, read_facts
 from .inheritance import Inheritance
 from .qualifiers import check_qualifiers
+from .vocabulary import LIMITING
+from .reference import check_reference
 from .soundness import check_soundness, names_a_service, states_a_scope
 
 
@@ -31,9 +33,12 @@ def assemble(
     *,
     merge: bool = True,
 ) -> Assembly:
+    if all(mention.label == "service" for mention in mentions) and not LIMITING.search(text):
+        return Assembly()
+    mentions = complete_names(mentions, text, linker)
     facts = read_facts(mentions, text, linker)
     statements = amend(Inheritance(segments, facts, text).drafts(), text)
-    read = [(mention.start, mention.end) for mention in join_lists(mentions, text)]
+    lists = list(join_lists(mentions, text))
     assembly = Assembly()
     for draft in statements:
         has_service = names_a_service(draft)
@@ -42,9 +47,12 @@ def assemble(
             continue
         if draft.clause.segment.kind == "lead_in" and not (has_service and draft.is_anchored):
             continue  # Its items complete it.
+        if not has_service and not draft.get(*CAPS) and not draft.clause.segment.lead_in:
+            continue
         if not has_service:
             draft.withhold("It states a limit, but the service could not be told.")
-        check_qualifiers(draft, statements, read, text)
+        check_reference(draft, statements, text)
+        check_qualifiers(draft, statements, lists, text)
         check_soundness(draft, text)
         assembly.drafts.append(draft)
     if merge:

@@ -26,6 +26,7 @@ ANCHORS = (*CAPS, "min_units", "requires", "does_not_require", "type")
 
 _SENTENCE_END = re.compile(r"[.;]\s|\n")
 _CONTEXT = 200
+_NEVER_IN_A_NAME = ("per", "type", "max_", "min_", "payable", "not_payable")
 _BETWEEN_NAMES = pattern(
     r"""(?:[\s,/&()]|\b(?:and|or|nor|a|an|the|e\.g\.|CPT|CDT|HCPCS|codes?|as well as)(?!\w))*"""
 )
@@ -60,6 +61,30 @@ def within(facts: Iterable[Fact], start: int, end: int) -> list[Fact]:
 def term_kind(label: str) -> str | None:
     condition = schema().conditions.get(label)
     return condition.term_kind if condition else None
+
+
+def complete_names(mentions: Sequence[Mention], text: str, linker: ContextLinker) -> list[Mention]:
+    """Extends a service to the longer name of a term that the text goes on to spell out."""
+    lexicon = linker.linker.lexicon("service")
+    found = list(mentions)
+    for mention in sorted(mentions, key=lambda mention: mention.start):
+        if mention not in found or term_kind(mention.label) != "service":
+            continue
+        names = linker.link("service", text[mention.start : mention.end])
+        end = max(
+            (lexicon.longest_name(text, mention.start + name.start) for name in names), default=0
+        )
+        inside = [other for other in found if mention.end <= other.start < end]
+        if end > mention.end and not any(
+            other.label.startswith(_NEVER_IN_A_NAME) for other in inside
+        ):
+            found = [
+                other
+                for other in found
+                if other != mention and (other not in inside or other.end > end)
+            ]
+            found.append(replace(mention, end=end))
+    return found
 
 
 def read_facts(mentions: Sequence[Mention], text: str, linker: ContextLinker) -> list[Fact]:

@@ -44,7 +44,8 @@ class Inheritance:
                 self._from_sentence_start(draft, clauses[0])
                 self._from_introduction(draft)
                 for above in self._above(segment):
-                    _fill(draft, above.facts, _FROM_ABOVE)
+                    is_prose = above.segment.kind == "heading" and above.segment.has_verb
+                    _fill(draft, () if is_prose else above.facts, _FROM_ABOVE)
                 self._drafts.append(draft)
         return self._drafts
 
@@ -79,6 +80,8 @@ class Inheritance:
             if draft.get(*CAPS, "min_units"):
                 _fill(draft, above.facts, (*_COUNTING, *EXCEPTIONS))
             if not having(above.facts, *ANCHORS) or not self._continues(draft, above):
+                if above.segment.kind == "lead_in" and above.segment.has_verb:
+                    return
                 continue
             draft.sources.append(above)
             if (
@@ -140,6 +143,8 @@ class Inheritance:
         topic, source = self._topic(draft, role)
         if own and not self._is_short_for(own, topic, draft) and not self._row_code(draft, own):
             topic, source = own, None
+        elif own:
+            draft.stand_ins |= {fact.start for fact in own}
         elif not topic and later:
             topic = having(later[0].facts, "service")
         draft.facts += [replace(fact, condition=role) for fact in topic]
@@ -206,7 +211,12 @@ class Inheritance:
         if not draft.get(*SCOPES) or not source.is_anchored:
             is_other_age = bool(draft.get(*AGES))
             _fill(draft, source.facts, [c for c in _FROM_ABOVE if not (is_other_age and c in AGES)])
-        if draft.get("period") and not draft.is_anchored and same_sentence:
+        if (
+            draft.get("period")
+            and not draft.is_anchored
+            and same_sentence
+            and having(draft.clause.facts, *SCOPES)
+        ):
             _fill(draft, source.facts, (*CAPS, "per"))
 
     def _from_introduction(self, draft: Draft) -> None:

@@ -7,11 +7,16 @@ phrase where they describe a service, a cause or a kind of member. Otherwise the
 import re
 from dataclasses import replace
 
+from ..linking.codes import stated_codes
 from ..linking.linker import ACTION
+from ..linking.words import stems
+from ..mention import Mention
+from ..values.ages import PERSON
 from ..wording import pattern
 from .draft import Draft
 from .facts import CAPS, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having
-from .unread import CONDITIONAL, EXCEPTION, MARKER, OPENS_CLAUSE, Place, Unread
+from .unread import CONDITIONAL, EXCEPTION, MARKER, OPENS_CLAUSE, Unread
+from .vocabulary import is_filler, may_be_a_service
 
 _HEDGE = pattern(
     r"""\b(?:may|might) (?:also )?(?:be (?:required|needed|subject|limited|denied)|require|need)\b
@@ -23,6 +28,8 @@ _IS_COVERED = pattern(
 )
 _SPLITS_THE_COUNT = pattern(rf"\b(?:{EXCEPTION}|per|each)\b")
 _PURPOSE = pattern(r"for (?:the )?(?:placement|correction|purpose|diagnosis|evaluation) of\b")
+_FRONTED = pattern(rf"(?:{CONDITIONAL}|{EXCEPTION}|for)\b")
+_MEMBERS = pattern(rf"\W*(?:for|to) (?:an?\s|the\s)?(?=(?:[\w-]+\s){{0,2}}{PERSON}\b)")
 _CAUSE = pattern(r"\W*(?:due to|because of|caused by|resulting from|as a result of)\s")
 _DANGLING_ACTION = pattern(rf"\b{ACTION}s? (?:of|to|for)(?: the following\b.*)?[\s:]*$")
 _PREDICATE = pattern(r"\s(?:is|are|will|shall|may|must|can\w*|should|requires?)\b")
@@ -43,17 +50,17 @@ _LONGEST_PHRASE = 24
 _LONGEST_QUOTATION = 14
 
 
-def check_qualifiers(draft: Draft, others: list[Draft], read: list[Place], text: str) -> None:
-    """`others` are all the drafts of the passage, and `read` the places of all its mentions."""
+def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention], text: str) -> None:
+    """`others` are all the drafts of the passage, and `mentions` all its mentions."""
     for clause in (draft.clause, *draft.sources):
         if hedge := _HEDGE.search(text, clause.start, clause.end):
             draft.withhold(f'It says "{hedge[0]}", so it may not hold for every claim.')
     if _only_asks_for_review(draft):
         return
-    unread = Unread(draft, read, text)
+    unread = Unread(draft, mentions, text)
     first = next(d.clause for d in others if d.clause.segment is draft.clause.segment)
     clauses = [draft.clause, *draft.sources]
-    if first is not draft.clause and OPENS_CLAUSE.match(unread.text, first.start):
+    if first is not draft.clause and _FRONTED.match(unread.text, first.start):
         clauses.append(replace(first, end=max(text.find(",", first.start, first.end), first.start)))
     for clause in clauses:
         if _DANGLING_ACTION.search(unread.text, clause.start, clause.end):
@@ -76,7 +83,9 @@ def _only_asks_for_review(draft: Draft) -> bool:
 def _account_for(draft: Draft, start: int, end: int, text: str) -> None:
     if _is_circumstance_of_coverage(draft, start, end, text):
         draft.partial = True
-    elif not (_keep_as_cause(draft, start, end, text) or _keep_in_name(draft, start, end, text)):
+    elif not any(
+        keep(draft, start, end, text) for keep in (_keep_as_cause, _keep_as_members, _keep_in_name)
+    ):
         draft.withhold(_depends_on(text[start:end]))
 
 
@@ -104,7 +113,7 @@ def _is_circumstance_of_coverage(draft: Draft, start: int, end: int, text: str) 
 def _phrase(start: int, end: int, text: str) -> str | None:
     """The words up to the verb of their sentence, if they make a whole noun phrase."""
     words = text[start:end]
-    verb = None if re.search(r"\b(?:that|which)\b", words) else _PREDICATE.search(words)
+    verb = None if re.search(r"\b(?:that|which|who)\b", words) else _PREDICATE.search(words)
     phrase = _LOOSE_END.sub("", words[: verb.start()] if verb else words)
     is_whole = not (OPENS_CLAUSE.search(phrase) or _CUT_SHORT.search(phrase))
     return phrase if is_whole and 0 < len(phrase.split()) <= _LONGEST_PHRASE else None
@@ -125,6 +134,20 @@ def _keep_as_cause(draft: Draft, start: int, end: int, text: str) -> bool:
     return False
 
 
+def _keep_as_members(draft: Draft, start: int, end: int, text: str) -> bool:
+    """ "For members who use insulin" becomes a risk category that a reviewer can link."""
+    opening = _MEMBERS.match(text, start, end)
+    if not opening or not draft.is_anchored or draft.get("risk_category"):
+        return False
+    words = re.split(r",(?! (?:\w+ ){0,3}(?:and|or)\b)", text[opening.end() : end])[0]
+    rest = text[opening.end() + len(words) : end]
+    phrase = _phrase(opening.end(), opening.end() + len(words), text)
+    if not phrase or not all(map(is_filler, stems(rest))) or len(phrase.split()) < 2:
+        return False
+    draft.facts.append(_unlinked("risk_category", opening.end(), phrase))
+    return True
+
+
 def _keep_in_name(draft: Draft, start: int, end: int, text: str) -> bool:
     """Makes "local anesthesia as a separate charge" one unlinked service."""
     names = [fact for fact in draft.get("service") if fact.start < start]
@@ -132,11 +155,20 @@ def _keep_in_name(draft: Draft, start: int, end: int, text: str) -> bool:
         return False
     first = min(fact.start for fact in names)
     phrase = _phrase(first, end, text)
-    if phrase and first + len(phrase) > start:
+    if (
+        phrase
+        and first + len(phrase) > start
+        and may_be_a_service(phrase)
+        and not _has_codes(names)
+    ):
         draft.facts = [fact for fact in draft.facts if fact not in names]
         draft.facts.append(replace(_unlinked("service", first, phrase), score=names[0].score))
         return True
     return False
+
+
+def _has_codes(names: list[Fact]) -> bool:
+    return any(stated_codes("service", fact.name) for fact in names)
 
 
 def _check_lead_ins(draft: Draft, unread: Unread, text: str) -> None:

@@ -5,27 +5,40 @@ import re
 from ....kg.schema import schema
 from ..wording import pattern
 from .draft import Draft
-from .facts import AGES, CAPS, SCOPES, SERVICE_ROLES, Fact
-from .vocabulary import says_what
+from .facts import AGES, ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, having
+from .vocabulary import says_what, sounds_like_a_service
 
 _EXCLUSIVE = pattern(
-    r"\b(?:only|limited to|restricted to|reserved for|confined to|solely|must be|age limit)\b"
+    r"\b(?:only|limited to|restricted to|reserved for|confined to|solely|must be (?:at least|under|between|age)|age limit)\b"
 )
 _GRANTED = pattern(
     r"\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed|provided|offered)\b"
 )
+_MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
+_REFUSES = pattern(r"\b(?:not?|never|cannot|den\w+|exclu\w+|non-?covered|limit\w*)\b|n't")
+_DENIED = pattern(
+    r"\b(?:not|no|non|without|outside)\b(?:[\s-](?!cover|pay|paid|more|exceed|reimb|allow)\w+){0,4}[\s-]$"
+)
+_NEAR = 50
 _AFTERWARDS = pattern(r"\b(?:after|following|subsequent to|previous\w*|history of|already)\b")
 _ALONGSIDE = pattern(r"\b(?:with|includes?|included|part of)\b")
 
 
 def names_a_service(draft: Draft) -> bool:
     """Also drops the unlinked phrases that cannot be services."""
+    is_weak = not draft.get(*CAPS, "type") and "prior_authorization" not in draft.values("requires")
+    # Much that is no service "must be documented" or "is covered only" for someone.
+    is_service = sounds_like_a_service if is_weak and _by_patterns(draft) else says_what
     draft.facts = [
         fact
         for fact in draft.facts
-        if fact.linked or fact.condition not in SERVICE_ROLES or says_what(fact.value)
+        if fact.linked or fact.condition not in SERVICE_ROLES or is_service(fact.value)
     ]
     return bool(draft.get(draft.subject))
+
+
+def _by_patterns(draft: Draft) -> bool:
+    return all(fact.score == 1 for fact in draft.get(draft.subject))
 
 
 def only(draft: Draft, text: str) -> Fact | None:
@@ -48,8 +61,11 @@ def states_a_scope(draft: Draft, text: str) -> bool:
     # In a list of what is covered for some, another list may cover the same for others.
     if segment.lead_in and segment.is_item:
         return False
-    is_cell = segment.cell is not None and not segment.has_verb
-    return is_cell or bool(_GRANTED.search(segment.text))
+    if segment.cell is not None and not segment.has_verb:
+        return True
+    is_linked = all(fact.linked for fact in (*own, *draft.get("service")))
+    is_specific = having(own, *AGES, "body_part", "diagnosis", "risk_category")
+    return bool(is_linked and is_specific and _GRANTED.search(segment.text))
 
 
 def check_soundness(draft: Draft, text: str) -> None:
@@ -66,12 +82,28 @@ def check_soundness(draft: Draft, text: str) -> None:
         _check_exclusion(draft, text)
     elif draft.get(*CAPS) and not draft.get("period", "per"):
         draft.withhold("It states a limit, but no period that a rule can hold.")
+    for fact in draft.get(
+        "risk_category", "program", "diagnosis", "place", "body_part", "prior_service"
+    ):
+        denied = _DENIED.search(text, max(fact.start - _NEAR, 0), fact.start)
+        if denied and not any(cue.start <= denied.start() < cue.end for cue in draft.get(*ANCHORS)):
+            draft.withhold(
+                f'It is for cases that are "{text[denied.start() : fact.end]}", which a rule cannot say.'
+            )
+    if _grants_more_than(draft, text):
+        draft.withhold("It allows more than a number, and states no maximum.")
     if draft.get("min_units") and not draft.get("requires"):
         draft.withhold("It states a threshold, but not what is required beyond it.")
     if draft.type == "non_coverage" and draft.get("period", "per"):
         if not draft.get("prior_service", "no_prior_service"):
             draft.withhold("It refuses a service within a period, but not after what.")
     _drop_idle_facts(draft)
+
+
+def _grants_more_than(draft: Draft, text: str) -> bool:
+    words = " ".join(text[clause.start : clause.end] for clause in (draft.clause, *draft.sources))
+    is_beyond = any(_MORE_THAN.search(text, 0, cap.start) for cap in draft.get(*CAPS))
+    return is_beyond and not _REFUSES.search(words) and not draft.get("unless")
 
 
 def _check_exclusion(draft: Draft, text: str) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..linking.words import stems
+from ..mention import Mention
 from ..wording import any_of, blank, parentheses, pattern
 from .clauses import Clause
 from .draft import Draft
@@ -53,20 +54,37 @@ _GLOSS = pattern(r"(?<=\0)\s?[-–—]\s[^,;\0]*(?=, which)")
 _HARMLESS_ASIDE = pattern(
     r"\((?:includ|which|e\.g|i\.e|such as|for example|see\b|also|up to the day|[^a-z]*\))"
 )
-_NAME_OR_CITATION = re.compile(r"(?<=[a-z,] )(?:[A-Z][\w&-]*\s?)+|§\S*|\b\d[\d.]*[.-]\d\S*")
+_NAME_OR_CITATION = re.compile(
+    r"\b(?:by|under|from|of|to|the|The|per|for) (?:[A-Z][\w&-]*\s?)+|§\S*|\b\d[\d.]*[.-]\d\S*"
+)
 
 
 class Unread:
     """The text of a passage with all that a draft expresses, or need not, struck out."""
 
-    def __init__(self, draft: Draft, read: list[Place], text: str) -> None:
+    def __init__(self, draft: Draft, mentions: list[Mention], text: str) -> None:
         self._draft = draft
         # A term's label may hold words that its mention does not: "liners under a restoration".
         self._expressed = {word for fact in draft.facts for word in stems(fact.label)}
         facts = [(fact.start, fact.end) for fact in draft.facts]
+        read = [(m.start, m.end) for m in mentions if self._is_read(m)]
         self.text = blank(text, [*read, *facts, *self._left_to_review(text)], _READ)
         self.text = blank(self.text, filter(self._is_harmless, parentheses(self.text)))
         self.text = blank(self.text, self._explanations())
+
+    def _is_read(self, mention: Mention) -> bool:
+        """Whether the draft has what the mention says, or a sibling clause states its own rule."""
+        draft = self._draft
+        if any(mention.start < f.end and f.start < mention.end for f in draft.facts):
+            return True
+        is_own = draft.clause.start <= mention.start < draft.clause.end
+        if mention.label in SERVICE_ROLES:
+            return not is_own or mention.start in draft.stand_ins
+        return (
+            mention.label.startswith(("type", "covered_only"))
+            or mention.label.endswith("_age")
+            or (not is_own and mention.label.startswith(("max_", "per")))
+        )
 
     def _left_to_review(self, text: str) -> Iterator[Place]:
         """What follows "unless medically necessary" is for the person who reviews the claim."""

@@ -4,6 +4,7 @@ import re
 
 from ..linking.words import EMPTY_WORDS, SERVICE_NOUN, head, stems
 from ..values.ages import PERSON
+from ..wording import pattern
 
 _FILLER = frozenset(
     stems(
@@ -49,9 +50,18 @@ _NOT_A_SERVICE = frozenset(
         membership coverage requirement criterion criteria condition circumstance reason purpose
         example note definition term word this that these those it they there we you who what which
         each other following below above one both either neither none nothing anything everything
-        spouse parent guardian relative family person caregiver quadrant tooth arch mue ncci ptp cms list table chart
+        spouse parent guardian relative family person caregiver quadrant tooth arch descriptor paraprofessional user file refund situation operation sharing mue ncci ptp cms list table chart
         """
     )
+)
+LIMITING = pattern(
+    r"""\b(?:(?<!not\s)limited to|(?:not|cannot) exceed|(?:no|not) more than|maximum of
+    |only (?:when|if|for)|eligible for additional|optional treatment
+    |(?:least|less) (?:costly|expensive))\b"""
+)
+_NOT_A_NAME = pattern(
+    r"""^(?:please|call|contact|keep|view|show|see|refer|ask|use|report|send|submit|bill|get|general$)\b
+    |\b(?:you|we|our|us|(?-i:Section|SECTION|Chapter|Step)|member services)\b|^\W*[\d/]+$|[=$]"""
 )
 _PERSON = re.compile(rf"{PERSON}$", re.IGNORECASE)
 
@@ -67,9 +77,10 @@ def says_what(name: str) -> bool:
 
 def may_be_a_service(name: str) -> bool:
     first_noun = _first_noun(name)
-    if not says_what(name) or _PERSON.search(first_noun):
+    if not says_what(name) or _PERSON.search(first_noun) or _NOT_A_NAME.search(name):
         return False
-    return head(name) not in _NOT_A_SERVICE or bool(re.search(r"services?$", first_noun))
+    is_service = re.search(r"(?i)(?:services?|codes?)$", re.split(r"\s(?:of|for)\s", first_noun)[0])
+    return head(name) not in _NOT_A_SERVICE or bool(is_service)
 
 
 def _first_noun(name: str) -> str:
@@ -77,4 +88,7 @@ def _first_noun(name: str) -> str:
 
 
 def sounds_like_a_service(name: str) -> bool:
-    return may_be_a_service(name) and SERVICE_NOUN.search(name) is not None
+    return (
+        may_be_a_service(name)
+        and SERVICE_NOUN.search(re.split(r"\s(?:of|for)\s(?=the|a)", name)[0]) is not None
+    )

@@ -18,6 +18,7 @@ MODIFIER_CODE = r"(?<!\w)(?-i:[A-Z][A-Z\d]|\d[A-Z\d])(?!\w)"
 Coded = tuple[str, int, int]
 
 _SERVICES = re.compile(SERVICE_CODES)
+_PLACE_NUMBERING = re.compile(r"\bPOS\b|place of service|\(\d\d\)|^(?:\d\d|[\s,/]|and|or)+$", re.I)
 _TOOTH_NUMBERING = re.compile(
     r"(?:\b(?:teeth|tooth|number(?:s|ed)?)\s|#|^\W*)(?=" + TEETH + ")", re.I
 )
@@ -51,7 +52,8 @@ def _diagnoses(text: str) -> Iterator[Coded]:
 
 
 def _places(text: str) -> Iterator[Coded]:
-    return ((match[0], *match.span()) for match in re.finditer(r"\b\d\d\b", text))
+    numbers = re.finditer(r"\b\d\d\b", text) if _PLACE_NUMBERING.search(text) else ()
+    return ((match[0], *match.span()) for match in numbers)
 
 
 def _modifiers(text: str) -> Iterator[Coded]:

@@ -23,6 +23,8 @@ _LONGEST_INCOMPLETE_NAME = 5
 def dental_documents(passages: Iterable[Passage]) -> set[str]:
     found: dict[str, list[bool]] = {}
     for passage in passages:
+        if passage.columns and passage.text[:1] == "D":
+            continue  # A long table of codes says little about the rest of its document.
         found.setdefault(passage.document, []).append(bool(_DENTAL.search(passage.full_text)))
     return {name for name, hits in found.items() if sum(hits) >= _DENTAL_SHARE * len(hits)}
 
@@ -56,9 +58,11 @@ class ContextLinker:
 
     def _completed(self, phrase: str) -> tuple[str, ...]:
         """Under the heading "Dentures", "repairs" are denture repairs."""
-        if len(phrase.split()) > _LONGEST_INCOMPLETE_NAME:
-            return ()
         lexicon = self.linker.lexicon("service")
+        if len(phrase.split()) > _LONGEST_INCOMPLETE_NAME or not lexicon.knows_all(phrase):
+            return ()
+        if not set(stems(phrase)) - EMPTY_WORDS and not phrase.lower().startswith("all "):
+            return ()
         words = [*reversed(self._titles.split()), *(["dental"] if self.is_dental else [])]
         for word in words:
             term_ids = lexicon.find(f"{word} {phrase}", exact=True)

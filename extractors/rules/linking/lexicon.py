@@ -17,6 +17,8 @@ from ..wording import plain, without_parentheses
 from .words import ACTIONS, DENTAL_WORDS, EMPTY_WORDS, SERVICE_NOUN, head, short_name, stems
 
 _DENTAL_CODE = re.compile(r"D\d{4}")
+_TOKEN = re.compile(r"[\w-]+|[.\n|•]")
+_ENDS_A_NAME = (".", "\n", "|", "•", "is", "are")
 _SHORTEST_MISSPELLING = 6
 # A name that fits more terms than this says too little to be linked to them.
 _MOST_NARROWER_TERMS = 16
@@ -53,6 +55,7 @@ class Lexicon:
         self._by_word: dict[str, list[_Name]] = defaultdict(list)
         self._found: dict[tuple[str, bool], tuple[str, ...]] = {}
         self._neighbours: dict[str, list[str]] = {}
+        self._openings: set[tuple[str, ...]] = set()
         for term in terminology.of_kind(kind):
             texts = [plain(text) for text in (term.label, *term.synonyms)]
             for text in dict.fromkeys([*texts, *map(without_parentheses, texts)]):
@@ -65,6 +68,8 @@ class Lexicon:
         if name.words and ":" not in name.term_id:
             self._by_words[name.words].append(name)
             self._by_core[name.words - _OPTIONAL].append(name)
+            in_order = stems(name.text)
+            self._openings.update(in_order[:length] for length in range(1, len(in_order) + 1))
 
     def find(self, name: str, *, exact: bool = False) -> tuple[str, ...]:
         """The terms of that name or, unless `exact`, the narrower ones that it sums up."""
@@ -72,6 +77,25 @@ class Lexicon:
         if key not in self._found:
             self._found[key] = self._find(*key)
         return self._found[key]
+
+    def longest_name(self, text: str, start: int) -> int:
+        """Where the longest name that starts at a place ends, if the text has it word for word."""
+        longest, so_far = start, ()
+        for word in _TOKEN.finditer(text, start):
+            if not (own := stems(word[0])):
+                if word[0] in _ENDS_A_NAME:
+                    break
+                continue
+            so_far += own
+            if so_far not in self._openings:
+                break
+            if frozenset(so_far) in self._by_words:
+                longest = word.end()
+        is_open = text.count("(", start, longest) > text.count(")", start, longest)
+        return longest + (is_open and text[longest : longest + 1] == ")")
+
+    def knows_all(self, name: str) -> bool:
+        return all(word in self._by_word or word in _OPTIONAL for word in stems(name))
 
     def _find(self, name: str, exact: bool) -> tuple[str, ...]:
         spellings = list(self._spellings(frozenset(stems(name))))
@@ -128,7 +152,9 @@ class Lexicon:
         if self._kind == "service":
             fewest = min((len(other.short - core) for other in found), default=0)
             found = [other for other in found if len(other.short - core) == fewest]
-            if fewest and len(core) == 1:
+            if codes_only and fewest:
+                found = found if fewest == 1 == len({other.term_id for other in found}) else []
+            elif fewest and len(core) == 1:
                 # One word sums up groups ("complete dentures", "partial dentures") or nothing.
                 found = [o for o in found if self._terminology.children(self._kind, o.term_id)]
                 found = found if fewest == 1 < len({other.term_id for other in found}) else []
@@ -177,9 +203,6 @@ class Lexicon:
     def is_dental(self, term_id: str) -> bool:
         codes = self._codes(term_id)
         return bool(codes) and all(map(_DENTAL_CODE.match, codes))
-
-    def knows(self, word_stem: str) -> bool:
-        return word_stem in self._by_word and word_stem not in EMPTY_WORDS
 
     def search(self, phrase: str, limit: int) -> list[tuple[str, str, float]]:
         """Term ids that share words with a phrase, each with its nearest name and their overlap."""

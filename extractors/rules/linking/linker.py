@@ -11,8 +11,8 @@ from .lexicon import Lexicon
 from .words import ACTIONS, is_plural, stems
 
 _SEPARATOR = pattern(r"(?:\s*(?:[,;/•&]|\b(?:and/or|and|or|nor|as well as)\b)\s*)+")
-_ARTICLE = pattern(r"(?:(?:a|an|the|all|any|both|either|other|for|at)\s+)*")
-_LONGEST_NAME_IN_PIECES = 6
+_ARTICLE = pattern(r"(?:(?:a|an|the|all|any|both|either|for|at)\s+)*")
+_LONGEST_NAME_IN_PIECES = 7
 ACTION = any_of(ACTIONS)
 # What surely applies to each name in a list: "repair of crowns and bridges" is not about bridges.
 _SHARED_START = pattern(
@@ -45,6 +45,7 @@ class Linker:
     def __init__(self, terminology: Terminology) -> None:
         self.terminology = terminology
         self._lexicons: dict[str, Lexicon] = {}
+        self._links: dict[tuple[str, str], list[Link]] = {}
 
     def lexicon(self, kind: str) -> Lexicon:
         if kind not in self._lexicons:
@@ -53,6 +54,11 @@ class Linker:
 
     def link(self, kind: str, phrase: str) -> list[Link]:
         """Each name in the phrase. A name that comes with its codes is linked to those alone."""
+        if (kind, phrase) not in self._links:
+            self._links[kind, phrase] = self._link(kind, phrase)
+        return self._links[kind, phrase]
+
+    def _link(self, kind: str, phrase: str) -> list[Link]:
         codes = stated_codes(kind, phrase)
         coded = [Link(start, end, phrase[start:end], (code,)) for code, start, end in codes]
         if coded and kind != "service":
@@ -66,6 +72,10 @@ class Linker:
 def _stands_apart(name: Link, codes: list[Link], phrase: str) -> bool:
     """Whether a name is a further member of the list, rather than the wording of some code."""
     if any(name.start <= code.start < name.end for code in codes):
+        return False
+    if re.match(r"[\w\s/-]{0,40}\([^()]*\d{4}", phrase[name.end :]) and not re.match(
+        r"\s(?:and|or)\s", phrase[name.end :]
+    ):
         return False
     describes_first_code = re.match(r"\W*(?:\w+ codes?\s)?$", phrase[: codes[0].start])
     if describes_first_code and re.match(r"\s*[-–—:]?\s*(?!and |or )\w", phrase[codes[0].end :]):

@@ -6,7 +6,7 @@ from functools import lru_cache
 _PREFIX = re.compile(r"\b(non|re|pre|post|intra|extra|peri|semi|over|multi|x|bite)-\s?(?=[a-z])")
 _SPLIT_COMPOUND = re.compile(r"\b(x|bite|non)\s(?=[a-z])")
 _WORD = re.compile(r"[^\W_]+")
-_ASIDE = re.compile(r"\s[-–—]\s|[—–,;:(]")
+_ASIDE = re.compile(r"\s[-–—]\s|[—–,;:(]|\sto (?:enable|allow|aid|help)\s")
 _AFTER_HEAD = re.compile(r"\s(?:of|for|with|without|to|in|on|by|over|under|per|that|using)\s")
 
 _IRREGULAR = {
@@ -108,10 +108,11 @@ EMPTY_WORDS = _stems_of(
 DENTAL_WORDS = _stems_of("dental oral")
 
 
-def stems(text: str) -> list[str]:
+@lru_cache(maxsize=65536)
+def stems(text: str) -> tuple[str, ...]:
     joined = _SPLIT_COMPOUND.sub(r"\1", _PREFIX.sub(r"\1", text.lower().replace("-based", "")))
     found = (stem(word) for word in _WORD.findall(joined))
-    return [word for word in found if word not in _FUNCTION_WORDS]
+    return tuple(word for word in found if word not in _FUNCTION_WORDS)
 
 
 def short_name(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
+from ..screening import has_a_rule_word
 from ..segments import Segment
 from ..wording import pattern
 from .phrases import Phrases
@@ -13,7 +14,9 @@ from .services import ServiceFinder
 from .sheet import Sheet
 from .tables import column_kind, mark_cell, mark_header
 
-_IDIOM = pattern(r"\b(?:but\s)?(?:is\s|are\s)?not limited to\b|\bwhether or not\b")
+_IDIOM = pattern(
+    r"\b(?:but\s)?(?:is\s|are\s)?not limited to\b|\bwhether or not\b|\b(?:24 hours a day|(?:7|seven) days a week)"
+)
 
 
 def find_mentions(segments: list[Segment], linker: ContextLinker) -> list[Mention]:
@@ -25,11 +28,16 @@ def _read(segment: Segment, linker: ContextLinker) -> Sheet:
     if segment.kind == "column":
         mark_header(sheet)
         return sheet
+    if segment.describes_code:
+        return sheet
     if segment.cell is not None and mark_cell(sheet):
         return sheet
     for idiom in sheet.find(_IDIOM):
         sheet.unread = sheet.unread.replace(idiom[0], " " * len(idiom[0]))
     phrases = Phrases(sheet, linker)
+    if segment.has_verb and not has_a_rule_word(segment.text):
+        ServiceFinder(sheet, phrases).mark_topic()
+        return sheet
     mark_circumstances(sheet)
     mark_requirements(sheet)
     mark_refusals(sheet)

@@ -34,21 +34,23 @@ _END = pattern(
     rf"""{READ}|[;:!?|]|\.(?!\w)(?<!e\.g\.)|\)|{VERB}
     |\b(?:when|whenever|if|unless|where|while|that|which|who|whose|because|since|except|excluding
         |other than|but|only|not|including|such as|once|twice|up to|more|limited(?= to)|separately
-        |no (?=more)|combined|together|also|as long|regardless|per|every|required)\b"""
+        |no (?=more)|might|directly|combined|together|also|as long|regardless|per|every|required)\b"""
 )
 _TAIL = pattern(
     rf"""\s?[—–]|\s-\s|\s(?:for|on|in|to|with|without|by|as(?! well)|at|during|due|from|over|under|after
     |before|following|within|beyond|through|prior to|via|using|utilizing|involving|outside
     |{_PARTICIPLE})\b"""
 )
-_LOOSE_END = pattern(r"(?:[\s,(/\-–—\"]|\b(?:and|or|nor|a|an|the|of|for|on|in|to|at|by|with)\b)+$")
+_LOOSE_END = pattern(
+    r"(?:[\s,(/\-–—\"]|(?<!-)\b(?:and|or|nor|a|an|the|of|for|on|in|to|at|by|with)\b)+$"
+)
 _NOT_A_NOUN = pattern(
     r"""(?:it|they|them|this|these|those|that|there|following|same|above|one|either|both|which|what
     |for|on|in|to|with|without|by|as|at|during|due|from|over|under|after|before|within|beyond)(?![\w-])"""
 )
 _ACTION_ON = pattern(r"\b(?:repairs?|adjustments?|modifications?|additions?|upgrades?)$")
 _CODED_NAME = pattern(
-    rf"""(?:(?!{VERB}|\b(?:with|when|if|after|following|unless|except|not|during|as)\b)[^();:]){{1,100}}
+    rf"""(?:(?!{VERB}|\b(?:(?<!s\s)with|when|if|after|following|unless|except|not|during|as|addition)\b)[^();:]){{1,100}}
     \((?:e\.g\.,?\s)?(?:\w+\s){{0,3}}{SERVICE_CODE}[^()]*\)"""
 )
 _LONGEST_TAIL = 9
@@ -74,6 +76,21 @@ class Phrases:
         if end <= start or not re.search(r"\w\w", text[start:end]):
             return None
         return start, self._before_tail(kind, flat, start, end)
+
+    def scope_after(self, position: int, kind: str) -> Place | None:
+        """A comma ends a scope unless the list goes on to a last "and" or "or" of its own."""
+        place = self.after(position, kind)
+        words = without_parentheses(self.words(place)) if place else ""
+        if not place or "," not in words:
+            return place
+        second = self.after(place[0] + words.index(",") + 1, kind)
+        links = self._linker.link(kind, self.words(second)) if second else []
+        is_list = (
+            links
+            and links[0].term_ids
+            or (re.search(r"\b(?:and|or)\b", words) and len(words.split()) < _LONGEST_TAIL)
+        )
+        return place if is_list else (place[0], place[0] + words.index(","))
 
     def _coded_name_end(self, start: int) -> int:
         """A code in parentheses ends a name, whatever its words: "exam under age 3 (D0145)"."""
@@ -106,7 +123,7 @@ class Phrases:
         ]
         if not tails:
             return end
-        for longer in reversed([*tails[1:], end]):
+        for longer in (self._trimmed(start, at) for at in reversed([*tails[1:], end])):
             is_near = len(flat[tails[0] : longer].split()) <= _LONGEST_TAIL
             if is_near and self._names_terms(kind, text[start:longer]):
                 return longer

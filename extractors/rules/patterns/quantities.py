@@ -10,6 +10,7 @@ from ..values.periods import LENGTH, PERIOD
 from ..wording import any_of, pattern
 from .sheet import Sheet
 
+_ANY_DATE = pattern(rf"{DAY_OF_YEAR}|\d{{4}}-\d\d-")
 _FOR_DATES = r"(?:(?:for|with) (?:dates? of service|services(?: \w+)?)\s)?"
 _BETWEEN_DATES = pattern(rf"\b(?:from|between) {DATE},?\s?(?:and|to|through|[-–])\s?{DATE}")
 _FROM_DATE = pattern(
@@ -22,7 +23,7 @@ _YEAR_BOUNDS = pattern(
 )
 _AGE_GROUP = pattern(
     r"""(?:\b(?:for|to) (?:\w+\s)?|^)(?P<it>adults?|children|child|pediatric)
-    (?:(?<=s)|(?<=children)|(?= (?:members?|participants?|recipients?|patients?|clients?|dental)))\b"""
+    (?:(?<=s)|(?<=children)|(?= (?:members?|participants?|recipients?|patients?|clients?|dental)))\b(?!')"""
 )
 
 _EACH = (
@@ -48,6 +49,7 @@ _PER = {
     )
     for choice, words in _PARTS.items()
 }
+_ANY_PER = pattern(r"\b(?:per|each|any|same|single|that|tooth|arch|quadrant)\b|/")
 _SAME_PROVIDER = pattern(
     r"""\b(?:by|to) (?:a|the) (?:dentist|provider|office|practice)(?: or \w+)?
     \s(?:who|that) (?:originally\s)?(?:placed|provided|made|delivered|inserted) (?:it|them|the \w+)"""
@@ -63,9 +65,10 @@ _BILLING_UNIT = pattern(r"\s[-–—]\s?per (?:tooth|quadrant|arch)\b")
 _LENGTH_AFTER = pattern(
     rf"{LENGTH}(?= (?:of|after|following|from|post|fitting|follow|aftercare)\b)"
 )
+_WAITING_TIME = pattern(rf"{LENGTH}(?= (?:after|following)\b)")
 _AMOUNT = pattern(MONEY)
 _COST_SHARING = pattern(
-    r"""co-?pay|coinsurance|deductible|premium|out-of-pocket|you pay|you will pay|your (?:cost|share)
+    r"""co-?pay|coinsurance|deductible|premium|out-of-pocket|you (?:\S+\s)?pay|your (?:cost|share)
     |income|penalty|\bfine\b"""
 )
 _ALLOWANCE = r"""(?:limit\w*|maximum|max\b|up to|exceed|cap\w*|allowance|(?:more|greater) than
@@ -107,12 +110,8 @@ _CODES = re.compile(SERVICE_CODES)
 
 def mark_circumstances(sheet: Sheet) -> None:
     """Dates, ages, periods and `per`: all that holds a number which is not a count."""
-    for match in sheet.find(_BETWEEN_DATES):
-        sheet.mark("effective_from", *match.span())
-        sheet.mark("effective_to", *match.span())
-    sheet.mark_all("effective_from", _FROM_DATE)
-    sheet.mark_all("effective_to", _TO_DATE)
-    sheet.mark_all("period_start", _YEAR_BOUNDS)
+    if _ANY_DATE.search(sheet.text):
+        _mark_dates(sheet)
     groups = [match.span("it") for match in sheet.find(_AGE_GROUP)]
     stated = list(find_ages(sheet.unread))
     groups = [group for group in groups if not any(0 <= at - group[0] < _NEAR for at, _ in stated)]
@@ -123,9 +122,20 @@ def mark_circumstances(sheet: Sheet) -> None:
         if "per" in match[0] or sheet.marks or _COUNT.search(sheet.unread):
             sheet.strike(*match.span())
     _mark_periods(sheet)
-    for choice, wanted in (*_PER.items(), ("surface", _PER["surface"])):
-        sheet.mark_all(f"per={choice}", wanted)
+    if _ANY_PER.search(sheet.unread):
+        # A surface may come before its tooth or after it: "per tooth and surface".
+        for choice in (*_PER, "surface"):
+            sheet.mark_all(f"per={choice}", _PER[choice])
     sheet.mark_all("per=provider", _SAME_PROVIDER)
+
+
+def _mark_dates(sheet: Sheet) -> None:
+    for match in sheet.find(_BETWEEN_DATES):
+        sheet.mark("effective_from", *match.span())
+        sheet.mark("effective_to", *match.span())
+    sheet.mark_all("effective_from", _FROM_DATE)
+    sheet.mark_all("effective_to", _TO_DATE)
+    sheet.mark_all("period_start", _YEAR_BOUNDS)
 
 
 def _mark_periods(sheet: Sheet) -> None:
@@ -138,10 +148,9 @@ def _mark_periods(sheet: Sheet) -> None:
         is_limit = re.match(
             r"\s(?:\w+\s)?(?:max|limit|cap|allowance|benefit|for|per|and)", after, re.I
         )
-        if not is_adjective or is_limit or words.endswith("ally"):
+        if not is_adjective or (is_limit and len(found) == 1) or words.endswith("ally"):
             sheet.mark("period", start, end)
-    if not sheet.marked("period"):
-        sheet.mark_all("period", _LENGTH_AFTER)
+    sheet.mark_all("period", _WAITING_TIME if sheet.marked("period") else _LENGTH_AFTER)
 
 
 def mark_caps(sheet: Sheet) -> None:
@@ -165,7 +174,7 @@ def mark_caps(sheet: Sheet) -> None:
 def _mark_amounts(sheet: Sheet) -> None:
     for match in sheet.find(_AMOUNT):
         near = sheet.text[max(match.start() - 60, 0) : match.end() + 30]
-        context = " ".join(above.text for above in sheet.segment.parents[-1:])
+        context = " ".join(above.text for above in sheet.segment.parents[-2:])
         if _COST_SHARING.search(f"{context} {near}") or match[0].strip("$ ") == "0":
             sheet.strike(*match.span())
         elif _IS_ALLOWANCE.search(f"{context} {sheet.text}") or (
@@ -219,6 +228,7 @@ def _mark_implied_count(sheet: Sheet) -> None:
             sheet.mark("max_units", *again.span(), strike=False)
     elif words.startswith(("every", "annually", "biennially", "semi")):
         lead_in = sheet.segment.lead_in
-        granted = _GRANTS_EVERY.search(f"{sheet.text} {lead_in.text if lead_in else ''}")
+        above = lead_in.text if lead_in and not sheet.segment.has_verb else ""
+        granted = _GRANTS_EVERY.search(f"{sheet.text} {above}") and "unlimited" not in sheet.text
         if granted and not sheet.marked("requires=doc", "requires=presc"):
             sheet.mark("max_units", periods[0].start, periods[0].end)

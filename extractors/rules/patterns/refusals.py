@@ -29,7 +29,7 @@ _REFUSED = pattern(
     """
 )
 _REFUSING_TITLE = pattern(
-    r"""^(?:(?:general|benefit|plan|service|dental|other)\s)?exclusions\W*$|\bnon-?\s?covered\b
+    r"""^(?:(?:general|benefit|plan|service|dental|other)\s)?exclusions\W*$|^non-?\s?covered\b
     |^excluded (?:services|items|benefits|procedures)|^not covered\W*$"""
 )
 PART_OF = pattern(
@@ -45,7 +45,7 @@ INCLUDES = pattern(
 )
 _NOT_BOTH = pattern(r"\b(?:but not (?:for\s)?both|mutually exclusive)\b")
 _WAITS = pattern(
-    r"\b(?:beginning|starting|no (?:sooner|earlier) than|not until)(?=\s\0+ (?:after|from|following))"
+    r"\b(?:beginning|starting|no (?:sooner|earlier) than|not until)(?=\s\0+\s(?:after|from|following))"
 )
 _BESIDE = pattern(
     r"""(?:(?<=\0\s)|(?<=\d\s)|(?<=\)\s)|(?<=,\s))with\b(?! (?:an?\s)?(?:modifier|diagnos|more))
@@ -53,10 +53,12 @@ _BESIDE = pattern(
     |\bhistory of (?!\w+ disease)"""
 )
 _DONE_WITH = pattern(
-    rf"""\b(?:(?:billed|reported|done|{_DONE}|along|concurrently) with|in (?:conjunction|combination) with)
+    rf"""\b(?:(?:billed|reported|done|{_DONE}|along|concurrently) with|in (?:conjunction|combination) with|in addition to)
     \b(?! (?:an?\s)?(?:modifier|diagnos|more))|\b(?:report|bill) [^,;]{{3,90}} with\b"""
 )
-_SEPARATELY = pattern(r"\bseparately\b|\bseparate (?:reimbursement|payment)|\bboth be\b")
+_SEPARATELY = pattern(
+    r"\bseparately\b|\breport(?:ed|able)?\b|\bseparate (?:reimbursement|payment)|\bboth be\b"
+)
 _BEYOND_A_COUNT = pattern(r"\b(?:more (?:often\s|frequently\s)?than|in excess|exceed)")
 _AGAIN = pattern(r"\b(?:replace|repeat|second|remake|re-?treat)")
 _EITHER_WAY = pattern(

@@ -50,6 +50,9 @@ _NEEDED_AFTER = pattern(
     |required|must)\b"""
 )
 _ALONE = pattern(r"(?:^|[;,(]\s?)$")
+_ABOUT_PAYMENT = pattern(
+    r"\b(?:cover|payable|paid|pays|reimburs|allow|benefit|approv|requir|must|limited|eligible)"
+)
 _EXCUSES = pattern(r"\b(?:unless|except (?:when|where|if|with|as|in|for cases))\b[^;]{0,70}$")
 _MORE = pattern(
     r"""\b(?:additional|more(?! than)|further|extra|earlier|sooner|exceptions?|exceed\w*|beyond|in excess
@@ -75,7 +78,7 @@ _CLINICAL = pattern(
 )
 _ADMINISTRATIVE = pattern(
     r"""\b(?:performed|provided|rendered|furnished|billed|ordered|reported|submitted) (?:by|in|on|with|at)
-    |\benrolled|\bnetwork|\bnot been seen|\bclaim\b|\bmodifier"""
+    |\benrolled|\bnetwork|\bnot been seen|\b(?:Medicare|Part [A-D]|deductible|qualify|applicable|rules)\b|\bclaim\b|\bmodifier"""
 )
 
 
@@ -97,7 +100,12 @@ def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
         return "unless"
     if kind == "medical_necessity":
         is_denied = re.search(r"\bnot (?:\w+\s){0,2}$", before)
-        if is_denied or (match[0].endswith("necessary") and _ATTRIBUTIVE.match(after)):
+        if (
+            is_denied
+            or not _ABOUT_PAYMENT.search(sheet.text)
+            and sheet.segment.has_verb
+            or (match[0].endswith("necessary") and _ATTRIBUTIVE.match(after))
+        ):
             return None
     if kind == "prior_authorization" and _ABOUT_THE_PROCESS.search(sheet.text):
         if not re.search(

@@ -37,7 +37,7 @@ _PROGRAM = pattern(
 )
 _PROGRAM_MEMBERS = pattern(
     rf"""(?P<it>(?:(?:{_NAMED}|and)\s){{0,5}}waiver|\b(?-i:[A-Z]{{3,6}})|foster care)(?:\sprogram)?
-    \s(?:\w+\s)?{PERSON}\b"""
+    \s(?:eligible\s|enrolled\s|participant\s)?{PERSON}\b(?<!(?-i:[A-Z]))"""
 )
 _PROGRAM_TITLE = pattern(rf"(?:(?:{_NAMED}|and)\s){{1,6}}(?-i:Waiver|WAIVER)\b|\b(?-i:EPSDT)\b")
 _BEFORE_PLACE = pattern(r"\b(?:in|at)(?= (?:an?\s|the\s|your\s)?)|\bresid\w+ (?:in|of)")
@@ -83,7 +83,7 @@ def mark_scopes(sheet: Sheet, phrases: Phrases) -> None:
     _mark_earlier_services(sheet, phrases)
     _mark_diagnoses(sheet, phrases)
     for match in sheet.find(_BEFORE_PLACE):
-        place = phrases.after(match.end(), "place")
+        place = phrases.scope_after(match.end(), "place")
         if place and phrases.is_linked(place, "place"):
             _mark_scope(sheet, "place", *place)
     if sheet.marked("max_units", "max_amount", "requires"):
@@ -106,7 +106,7 @@ def _mark_risks(sheet: Sheet, phrases: Phrases) -> None:
             continue
         end = match.end()
         of_what = re.match(r"\s(?:for|of)\s", sheet.unread[end:])
-        if of_what and (place := phrases.after(end + of_what.end(), "risk_category")):
+        if of_what and (place := phrases.scope_after(end + of_what.end(), "risk_category")):
             again = _RISK.search(sheet.unread, *place)
             end = (
                 len(re.sub(r"\W+(?:and|or)\W*$", "", sheet.text[: again.start()]))
@@ -126,7 +126,7 @@ def _mark_earlier_services(sheet: Sheet, phrases: Phrases) -> None:
 
 def _mark_diagnoses(sheet: Sheet, phrases: Phrases) -> None:
     for match in sheet.find(_BEFORE_DIAGNOSIS):
-        place = phrases.after(match.end(), "diagnosis")
+        place = phrases.scope_after(match.end(), "diagnosis")
         if not place:
             continue
         if match["none"]:

@@ -78,6 +78,13 @@ class ServiceFinder:
             if not sheet.marked("payable_service"):
                 self._mark_payable(cue, cue.end, len(sheet.text))
 
+    def mark_topic(self) -> None:
+        """A sentence that states no rule may still name what the next one calls "it"."""
+        if self._sheet.segment.is_item and self._sheet.segment.lead_in:
+            self.mark()
+        elif (subject := self._subject(0, len(self._sheet.text))) and self._is_service(subject):
+            self._mark("service", subject)
+
     def _clauses(self) -> Iterator[Place]:
         sheet, start = self._sheet, 0
         flat = without_parentheses(sheet.unread, "_")

@@ -43,6 +43,9 @@ _AGES = pattern(
         |(?<=[a-z]\s){NUMBER}(?:{_YEARS}?{_RANGE}{NUMBER}(?:\syears)?|\+){_NOT_A_COUNT})
     """
 )
+_MAY_HOLD_AN_AGE = pattern(
+    rf"\b(?:age|old|young|birth|under\b|over\b|below|{PERSON} (?:\d|through|up|who))"
+)
 _AGE_OF_A_THING = pattern(r"\b(?:is|are|was|devices?|equipment|dentures?)\s(?:\w+\s){0,2}$")
 _OF_A_PERSON = pattern(rf"\b(?:{PERSON}|who|you|they)\b[^.;]{{0,30}}$")
 
@@ -58,7 +61,7 @@ _ADULT_AGE = 21
 
 
 def find_ages(text: str) -> Iterator[tuple[int, int]]:
-    for match in _AGES.finditer(text):
+    for match in _AGES.finditer(text) if _MAY_HOLD_AN_AGE.search(text) else ():
         before = text[: match.start()]
         is_of_a_thing = _AGE_OF_A_THING.search(before) and not _OF_A_PERSON.search(before)
         if match["bare"] and not re.search(PERSON + r"|\(", match[0], re.IGNORECASE):

@@ -1,0 +1,76 @@
+"""Checks that a clause which took its service from elsewhere really speaks of that service."""
+
+import re
+
+from ..linking.words import stems
+from ..segments import VERB
+from ..values.ages import PERSON
+from ..wording import blank, pattern, without_parentheses
+from .draft import Draft
+from .facts import SERVICE_ROLES, Fact, having
+from .vocabulary import is_filler
+
+_VERB = pattern(VERB)
+_FRONTED = pattern(
+    r"\W*(?:for|if|when|where|in|under|after|as|since|because|effective|once)\b[^,]*,"
+)
+_BEFORE_NOUN_ENDS = pattern(
+    r"\s(?:for|of|who|that|which|with|in|on|to|under|due|beyond|exceeding)\b.*"
+)
+_ABOUT_THE_CLAIM = pattern(
+    rf"""\b(?:{PERSON}|documentation|records?|chart|narrative|notes?|requests?|authorization|approval
+    |replacements?|exceptions?|repeats?|amounts?|rest|number|x-rays?|radiographs?|therapist|form)\b"""
+)
+_PRONOUN = pattern(r"\W*(?:(?:however|therefore|also),\s)?(?:it|they|these|this|such)\b")
+_FEE_INCLUDES = pattern(r"includes?\b|is inclusive|covers\b")
+
+
+def check_reference(draft: Draft, others: list[Draft], text: str) -> None:
+    borrowed = [role for role in SERVICE_ROLES if _is_borrowed(draft, draft.get(role))]
+    if not borrowed:
+        return
+    is_fee = any(_FEE_INCLUDES.match(text, cue.start) for cue in draft.get("type"))
+    lead_in = draft.clause.segment.lead_in
+    in_lead_in = lead_in and all(f.start >= lead_in.start for f in draft.get("payable_service"))
+    if (
+        "payable_service" in borrowed
+        and not is_fee
+        and not (in_lead_in and draft.clause.segment.is_item)
+    ):
+        draft.withhold("It does not name the service that the other is not payable with.")
+    elif _has_other_subject(draft, text) or _refers_to_something_else(draft, others, text):
+        draft.withhold("It states a limit, but the service could not be told.")
+
+
+def _is_borrowed(draft: Draft, names: list[Fact]) -> bool:
+    segment = draft.clause.segment
+    return bool(names) and not any(segment.start <= fact.start < segment.end for fact in names)
+
+
+def _has_other_subject(draft: Draft, text: str) -> bool:
+    """Whether the sentence is about something that no mention names."""
+    segment = draft.clause.segment
+    if draft.stand_ins:
+        return False
+    unread = blank(text, [(fact.start, fact.end) for fact in draft.clause.facts])
+    words = without_parentheses(unread[segment.start : segment.end])
+    fronted = _FRONTED.match(words)
+    start = fronted.end() if fronted else 0
+    verb = _VERB.search(words, start)
+    anchors = [fact.start - segment.start for fact in draft.clause.facts]
+    subject = _BEFORE_NOUN_ENDS.sub(
+        "", words[start : verb.start() if verb else min(anchors, default=0)]
+    )
+    is_empty = all(map(is_filler, stems(re.sub(r"(?<=\s)[A-Z]\w+", "", subject))))
+    return not (is_empty or _ABOUT_THE_CLAIM.search(subject))
+
+
+def _refers_to_something_else(draft: Draft, others: list[Draft], text: str) -> bool:
+    """ "It" is what the sentence just before was about."""
+    segment = draft.clause.segment
+    earlier = [other for other in others if other.clause.end <= segment.start]
+    if not earlier or not _PRONOUN.match(segment.text):
+        return False
+    last = [other for other in earlier if other.clause.segment is earlier[-1].clause.segment]
+    names_one = any(having(other.clause.facts, *SERVICE_ROLES) for other in last)
+    return not names_one and _has_other_subject(last[0], text)
