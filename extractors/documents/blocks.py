@@ -16,6 +16,8 @@ _RESPELLINGS = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
     **dict.fromkeys([*range(9), *range(14, 28), *map(ord, "\xad\u200b\u2060\ufeff")], ""),
     **dict.fromkeys(map(ord, "\u2010\u2011"), "-"),
+    # The ticks of the Wingdings font.
+    **dict.fromkeys(map(ord, "\uf0fc\uf0fe"), "✓"),
     **dict.fromkeys(range(0xD800, 0xE000), "\ufffd"),
 }
 _RESPELLED = re.compile(f"[{''.join(map(chr, _RESPELLINGS))}]")

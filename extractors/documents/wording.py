@@ -53,7 +53,10 @@ def is_punctuated(text: str) -> bool:
 
 def introduces(text: str) -> bool:
     """Whether a list or table that comes next belongs to this paragraph."""
-    return ends_with_colon(text) or is_open_ended(text) or bool(_ANNOUNCES.search(text))
+    if ends_with_colon(text) or is_open_ended(text):
+        return True
+    # "The following are excluded: wigs and gyms." has already given its list.
+    return bool(_ANNOUNCES.search(text, text.rfind(": ") + 1))
 
 
 def is_title_case(text: str) -> bool:

@@ -26,6 +26,7 @@ _TWIPS_IN_POINT = 20
 # Deleted text, and the second copy of a text box that is kept for older programs.
 _SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SYMBOLS = {"F0FC": "✓", "F0FE": "✓", "F050": "✓", "F0A3": "≤", "F0B3": "≥", "F02D": "-"}
 _CONTENTS_STYLE = re.compile(r"toc ?(?:\d|heading)|table of figures", re.IGNORECASE)
 _HEADING_STYLE = re.compile(r"heading (\d)", re.IGNORECASE)
 _DEFAULT_SIZE = 22
@@ -133,7 +134,7 @@ class _Reader:
         if part.tag == "lastRenderedPageBreak" and self._page:
             self._page += 1
         if part.tag == "sym":
-            return "✓" if attribute(part, ".", "char") in ("F0FC", "F0FE", "F050") else BULLET
+            return _SYMBOLS.get((attribute(part, ".", "char") or "").upper(), BULLET)
         if (note := self._notes.pop((part.tag, attribute(part, ".", "id")), None)) is not None:
             self._cited.append(note)
             return f" [{len(self._cited)}]"

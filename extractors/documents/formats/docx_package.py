@@ -5,11 +5,10 @@ import zipfile
 import zlib
 from io import BytesIO
 
-from lxml import etree
+import lxml.etree as etree
+from lxml.etree import _Element as Element
 
 from ..limits import MAX_MARKUP_DEPTH, MAX_UNZIPPED_BYTES, UnreadableError, check_limit
-
-Element = etree._Element
 
 # The container of both .doc files and encrypted .docx files.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"

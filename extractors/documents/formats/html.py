@@ -3,7 +3,8 @@
 import re
 from itertools import count
 
-from lxml import etree
+import lxml.etree as etree
+from lxml.etree import _Element as Element
 
 from ..blocks import (
     BULLET,
@@ -21,8 +22,6 @@ from ..blocks import (
 from ..limits import MAX_CELLS, MAX_COLUMNS, MAX_MARKUP_DEPTH, UnreadableError, check_limit
 from ..markers import find_marker, is_marker, spell
 from .html_chrome import content_of, is_link_list
-
-Element = etree._Element
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _LISTS = {"ul", "ol", "menu", "dir"}

@@ -2,9 +2,8 @@
 
 import re
 
-from lxml import etree
-
-Element = etree._Element
+import lxml.etree as etree
+from lxml.etree import _Element as Element
 
 _NEVER_TEXT = {
     *("head", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object"),

@@ -28,6 +28,7 @@ class _Style(NamedTuple):
     bold: bool | None
     # Anticlockwise, in degrees.
     angle: int
+    is_dingbat: bool
 
 
 def turn(x: float, y: float, angle: int) -> tuple[float, float]:
@@ -48,7 +49,7 @@ class PageText:
             codes = (raw.FPDFText_GetUnicode(self._page, index) for index in range(count))
             self.text = "".join(chr(code) if code < 0x110000 else " " for code in codes)
         self._styles: dict[bytes, _Style] = {}
-        self._weights: dict[bytes, bool | None] = {}
+        self._fonts: dict[bytes, tuple[bool | None, bool]] = {}
         self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._found = [(word, self._style(word.start())) for word in _WORD.finditer(self.text)]
@@ -104,6 +105,9 @@ class PageText:
 
     def _spelling(self, start: int, end: int, style: _Style) -> str:
         text = self.text[start:end]
+        if style.is_dingbat and len(text) == 1 and ord(text) < 0x100:
+            # Moved to the private use area, where most PDFs have these symbols.
+            return respell(chr(0xF000 + ord(text)))
         if text[-1].isdigit() and _ENDS_IN_DIGIT.search(text):
             # A small footnote number must not become part of a code or an amount.
             cut = end
@@ -124,16 +128,19 @@ class PageText:
             size = raw.FPDFText_GetFontSize(self._page, index)
             angle = math.degrees(math.atan2(matrix.b * size, matrix.a * size))
             mode = raw.FPDFTextObj_GetTextRenderMode(owner)
+            bold, is_dingbat = self._font(owner, index)
             style = self._styles[key] = _Style(
                 abs(size) * math.hypot(matrix.c, matrix.d),
-                mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE or self._is_bold(owner, index),
+                mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE or bold,
                 round(angle / 10) * 10 % 360,
+                is_dingbat,
             )
         return style
 
-    def _is_bold(self, owner: Any, index: int) -> bool | None:
+    def _font(self, owner: Any, index: int) -> tuple[bool | None, bool]:
+        """Whether the font is bold, and whether its letters are drawn as symbols."""
         key = bytes(raw.FPDFTextObj_GetFont(owner))
-        if key not in self._weights:
+        if key not in self._fonts:
             buffer, flags = ctypes.create_string_buffer(256), ctypes.c_int()
             raw.FPDFText_GetFontInfo(self._page, index, buffer, len(buffer), flags)
             name = buffer.value
@@ -141,5 +148,5 @@ class PageText:
                 flags.value & _FORCE_BOLD or raw.FPDFText_GetFontWeight(self._page, index) > 650
             )
             is_bold = _BOLD_NAME.search(name) or (is_heavy and not _LIGHT_NAME.search(name))
-            self._weights[key] = bool(is_bold) if name else None
-        return self._weights[key]
+            self._fonts[key] = (bool(is_bold) if name else None), b"wingdings" in name.lower()
+        return self._fonts[key]

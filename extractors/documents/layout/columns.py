@@ -109,7 +109,8 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
         return True
     # In a table, text starts anew on both sides at once.
     starts = [_starts(left), _starts(right)]
-    together = sum(any(abs(y - other) < 2 for other in starts[1]) for y in starts[0])
+    level = {round(y) + step for y in starts[1] for step in (-1, 0, 1)}
+    together = sum(round(y) in level for y in starts[0])
     fewest = min(map(len, starts))
     return together < 2 or together < 0.7 * fewest or together < 0.3 * max(map(len, starts))
 

@@ -11,7 +11,7 @@ from .columns import Item, in_reading_order
 from .continuation import join_tables
 from .furniture import without_furniture
 from .grid import Grid
-from .page import Frame, Line, Page, lines_of, wrap_edge
+from .page import Box, Frame, Line, Page, lines_of, wrap_edge
 from .paragraphs import Typesetting
 from .ruled import take_ruled_tables
 from .rules import horizontal_lines, lattices
@@ -36,20 +36,27 @@ def blocks_of(pages: list[Page]) -> list[Block]:
     for frame, (outside, grids), rules in zip(frames, parts, horizontals, strict=True):
         downwards = sorted([*outside, *grids], key=lambda item: item.baseline)
         for column in in_reading_order(downwards, frame, gutters):
-            carried = items[-1] if items and isinstance(items[-1], Grid) else None
-            found: list[Item] = []
-            for is_text, run in groupby(column, lambda item: isinstance(item, Line)):
-                if is_text:
-                    text = [line for line in run if isinstance(line, Line)]
-                    found += with_unruled_tables(
-                        text, rules, typesetting, None if found else carried
-                    )
-                else:
-                    found += run
-            if carried and found and isinstance(found[0], Grid) and join_tables(carried, found[0]):
-                del found[0]
-            items += found
+            _add_column(items, column, rules, typesetting)
     return list(_blocks(items, typesetting))
+
+
+def _add_column(
+    items: list[Item], column: list[Item], horizontals: list[Box], typesetting: Typesetting
+) -> None:
+    """Finds the column's unruled tables, and joins its first table to one that it continues."""
+    carried = items[-1] if items and isinstance(items[-1], Grid) else None
+    found: list[Item] = []
+    for is_text, run in groupby(column, lambda item: isinstance(item, Line)):
+        if is_text:
+            lines = [line for line in run if isinstance(line, Line)]
+            found += with_unruled_tables(
+                lines, horizontals, typesetting, None if found else carried
+            )
+        else:
+            found += run
+    if carried and found and isinstance(found[0], Grid) and join_tables(carried, found[0]):
+        del found[0]
+    items += found
 
 
 def _without_contents(pages: list[list[Line]]) -> list[list[Line]]:

@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterator
 from .page import Line, Page
 from .rules import Lattice
 
-_MARGIN = 0.16
-_MAX_LINES = 5
+_MARGIN = 0.19
+_MAX_LINES = 7
 # Left and right pages may differ, so a header can skip a page.
 _NEARBY = (-2, -1, 1, 2)
 _NUMBER = re.compile(r"\d{1,6}")

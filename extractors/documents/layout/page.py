@@ -101,10 +101,9 @@ def lines_of(words: list[Word], frame: Frame) -> list[Line]:
 
 def wrap_edge(lines: list[Line]) -> float | None:
     """The right margin of the text, if any line was wrapped at it."""
-    edges = [above.right for above, line in pairwise(lines) if line.is_run_on]
-    return (
-        max(*edges, *(line.right for line in lines if len(line.pieces) == 1), 0) if edges else None
-    )
+    wrapped = [above for above, line in pairwise(lines) if line.is_run_on]
+    plain = [line for line in lines if len(line.pieces) == 1]
+    return max(line.right for line in wrapped + plain) if wrapped else None
 
 
 def _without_overprint(words: list[Word]) -> list[Word]:

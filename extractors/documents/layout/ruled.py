@@ -42,13 +42,17 @@ def take_ruled_tables(
         )
         if above:
             rows.insert(0, row_of(above, lattice.xs, page.number))
-        for _, band in groupby(below, lambda line: bisect(heights, line.baseline)):
-            for part in split_stacked_rows(list(band), lattice.xs, eager=False):
+        for band in _between(heights, below):
+            for part in split_stacked_rows(band, lattice.xs, eager=False):
                 rows.append(row_of(part, lattice.xs, page.number))
         taken = set(above + below)
         lines = [line for line in lines if line not in taken]
         grids.append(Grid(lattice.xs, lattice.ys[0], rows))
     return lines, grids
+
+
+def _between(heights: list[float], lines: list[Line]) -> list[list[Line]]:
+    return [list(band) for _, band in groupby(lines, lambda line: bisect(heights, line.baseline))]
 
 
 def _holds(lattice: Lattice, word: Word) -> bool:
@@ -106,10 +110,10 @@ def _body_below(lattice: Lattice, lines: list[Line], heights: list[float]) -> li
     if not body or body[0].baseline - lattice.ys[-1] > 3 * body[0].size:
         return []
     # Without a rule under them, lines belong to the table only if they use its later columns.
-    for _, band in groupby(reversed(list(body)), lambda line: bisect(heights, line.baseline)):
+    for band in reversed(_between(heights, body)):
         last = [line for line in band if line.right > lattice.xs[1]]
         if last:
-            closing = bisect(heights, last[0].baseline)
-            end = heights[closing] if closing < len(heights) else last[0].baseline
+            closing = bisect(heights, last[-1].baseline)
+            end = heights[closing] if closing < len(heights) else last[-1].baseline
             return [line for line in body if line.baseline <= end]
     return []

@@ -4,6 +4,7 @@ from bisect import bisect
 from itertools import pairwise
 
 from .. import wording
+from ..limits import MAX_COLUMNS
 from ..markers import find_marker
 from .grid import (
     Extent,
@@ -33,7 +34,7 @@ def with_unruled_tables(
         start, end, edges = index, index, []
         if carried and index == 0:
             end, edges = _continuation(lines, carried.edges, typesetting), carried.edges
-        if end == start and len(lines[index].pieces) > 1:
+        if end == start and 1 < len(lines[index].pieces) <= MAX_COLUMNS:
             end, columns = _run(lines, index, typesetting)
             if not _is_table(lines[start:end], columns):
                 items += lines[start:end]
@@ -74,6 +75,8 @@ def _run(lines: list[Line], start: int, typesetting: Typesetting) -> tuple[int, 
     for index in range(start + 1, len(lines)):
         line, above = lines[index], lines[index - 1]
         if _is_far(above, line) or line.size > 1.15 * lines[start].size:
+            break
+        if max(len(columns), len(line.pieces)) > MAX_COLUMNS:
             break
         if _bridges(line, columns):
             is_title = line.all_bold or line.text.isupper() or wording.is_title_case(line.text)

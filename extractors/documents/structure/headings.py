@@ -76,16 +76,16 @@ def _looks_like_heading(
         return False
     if paragraph.size >= _LARGER and not title.endswith((".", ":")):
         return True
+    below = after.text if isinstance(after, Paragraph) else ""
     if title.endswith(":"):
         # "Not covered:" must end with its list, so it is a lead-in unless set as a section title.
-        is_before_prose = isinstance(after, Paragraph) and wording.ends_sentence(after.text)
-        is_title = paragraph.size >= _LARGER or (is_before_prose and not find_marker(after.text))
-        return is_title and is_label(paragraph)
+        is_before_prose = wording.ends_sentence(below) and not find_marker(below)
+        return (paragraph.size >= _LARGER or is_before_prose) and is_label(paragraph)
     if is_division:
         return paragraph.all_bold or not title.endswith(".") or wording.is_title_case(title)
     if _STATEMENT.search(title):
         return False
-    if paragraph.all_bold or 0 < len(text) <= paragraph.bold:
+    if paragraph.all_bold or len(text) <= paragraph.bold:
         is_named = wording.is_title_case(title) and (marker is not None or words <= 5)
         return is_named or title.endswith("?") or not wording.ends_sentence(title)
     if wording.is_punctuated(title) or words > _MAX_PLAIN_WORDS or after is None:
@@ -94,7 +94,7 @@ def _looks_like_heading(
         return True
     if wording.is_capitals(title) and not re.search(r"\d{3}", title):
         return True
-    is_before_prose = isinstance(after, Paragraph) and wording.is_punctuated(after.text)
+    is_before_prose = wording.is_punctuated(below)
     return is_before_prose and wording.is_title_case(title) and not re.search(r"\d", title)
 
 
@@ -107,7 +107,7 @@ def is_label(paragraph: Paragraph) -> bool:
 
 
 def run_in_heading(paragraph: Paragraph, marker: Marker | None) -> str:
-    """The bold title that opens a paragraph, as in "Deductible – None.", or ""."""
+    """The bold title that opens a paragraph, as in "Deductible: None.", or ""."""
     start = marker.end if marker else 0
     title = paragraph.text[start : paragraph.bold].rstrip(" .:–—-")
     if paragraph.all_bold or len(title) < 3 or len(title.split()) > 12:

@@ -133,9 +133,8 @@ class ListPath:
             level = self.levels[depth - 1]
             shift = compare_indents(paragraph.indent, level.paragraph.indent)
             hang = level.paragraph.text_indent
-            if level.reading and shift > 0 and hang is not None:
-                if compare_indents(paragraph.indent, hang) == 0:
-                    return depth
+            if shift > 0 and hang is not None and compare_indents(paragraph.indent, hang) == 0:
+                return depth
             if not wording.ends_with_colon(level.text) or shift < 0:
                 continue
             if depth == len(self.levels):

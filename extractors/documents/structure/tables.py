@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ....kg.passage import CELL_SEPARATOR
 from .. import wording
 from ..blocks import Block, Cell, Paragraph, Row, Table, add_marker
-from ..limits import MAX_CHARACTERS, MAX_COLUMNS, check_limit
+from ..limits import MAX_CELLS, MAX_CHARACTERS, MAX_COLUMNS, check_limit
 from ..markers import DIVISION, find_marker, is_marker
 
 _COLUMN_WORD = re.compile(
@@ -68,6 +68,10 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
     rows = [row for row in table.rows if any(cell.blocks for cell in row.cells)]
     width = max((sum(cell.span for cell in row.cells) for row in rows), default=0)
     check_limit(width, MAX_COLUMNS, "columns in a table", "Split the table.")
+    # Counted in each row that they span.
+    repeated = sum(len(cell.blocks) for row in rows for cell in row.cells)
+    check_limit(repeated, MAX_CELLS, "paragraphs in a table", "Split the table.")
+    characters = 0
     header: list[list[str]] = []
     columns = ("",) * width
     has_body = False
@@ -77,6 +81,8 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
             yield _section_or_note(next(cell for cell in row.cells if cell.blocks))
             continue
         names = _spread(row, width, repeat=True)
+        characters += sum(map(len, names))
+        check_limit(characters, MAX_CHARACTERS, "characters in a table", "Split the table.")
         if names in header:
             continue
         is_last = index == len(rows) - 1
@@ -191,10 +197,11 @@ def _chart_entry(row: Row, columns: tuple[str, ...], is_chart: bool) -> list[Pro
         name, rest = "", first
     else:
         return []
-    entry = [Prose(rest, tuple(filter(None, (columns[0], name))))]
-    column = row.cells[0].span
-    for cell in row.cells[1:]:
-        entry.append(Prose(cell.blocks, tuple(filter(None, (name, columns[column])))))
+    entry, column = [], 0
+    for cell in row.cells:
+        label = columns[column]
+        headings = (name, label) if column else (label, name)
+        entry.append(Prose(cell.blocks if column else rest, tuple(filter(None, headings))))
         column += cell.span
     return entry
 

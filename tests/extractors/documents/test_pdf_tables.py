@@ -7,12 +7,18 @@ WIDTHS = [50, 160, 120, 55, 70]
 STYLES = {
     "grid": GRID,
     "row lines": [("LINEBELOW", (0, 0), (-1, -1), 0.5, "black")],
-    "column lines": [("BOX", (0, 0), (-1, -1), 1, "black"), ("LINEAFTER", (0, 0), (-1, -1), 1, "black")],
+    "column lines": [
+        ("BOX", (0, 0), (-1, -1), 1, "black"),
+        ("LINEAFTER", (0, 0), (-1, -1), 1, "black"),
+    ],
     "header line": [("LINEBELOW", (0, 0), (-1, 0), 1, "black")],
-    "header grid": [("GRID", (0, 0), (-1, 0), 1, "black"), ("LINEBELOW", (0, 0), (-1, -1), 1, "black")],
+    "header grid": [
+        ("GRID", (0, 0), (-1, 0), 1, "black"),
+        ("LINEBELOW", (0, 0), (-1, -1), 1, "black"),
+    ],
     "stripes": [("ROWBACKGROUNDS", (0, 0), (-1, -1), ["lightgrey", "white"])],
     "nothing": [],
-}  # fmt: skip
+}
 AFTER = "Claims must reach us within one year of the visit, or they are returned to the sender."
 
 

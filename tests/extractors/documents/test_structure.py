@@ -71,6 +71,7 @@ def test_a_lead_in_never_reaches_past_its_list(after):
 
 
 def test_a_finished_sentence_is_no_lead_in():
+    assert depths("The following are not paid: wigs and gyms.", "• Exams are paid.") == [0, 0]
     assert depths("Cosmetic work is not covered.", "• Exams are paid twice a year.") == [0, 0]
 
 
