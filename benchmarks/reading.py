@@ -18,7 +18,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-
 from benefitgraph.reasoning.claims.readers.reading import read_claims
 from benefitgraph.reasoning.claims.readers.records import lines_from_records
 

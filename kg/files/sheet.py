@@ -12,16 +12,19 @@ FAULT = "#fault"  # why the row cannot be read, or null
 CUT_SHORT = "the file ends in the middle of this row. Copy or export it again"
 
 MAX_ROWS_ABOVE_HEADER = 200
+_PADDING = " \t\n\xa0\ufeff"
 
 # Given a row's cells, names the required columns that it lacks. The header row lacks none.
 Lacking = Callable[[Sequence[str]], Sequence[str]]
+# Given the positions of some columns, reads those columns.
+Batches = Callable[[Sequence[int]], Iterator[pl.DataFrame]]
 
 
 @dataclass(frozen=True)
 class Sheet:
     name: str  # for messages: `claims.csv`, or `claims.xlsx, sheet "March"`
     headers: tuple[str, ...]
-    read: Callable[[Sequence[int]], Iterator[pl.DataFrame]]
+    read: Batches
     separator: str | None = None  # None in a workbook
     passed_over: Sequence[str] = ()  # the workbook's other sheets that hold cells but no header
 
@@ -39,9 +42,6 @@ class Sheet:
             if batch.select(texts[0].is_in(["", headers[0]]).any()).item():
                 batch = batch.filter(~(empty | repeat))
             yield batch
-
-
-_PADDING = " \t\n\xa0\ufeff"
 
 
 def tidy(cells: Sequence[str | None]) -> tuple[str, ...]:

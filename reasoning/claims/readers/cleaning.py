@@ -142,10 +142,12 @@ def with_diagnoses(lines: pl.DataFrame, day: pl.Expr, name: str = "diagnoses") -
     """Picks the reading in the system that the file states, else in the one in use on `day`."""
     if ICD9 not in lines.columns:
         return lines
-    picked = pl.col(ICD9)
+    picked = lines[ICD9]
     if ICD10 in lines.columns:
-        picked = pl.when(is_icd10(lines, day)).then(pl.coalesce(ICD10, ICD9)).otherwise(ICD9)
-    return lines.with_columns(picked.alias(name)).drop(ICD9, ICD10, strict=False)
+        choice = pl.when(is_icd10(lines, day)).then(pl.coalesce(ICD10, ICD9)).otherwise(ICD9)
+        picked = lines.select(choice).to_series()
+    others = [column for column in lines if column.name not in (ICD9, ICD10)]
+    return pl.DataFrame([*others, picked.alias(name)])
 
 
 def is_icd10(rows: pl.DataFrame, day: pl.Expr) -> pl.Expr:

@@ -11,6 +11,7 @@ import polars as pl
 from ....kg.errors import InputError
 
 BATCH_LINES = 5_500_000
+_USUAL_WIDTH = 12
 _BUCKETS = 64
 _BUCKET = "#bucket"
 # One member's lines cannot be split, so splitting stops after this many rounds.
@@ -24,7 +25,7 @@ def whole_members(
     frames, held, height = iter(frames), [], 0
     for frame in frames:
         held.append(frame)
-        height += frame.height
+        height += _weight(frame)
         if height > batch_lines and round_number <= _MOST_ROUNDS:
             del frame
             yield from _through_disk(chain(_drain(held), frames), batch_lines, round_number)
@@ -52,7 +53,7 @@ def _through_disk(
             )
             for (number,), part in parts.items():
                 pieces[number].append((file.tell(), _write(part, file)))
-                heights[number] += part.height
+                heights[number] += _weight(part)
         frame = parts = part = None
 
         def load(numbers: list[int]) -> Iterator[pl.DataFrame]:
@@ -94,12 +95,17 @@ def _grouped(frames: Iterable[pl.DataFrame], least: int) -> Iterator[pl.DataFram
     held, height = [], 0
     for frame in frames:
         held.append(frame)
-        height += frame.height
+        height += _weight(frame)
         if height >= least:
             height = 0
             yield _concat(held)
     if held:
         yield _concat(held)
+
+
+def _weight(frame: pl.DataFrame) -> int:
+    """Its lines, counted as more where they are wide, since memory is the limit."""
+    return frame.height * max(frame.width, _USUAL_WIDTH) // _USUAL_WIDTH
 
 
 def _drain(frames: list[pl.DataFrame]) -> Iterator[pl.DataFrame]:

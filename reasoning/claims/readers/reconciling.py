@@ -9,7 +9,7 @@ import polars as pl
 from ....kg.files.sheet import ROW
 from ..lines import LINE_SCHEMA, ReadingNotes
 from .rejects import Rejects
-from .repeats import merge_copies_across_files, merge_repeats
+from .repeats import hash_columns, merge_copies_across_files, merge_repeats
 from .replacements import mark_undone_claims
 from .reversals import apply_reversals
 from .source import ACTION, ALIAS, PERSON, SENT, SOURCE, SUBMISSION, Source
@@ -99,7 +99,7 @@ def _with_positions(lines: pl.DataFrame) -> pl.DataFrame:
         return lines
     if "line" in lines.columns and not lines["line"].has_nulls():
         return lines
-    claims = lines["claim_id"].hash().to_numpy() ^ lines["member_id"].hash(1).to_numpy()
+    claims = hash_columns(lines, "member_id", "claim_id")
     order = np.argsort(claims, kind="stable")
     claims, steps = claims[order], np.arange(lines.height, dtype=np.int32)
     starts = np.maximum.accumulate(np.where(claims != np.roll(claims, 1), steps, 0))

@@ -1,5 +1,6 @@
 """Claim lines given as Python mappings, with the meaning that they would have in a file."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
@@ -30,7 +31,7 @@ def lines_from_records(
         sources.append(_source("history", history))
         sources[-1].is_history = True
     reading = Reading(sources, options, ReadingNotes(), Rejects())
-    for lines in reading.batches(len(records) + len(history)):
+    for lines in reading.batches(sys.maxsize):
         return lines
     return pl.DataFrame(schema={n: LINE_SCHEMA[n] for n in (*REQUIRED_COLUMNS, "claim_id", "line")})
 

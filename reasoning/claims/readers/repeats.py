@@ -49,34 +49,44 @@ def merge_repeats(
     return _merge(lines, copies.filter(pl.col(FAULT).is_null()), notes, disagreeing[_POSITION])
 
 
+def hash_columns(lines: pl.DataFrame, *names: str) -> np.ndarray:
+    return pl.DataFrame([lines[name] for name in names]).hash_rows().to_numpy()
+
+
 def _suspects(lines: pl.DataFrame, *, several_sources: bool) -> pl.DataFrame:
     """The few lines that may be copies, found by hashing, which is far cheaper than grouping."""
-    suspect = None
-    numbered = "line" in lines.columns and "claim_id" in lines.columns
-    all_numbered = numbered and not (lines["line"].has_nulls() or lines["claim_id"].has_nulls())
-    if numbered:
-        hashes = lines["claim_id"].hash().to_numpy() + lines["line"].fill_null(0).to_numpy().astype(
-            np.uint64
-        )
-        suspect = _repeated(hashes)
+    absent = [name for name in ("claim_id", "line") if name not in lines.columns]
+    all_numbered = not (absent or lines["line"].has_nulls() or lines["claim_id"].has_nulls())
+    suspect = np.zeros(lines.height, dtype=bool)
+    if not absent:
+        hashes = hash_columns(lines, "claim_id", "line")
+        if not all_numbered:
+            numbered = (lines["line"].is_not_null() & lines["claim_id"].is_not_null()).to_numpy()
+            suspect = _among(hashes, _repeated(hashes[numbered]))
+        else:
+            suspect = _among(hashes, _repeated(hashes))
     if several_sources and not all_numbered:
-        hashes = lines.select("member_id", "service_date", "code").hash_rows().to_numpy()
-        if (alike := _repeated(hashes)) is not None:
-            suspect = alike if suspect is None else suspect | alike
-    if suspect is None:
+        names = [name for name in (*_CLAIM, "service_date", "code") if name not in absent]
+        hashes = hash_columns(lines, *names)
+        order = np.argsort(hashes)
+        ordered, origins = hashes[order], lines[SOURCE].to_numpy()[order]
+        in_two = (ordered[1:] == ordered[:-1]) & (origins[1:] != origins[:-1])
+        suspect |= _among(hashes, ordered[1:][in_two])
+    if not suspect.any():
         return pl.DataFrame()
-    absent = {
-        name: pl.lit(None, LINE_SCHEMA[name])
-        for name in ("claim_id", "line")
-        if name not in lines.columns
-    }
-    return lines.with_row_index(_POSITION).filter(suspect).with_columns(**absent)
+    blanks = {name: pl.lit(None, LINE_SCHEMA[name]) for name in absent}
+    return lines.with_row_index(_POSITION).filter(suspect).with_columns(**blanks)
 
 
-def _repeated(hashes: np.ndarray) -> pl.Series | None:
+def _repeated(hashes: np.ndarray) -> np.ndarray:
     ordered = np.sort(hashes)
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-    return pl.Series(hashes).is_in(pl.Series(repeated).implode()) if len(repeated) else None
+    return ordered[1:][ordered[1:] == ordered[:-1]]
+
+
+def _among(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    if not len(wanted):
+        return np.zeros(len(hashes), dtype=bool)
+    return pl.Series(hashes).is_in(pl.Series(wanted).implode()).to_numpy(writable=True)
 
 
 def _identity(lines: pl.DataFrame, sources: Sequence[Source]) -> pl.Expr:

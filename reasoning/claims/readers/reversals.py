@@ -55,7 +55,7 @@ _MATCHES = (
     _Match(lambda line: (*_service(line), *_size(line))),
     _Match(lambda line: line.number, lambda line: not line.is_negative),
     _Match(_service, lambda line: line.is_negative or line.number is None),
-    _Match(lambda line: (line.day, line.code)),
+    _Match(lambda line: (line.day, line.code), lambda line: line.is_negative and not line.tooth),
     _Match(lambda line: (*_service(line), line.provider, *_size(line)), within_claim=False),
     _Match(
         lambda line: (*_service(line), line.provider),

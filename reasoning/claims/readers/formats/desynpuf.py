@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from .....kg.files.sheet import FAULT, ROW, Sheet
+from .....kg.files.sheet import FAULT, ROW, Batches, Sheet
 from ...lines import ReadingNotes
 from ..column_reader import as_text
 from ..source import Source
@@ -33,7 +33,7 @@ def is_beneficiary_file(headers: Sequence[str]) -> bool:
     return {"DESYNPUF_ID", "BENE_BIRTH_DT"} <= names and "CLM_ID" not in names
 
 
-def open_carrier_claims(sheet: Sheet, notes: ReadingNotes) -> Source:
+def open_carrier_claims(sheet: Sheet, batches: Batches, notes: ReadingNotes) -> Source:
     at = {header.upper(): position for position, header in enumerate(sheet.headers)}
     of_line = {name: stem for name, stem in _OF_LINE.items() if f"{stem}_1" in at}
     slots = [n for n in range(1, 46) if all(f"{stem}_{n}" in at for stem in of_line.values())]
@@ -46,8 +46,10 @@ def open_carrier_claims(sheet: Sheet, notes: ReadingNotes) -> Source:
 
     def frames() -> Iterator[pl.DataFrame]:
         uncoded = 0
-        for batch in sheet.batches([at[header] for header in wanted]):
-            claims = batch.select(ROW, FAULT, **{h: as_text(batch[str(at[h])]) for h in wanted})
+        for batch in batches([at[header] for header in wanted]):
+            cells = {header: as_text(batch[str(at[header])]).fill_null("") for header in wanted}
+            fault = FAULT if FAULT in batch.columns else pl.lit(None, pl.String).alias(FAULT)
+            claims = batch.select(ROW, fault, **cells)
             lines = pl.concat(_slot(claims, slot, of_line, diagnoses) for slot in slots)
             # CMS blanked some codes when it made the file. No rule can name such a line.
             has_code = (pl.col("code") != "") | pl.col(FAULT).is_not_null()

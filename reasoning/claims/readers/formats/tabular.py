@@ -8,7 +8,7 @@ from typing import TypeVar
 import polars as pl
 
 from .....kg.errors import InputError
-from .....kg.files.sheet import FAULT, ROW, HeaderSearch, Sheet
+from .....kg.files.sheet import FAULT, ROW, Batches, HeaderSearch, Sheet
 from .....kg.files.tables import header_key, open_sheets, refuse_repeated_headers
 from ...lines import REQUIRED_COLUMNS, ReadingNotes
 from ..column_reader import as_text
@@ -18,7 +18,7 @@ from . import desynpuf
 
 T = TypeVar("T")
 
-PARQUET_ROWS = 2_600_000
+_PARQUET_CELLS_AT_ONCE = 24_000_000
 _ADVICE = 'Name your header with --map, as in --map "member_id=Card Number".'
 _MEMBER_FACTS = ("birth_date", "diagnoses", "programs", "risk_categories")
 
@@ -48,20 +48,20 @@ def open_table(
     for sheet in sheets:
         for title in sheet.passed_over:
             notes.remark(f'{path}: the sheet "{title}" was not read, as it lacks the headers.')
+        batches = sheet.read if is_parquet else sheet.batches
         if desynpuf.is_carrier_file(sheet.headers):
-            sources.append(desynpuf.open_carrier_claims(sheet, notes))
+            sources.append(desynpuf.open_carrier_claims(sheet, batches, notes))
             continue
         holds_claims = not (of_members or desynpuf.is_beneficiary_file(sheet.headers))
-        batches = sheet.read if is_parquet else sheet.batches
-        source = table_source(sheet, batches, column_map, notes, holds_claims=holds_claims)
+        source = _table_source(sheet, batches, column_map, notes, holds_claims=holds_claims)
         source.stores_numbers, source.may_be_damaged = sheet.separator is None, not is_parquet
         sources.append(source)
     return sources
 
 
-def table_source(
+def _table_source(
     sheet: Sheet,
-    batches: Callable[[Sequence[int]], Iterator[pl.DataFrame]],
+    batches: Batches,
     column_map: ColumnMap,
     notes: ReadingNotes,
     *,
@@ -116,8 +116,9 @@ def _open_parquet(path: Path) -> Sheet:
                 raise InputError(f'{path}: the column "{name}" holds {dtype}. Save it as text.')
         chosen = scan.select(pl.nth(position).alias(str(position)) for position in positions)
         height = _from_parquet(path, scan.select(pl.len()).collect).item()
-        for start in range(0, height, PARQUET_ROWS):
-            frame = _from_parquet(path, chosen.slice(start, PARQUET_ROWS).collect)
+        step = _PARQUET_CELLS_AT_ONCE // len(positions)
+        for start in range(0, height, step):
+            frame = _from_parquet(path, chosen.slice(start, step).collect)
             yield frame.with_row_index(ROW, start + 1).cast({ROW: pl.Int64})
 
     return Sheet(str(path), tuple(schema.names()), read)

@@ -42,6 +42,8 @@ def tooth_from_fdi(number: str) -> str | None:
 
 def parse_teeth(text: str, numbering: str) -> str | None:
     """None for a quadrant or an arch, which dental systems often keep in the tooth column."""
+    if numbering != "fdi" and text in _TEETH:
+        return text
     text = text.upper() if numbering == "fdi" else label(text).upper()
     if text in ("0", "00") or any(parse_area_among_teeth(text)):
         return None
@@ -65,8 +67,8 @@ def _teeth(item: str, numbering: str) -> list[str]:
 
 def parse_area_among_teeth(text: str) -> tuple[str | None, str | None]:
     """Digits and single letters are teeth here, so only an area's name counts."""
-    name = _area_name(text)
-    if len(name) < 2 or name.isdigit() or "|" in text or (len(name) == 2 and len(text) > 2):
+    # "L-R" is two teeth.
+    if len(text) < 2 or text.isdigit() or (len(name := _area_name(text)) <= 2 < len(text)):
         return None, None
     return _QUADRANTS.get(name), _ARCHES.get(name)
 
