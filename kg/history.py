@@ -1,5 +1,6 @@
 """Commits: who changed what, when and why."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -25,11 +26,9 @@ def commit_node(revision: int) -> NamedNode:
 
 
 def head_revision(store: Store) -> int:
-    return describe(store, STORE_NODE, HISTORY).one(BG.headRevision)
-
-
-def head_quads(revision: int) -> list[Quad]:
-    return in_graph(HISTORY, statements(STORE_NODE, [(BG.headRevision, revision)]))
+    """Found by halving, so that no pointer must be replaced and most commits only add."""
+    revisions = range(1, 2**31)
+    return bisect_left(revisions, True, key=lambda n: not store.about(commit_node(n), HISTORY))
 
 
 def commit_quads(commit: Commit, added: Descriptions, removed: Descriptions) -> list[Quad]:
@@ -47,7 +46,7 @@ def commit_quads(commit: Commit, added: Descriptions, removed: Descriptions) -> 
         for predicate, descriptions in ((BG.added, added), (BG.removed, removed))
         for subject, triples in descriptions.items()
     ]
-    return [*in_graph(HISTORY, statements(graph, facts)), *head_quads(commit.revision), *delta]
+    return [*in_graph(HISTORY, statements(graph, facts)), *delta]
 
 
 def first_commit_quads(commit: Commit) -> list[Quad]:

@@ -9,7 +9,7 @@ from pyoxigraph import NamedNode, Quad, Triple
 
 from ..kg.change import Change, Descriptions, by_subject
 from ..kg.extension import read_extension
-from ..kg.history import Commit, commit_quads, head_quads, head_revision, net_delta, quads_after
+from ..kg.history import Commit, commit_quads, head_revision, net_delta, quads_after
 from ..kg.nodes import RDF
 from ..kg.progress import Progress, no_progress
 from ..kg.store import ASSERTED, INFERRED, REFUSED, SCHEMA, Store, in_graph
@@ -51,10 +51,9 @@ class Gate:
             add, remove = self._quads(neighbourhood, inferred, change.refused)
             commit = None
             if added or removed:
-                head = head_revision(store)
-                commit = Commit(head + 1, author, reason, datetime.now(UTC).replace(microsecond=0))
+                now = datetime.now(UTC).replace(microsecond=0)
+                commit = Commit(head_revision(store) + 1, author, reason, now)
                 add += commit_quads(commit, added, removed)
-                remove += head_quads(head)
             if add or remove:
                 self._progress("Committing", 0, None)
                 store.commit(add=add, remove=remove)
@@ -64,8 +63,7 @@ class Gate:
         """Takes a throwaway copy of a store back to a revision, and forgets the later ones."""
         store = self._store
         with store.session():
-            head = head_revision(store)
-            added, removed = net_delta(store, revision, head)
+            added, removed = net_delta(store, revision, head_revision(store))
             restored = by_subject(removed)
             past = {
                 node: (set(store.about(node)) - added) | restored.get(node, set())
@@ -73,8 +71,7 @@ class Gate:
             }
             neighbourhood, inferred = self._judge(past, was_stored=True)
             add, remove = self._quads(neighbourhood, inferred, {})
-            later = [*quads_after(store, revision), *head_quads(head)]
-            store.commit(add=add + head_quads(revision), remove=remove + later)
+            store.commit(add=add, remove=remove + quads_after(store, revision))
 
     def validate_store(self) -> set[Violation]:
         """Judges everything anew, and compares the stored inferences with what follows."""

@@ -1,6 +1,6 @@
 """Between the store's triples and rdflib's, which pySHACL and the reasoner work on."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Hashable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -35,12 +35,25 @@ def rdflib_triples(triples: Iterable[pyoxigraph.Triple]) -> list[RdflibTriple]:
     return [(to_rdflib(t.subject), to_rdflib(t.predicate), to_rdflib(t.object)) for t in triples]
 
 
-def rdflib_graph(triples: Iterable[RdflibTriple]) -> rdflib.Graph:
-    graph = rdflib.Graph(store="SimpleMemory", bind_namespaces="none")
-    extend(graph, triples)
-    return graph
+class Slice(rdflib.Graph):
+    """A piece of the graph that answers pySHACL's most frequent question with two look-ups."""
 
+    def __init__(self, triples: Iterable[RdflibTriple] = ()) -> None:
+        super().__init__(store="SimpleMemory", bind_namespaces="none")
+        self._values: dict[Node, dict[Node, list[Node]]] = {}
+        self.extend(triples)
 
-def extend(graph: rdflib.Graph, triples: Iterable[RdflibTriple]) -> None:
-    for triple in triples:
-        graph.store.add(triple, graph)
+    def extend(self, triples: Iterable[RdflibTriple]) -> None:
+        for triple in triples:
+            self.store.add(triple, self)
+            self._values.setdefault(triple[0], {}).setdefault(triple[1], []).append(triple[2])
+
+    def objects(self, subject: Any = None, predicate: Any = None, unique: bool = False) -> Any:
+        if isinstance(subject, Node) and isinstance(predicate, rdflib.URIRef):
+            return iter(self._values.get(subject, {}).get(predicate, ()))
+        return super().objects(subject, predicate, unique)
+
+    def appearance(self, node: Node, predicates: Container[Node]) -> Hashable:
+        """Equal for nodes with the same values of these predicates."""
+        values = self._values.get(node, {})
+        return frozenset((name, frozenset(values[name])) for name in values if name in predicates)

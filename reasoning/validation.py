@@ -11,7 +11,7 @@ from ..kg.nodes import BG, DCTERMS, SKOS, family_and_id, last_part
 from .consistency import logical_axioms
 from .identity import misnamed
 from .owl import Reasoner
-from .rdf import extend, rdflib_graph, rdflib_triples, store_triples, to_rdflib
+from .rdf import Slice, rdflib_triples, store_triples, to_rdflib
 from .reach import linking_predicates
 from .shacl import Shapes
 from .violations import Violation
@@ -29,8 +29,8 @@ class Validator:
         whole = {*schema, *extension}
         triples = rdflib_triples(whole)
         self.links = linking_predicates(extension)
-        graph = rdflib_graph(triples)
-        self._shapes = Shapes(graph)
+        graph = Slice(triples)
+        self._shapes = Shapes(graph, {to_rdflib(triple.subject) for triple in extension})
         self._reasoner = Reasoner(rdflib_triples(logical_axioms(whole)))
         # What shapes read of the ontology: its classes, and choices such as bg:Month.
         choices = set(graph.subjects(to_rdflib(BG.field)))
@@ -43,12 +43,12 @@ class Validator:
 
     def judge(self, triples: Collection[Triple], nodes: Collection[NamedNode]) -> Verdict:
         facts = rdflib_triples(triples)
-        data = rdflib_graph([*self._vocabulary, *facts])
+        data = Slice({*self._vocabulary, *facts})
         violations = self._shapes.check(self._shapes.on_asserted, data, nodes) | _cycles(triples)
         if violations := violations or set(misnamed(triples, nodes)):
             return Verdict(violations, [])
         inferred = self._reasoner.infer(facts)
-        extend(data, inferred)
+        data.extend(inferred)
         if violations := self._shapes.check(self._shapes.after_reasoning, data, nodes):
             return Verdict(violations, [])
         judged = set(map(to_rdflib, nodes))

@@ -1,5 +1,6 @@
 """The `benefitgraph` command."""
 
+import gc
 import sys
 import warnings
 from importlib.metadata import version
@@ -89,6 +90,8 @@ app.command()(training.tune)
 
 
 def main() -> None:
+    # Large imports make millions of small objects, which the collector would visit over and over.
+    gc.set_threshold(100_000)
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
     try:
         app(prog_name="benefitgraph")
