@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -99,8 +100,11 @@ def main(size: int) -> None:
             taken = seconds(lambda: [add(RULES_PER_POLICY, policy) for policy in policies])
             report(f"commit {size:,} rules", taken)
             report(f"commit one rule to {size:,} rules", seconds(lambda: add(1), 31))
-            for name in stored_queries():
-                report(f"query {name}", seconds(lambda name=name: graph.query(name), 5))
+            for name, stored in stored_queries().items():
+                if stored.parameter == "policy":
+                    ask = partial(graph.query, name, value="p0")
+                    report(f"query {name}, one policy of {RULES_PER_POLICY} rules", seconds(ask, 5))
+                report(f"query {name}", seconds(partial(graph.query, name), 3))
             validate_whole_graph(graph)
 
 

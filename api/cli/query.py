@@ -20,7 +20,7 @@ def query(
         typer.Argument(metavar="[SPARQL|FILE|NAME]", help="Without it, lists the stored queries."),
     ] = None,
     value: Annotated[
-        str | None, typer.Argument(help="The code or group that a stored query asks about.")
+        str | None, typer.Argument(help="The policy, code or group that a stored query asks about.")
     ] = None,
     form: Annotated[
         AnswerFormat | None,
