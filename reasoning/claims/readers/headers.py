@@ -23,9 +23,10 @@ _DIAGNOSIS = "(diagnosis|diag|dx|dgns|icd(9|10)?(cm)?(diagnosis|diag|dx|dgns)?)"
 # "Allowed", which is not what was paid.
 _PERSON = {
     "member_id": (
-        f"(member|mbr|memb|mem){_NUMBER}?",
+        f"(member|mbr|memb|mem){_NUMBER}",
         f"(patient|pat|pt|recipient|recip|beneficiary|bene|enrollee|client|person){_NUMBER}",
         f"(medicaid|medicare|desynpuf){_NUMBER}|mbi|hicn|mrn",
+        "member|patient",
     ),
     "birth_date": (
         f"(member|mbr|patient|pat|pt|bene|recipient)?(dob|birth{_DATE}|dateofbirth|birthday|born)",
@@ -52,7 +53,7 @@ CLAIM_HEADERS: dict[str, tuple[str, ...]] = {
         f"(cpt4?|hcpcs?|cdt|ada)(cpt|hcpcs?|cdt)?(procedure|proc)?{_CODE}?",
         "procedure|proc",
     ),
-    "claim_id": (f"{_CLAIM}(control)?{_NUMBER}?", "icn|tcn|dcn"),
+    "claim_id": (f"{_CLAIM}(control)?{_NUMBER}", "icn|tcn|dcn", "claim"),
     "line": (f"({_CLAIM}|{_SERVICE})?(line|ln)(item|seq)?{_NUMBER}?",),
     "units": (
         "paid(units|qty|quantity)|(units|qty|quantity)paid",
@@ -69,9 +70,10 @@ CLAIM_HEADERS: dict[str, tuple[str, ...]] = {
         "fee|total(billed|charges?)",
     ),
     "provider_id": (
-        f"(billing|bill|blg)(provider|prov|prvdr)?({_NUMBER}|npi)|billingprovider",
-        f"(provider|prov|prvdr)({_NUMBER}|npi)?",
+        f"(billing|bill|blg)(provider|prov|prvdr)?({_NUMBER}|npi)",
+        f"(provider|prov|prvdr)({_NUMBER}|npi)",
         "npi",
+        "(billing)?provider",
     ),
     "rendering_provider_id": (
         f"(rendering|rend|rndrg|servicing|performing|treating)(provider|prov|prvdr)?({_NUMBER}|npi)",
@@ -133,6 +135,12 @@ class ColumnMap:
     ) -> dict[str, list[int]]:
         """The positions of each column that the headers have."""
         found: dict[str, list[int]] = {}
+        if not self.headers and {*headers} <= patterns.keys() - _ONLY_BY_PATTERN:
+            # Our own names, which spare the time that the patterns take to compile.
+            for position, name in enumerate(headers):
+                if name in LIST_COLUMNS or name not in found:
+                    found.setdefault(name, []).append(position)
+            return found
         for name, wanted in self.headers.items():
             keys = {header_key(part) or part for part in (wanted, *wanted.split("|"))}
             at = [

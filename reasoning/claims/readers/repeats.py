@@ -57,6 +57,8 @@ def _suspects(lines: pl.DataFrame, *, several_sources: bool) -> pl.DataFrame:
     """The few lines that may be copies, found by hashing, which is far cheaper than grouping."""
     absent = [name for name in ("claim_id", "line") if name not in lines.columns]
     all_numbered = not (absent or lines["line"].has_nulls() or lines["claim_id"].has_nulls())
+    if all_numbered and not several_sources and _ascends(lines["claim_id"], lines["line"]):
+        return pl.DataFrame()
     suspect = np.zeros(lines.height, dtype=bool)
     if not absent:
         hashes = hash_columns(lines, "claim_id", "line")
@@ -76,6 +78,11 @@ def _suspects(lines: pl.DataFrame, *, several_sources: bool) -> pl.DataFrame:
         return pl.DataFrame()
     blanks = {name: pl.lit(None, LINE_SCHEMA[name]) for name in absent}
     return lines.with_row_index(_POSITION).filter(suspect).with_columns(**blanks)
+
+
+def _ascends(claims: pl.Series, numbers: pl.Series) -> bool:
+    """Whether each line comes strictly after the one before, as in most extracts."""
+    return claims.is_sorted() and ((claims[1:] != claims[:-1]) | (numbers[1:] > numbers[:-1])).all()
 
 
 def _repeated(hashes: np.ndarray) -> np.ndarray:

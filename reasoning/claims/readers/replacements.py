@@ -109,7 +109,7 @@ def _decide_fates(claims: list[_Claim]) -> None:
         earlier = [c for name in names for c in (*originals.get(name, ()), *versions[name])]
         # Providers reuse an id for other visits, which are left alone if the visit is found.
         days = {day for day, _ in claim.services}
-        same_visit = [c for c in earlier if any(day in days for day, _ in c.services)]
+        same_visit = {c for c in earlier if any(day in days for day, _ in c.services)}
         undone = [c for c in earlier if c.id != claim.id or c in same_visit or not same_visit]
         if not earlier and claim.action != Action.SUPERSEDE:
             undone = _best_match(claim, originals)

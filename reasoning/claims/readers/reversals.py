@@ -77,15 +77,9 @@ def apply_reversals(lines: pl.DataFrame, is_negative: pl.Expr) -> pl.DataFrame:
     corrects = status.is_null() & pl.col(ACTION).eq_missing(Action.CORRECT)
     reverses = is_negative & (status.is_null() | is_void)
     rows = lines.with_row_index(_POSITION).with_columns(undoes=reverses | is_void | corrects)
-    undoing = rows.filter("undoes")
-    if undoing.is_empty():
+    near = _near(rows, reverses | corrects)
+    if near.is_empty():
         return lines
-    services = undoing.select("member_id", "code").hash_rows().implode()
-    claims = undoing.select("member_id", pl.coalesce("original_claim_id", "claim_id"))
-    near = rows.filter(
-        rows.select("member_id", "code").hash_rows().is_in(services)
-        | rows.select("member_id", "claim_id").hash_rows().is_in(claims.hash_rows().implode())
-    )
     parsed = [
         _Line(*row)
         for row in near.filter(pl.col("undoes") | ~is_negative)
@@ -109,6 +103,22 @@ def apply_reversals(lines: pl.DataFrame, is_negative: pl.Expr) -> pl.DataFrame:
         )
         for name, field in changed.items()
     )
+
+
+def _near(rows: pl.DataFrame, reaches_out: pl.Expr) -> pl.DataFrame:
+    """The few lines that could undo or be undone, which are then matched one by one."""
+    if not rows["undoes"].any():
+        return rows.clear()
+    undoes = pl.col("undoes")
+    service = pl.struct("member_id", "service_date", "code").hash()
+    named = pl.when(undoes).then("original_claim_id").fill_null(pl.col("claim_id"))
+    claim = pl.struct("member_id", named.alias("claim")).hash()
+    rows = rows.with_columns(service=service, claim=claim)
+    service, claim = pl.col("service"), pl.col("claim")
+    rows = rows.with_columns(same_service=service.is_in(service.filter(reaches_out).implode()))
+    rows = rows.filter(pl.col("same_service") | claim.is_in(claim.filter(undoes).implode()))
+    # Most void claims have no live line left to undo.
+    return rows.filter(pl.col("same_service") | pl.col("status").is_null().any().over("claim"))
 
 
 def _match(lines: list[_Line]) -> None:

@@ -8,10 +8,10 @@ from typing import Any
 
 from .....kg.errors import InputError
 from .....kg.files.streams import open_text
-from .....kg.files.text import MAX_FILE_BYTES
 
 Json = dict[str, Any]
 
+MAX_JSON_CHARACTERS = 500_000_000
 _HEAD_CHARACTERS = 4_000_000
 _MOST_NESTED_BUNDLES = 10
 
@@ -35,8 +35,8 @@ def read_resources(
                     for resource, entries in _unpack(_parse(text, by_line=True), {}):
                         yield number, resource, entries
             return
-        text = stream.read(MAX_FILE_BYTES + 1)
-    if len(text) > MAX_FILE_BYTES:
+        text = stream.read(MAX_JSON_CHARACTERS + 1)
+    if len(text) > MAX_JSON_CHARACTERS:
         raise InputError(
             f"{path} is past the limit of 500 MB for one JSON value. Give it as NDJSON."
         )

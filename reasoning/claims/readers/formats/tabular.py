@@ -115,6 +115,7 @@ def _open_parquet(path: Path) -> Sheet:
             if inner.is_nested() or inner == pl.Duration:
                 raise InputError(f'{path}: the column "{name}" holds {dtype}. Save it as text.')
         chosen = scan.select(pl.nth(position).alias(str(position)) for position in positions)
+        chosen = chosen.cast({pl.Binary: pl.String})
         height = _from_parquet(path, scan.select(pl.len()).collect).item()
         step = _PARQUET_CELLS_AT_ONCE // len(positions)
         for start in range(0, height, step):

@@ -73,7 +73,8 @@ def test_usual_headers_are_recognised_and_reported(tmp_path):
     path = write(
         tmp_path / "c.csv",
         "Paid claims, first quarter",
-        "Claim #,Patient ID,Paid Date,DOS,Procedure Code,Mod 1,Mod 2,Amount,Paid ($),Allowed,Tooth No.",
+        "Claim #,Patient ID,Paid Date,DOS,Procedure Code,Mod 1,Mod 2,Amount,"
+        "Paid ($),Allowed,Tooth No.",
         "c1,m1,2025-03-01,2025-01-10,D1110,25,59,90,60,70,3",
         "Total,,,,,,,90,60,70,",
     )
@@ -86,6 +87,12 @@ def test_usual_headers_are_recognised_and_reported(tmp_path):
     }  # fmt: skip
     assert notes.remarks == [f"{path}: columns not used: Paid Date, Amount, Allowed."]
     assert notes.left_out == {"total row": 1}
+
+
+def test_a_number_is_preferred_to_a_name(tmp_path):
+    header = "Member,Member Number,Provider,NPI,dos,code"
+    path = write(tmp_path / "c.csv", header, "Pat Doe,m1,Elm Dental,p1,20250110,X1")
+    assert values(path, "member_id", "provider_id") == [("m1", "p1")]
 
 
 def test_billed_is_not_taken_for_paid(tmp_path):

@@ -4,7 +4,7 @@ from claim_files import read, values, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-HEADER = "member_id,service_date,claim_id,line,code,units,amount,status,original_claim_id,claim_frequency"
+HEADER = "member_id,dos,claim_id,line,code,units,amount,status,original_claim_id,claim_frequency"
 
 
 def file(path, *rows, header=HEADER):

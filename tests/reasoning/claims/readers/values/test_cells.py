@@ -43,7 +43,7 @@ MEANINGS = {
     "arch": {"U": "upper", "02": "lower", "1": "upper", "Mandibular": "lower"},
     "place": {"2": "02", "11": "11", "11 - Office": "11", "21.0": "21", "": None},
     "prior_auth": {
-        **dict.fromkeys(["", "N", "No", "none", "0", "0000", "N/A", "FALSE", "not required"], False),
+        **dict.fromkeys(["", "N", "No", "none", "0", "0000", "N/A", "FALSE", "no auth"], False),
         **dict.fromkeys(["PA123", "Y", "yes", "1", "TRUE"], True),
         "pending": None,
     },
