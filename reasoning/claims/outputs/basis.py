@@ -1,20 +1,22 @@
 """What a run rested on, in the words that the report and the workbook share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ..results import CheckResult
 
 Fact = tuple[str, str | int]
 
 
-def what_if(result: CheckResult) -> list[str]:
-    """Why the findings are hypothetical. Empty for a run of the policy as it stands."""
+def what_if(runs: Sequence[CheckResult]) -> str:
+    """Why the findings are hypothetical. Empty for one run of a policy as it stands."""
     reasons = []
-    if result.options.include_proposed:
+    if len(runs) > 1:
+        reasons.append("Both policies were applied to the same claims, whichever was in force.")
+    if any(run.options.include_proposed for run in runs):
         reasons.append("Proposed rules, which nobody has accepted, were allowed to run.")
-    if result.options.ignore_dates:
+    if any(run.options.ignore_dates for run in runs):
         reasons.append("Effective dates were ignored: each rule judged every date of service.")
-    return reasons
+    return " ".join(reasons)
 
 
 def run_facts(result: CheckResult) -> list[Fact]:

@@ -13,9 +13,9 @@ from .spelling import Number, short
 COLOURS = {
     "violation": "#a63d35",
     "review": "#e2ae55",
-    "records": "#8fa6bb",
+    "records": "#6f94b8",
     "payable": "#b9d3c3",
-    "untouched": "#d3d9df",
+    "untouched": "#b4bcc4",
     "first": "#a9bacb",
     "second": "#27496b",
 }

@@ -74,6 +74,7 @@ def findings_page(result: CheckResult, provider: str | None = None) -> str:
         anchors={row["rule_id"]: f"rule-{n}" for n, row in enumerate(rules.rows, 1)},
         quiet=Listing.of(totals.quiet_rules, MOST_IN_TABLE),
         implausible=implausible,
+        implausible_amount=totals.implausible_amount if implausible.rows else 0,
         providers=Listing.of(totals.by_provider, MOST_IN_TABLE),
         violations=violations,
         reviews=reviews,

@@ -67,7 +67,7 @@ def _summary(runs: list[Totals]) -> list[tuple[Any, ...]]:
     """A column for each run."""
     columns = [
         {
-            "What-if": " ".join(basis.what_if(totals.result)) or "No",
+            "What-if": basis.what_if([each.result for each in runs]) or "No",
             "Billing provider": "All" if totals.provider is None else totals.provider,
             **dict(basis.run_facts(totals.result)),
             **{label: totals.overall[name] for name, label in _FIGURES.items()},

@@ -1,6 +1,7 @@
 """What findings add up to. Nothing here knows how a figure will be shown."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -103,6 +104,13 @@ class Totals:
             pl.col("judged") >= IMPLAUSIBLE_LEAST_LINES,
             pl.col("violation_lines") > pl.col("judged") * IMPLAUSIBLE_SHARE,
         )
+
+    @cached_property
+    def implausible_amount(self) -> Decimal:
+        """The part of the total in violations that is counted under `implausible_rules`."""
+        doubted = pl.col("rule_id").is_in(self.implausible_rules["rule_id"].implode())
+        amount = self._counted.filter(doubted, outcome="violation").select(pl.sum("amount_at_risk"))
+        return amount.collect(engine="streaming").item()
 
     @cached_property
     def unpriced_lines(self) -> int:

@@ -67,6 +67,7 @@ def test_a_what_if_says_so_at_the_top(option, reason):
 def test_an_implausible_rule_is_named_with_the_threshold():
     page = page_of(result_of([NO_FILLINGS], [paid(100, code="B200")] * 20))
     assert "1 rule flags an implausible share" in words(page, ".cautions")
+    assert "$20.00 (100.0%) is counted under it" in words(page, ".cautions")
     assert all(fact in words(page, "#implausible") for fact in ("25%", "fillings", "100.0%"))
 
 
@@ -148,7 +149,8 @@ def test_a_comparison_shows_both_verdicts(tmp_path):
     first = result_of()
     second = result_of([NO_FILLINGS, rule("z", "non_coverage", service=["Z999"])], policy="next")
     page = comparison_of(first, second, tmp_path)
-    assert len(page.select(".banner")) == 1
+    assert "Both policies" in words(page, ".banner")
+    assert "1 rule of “dental” could not run" in words(page, ".cautions")
     assert "Difference −$46.10" in words(page, ".tiles")
     assert "Lines judged differently 5" in words(page, ".tiles")
     assert "Payable Violation 2 $0.00 $14.00 +$14.00" in words(page, "#changes")
