@@ -99,6 +99,8 @@ class Reading:
             del lines
         if members:
             members.remark_on_missing()
+        if not self.notes.lines_read:
+            self.notes.remark("The input holds no claim lines.")
 
     def _clean(self, source: Source) -> Iterator[pl.DataFrame]:
         return clean_frames(source, self.options, self.notes, self.rejects)

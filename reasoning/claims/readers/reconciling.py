@@ -113,8 +113,12 @@ def _with_positions(lines: pl.DataFrame) -> pl.DataFrame:
 def _with_ids(lines: pl.DataFrame, sources: Sequence[Source]) -> pl.DataFrame:
     filled = {}
     if "line" not in lines.columns or lines["line"].has_nulls():
-        known = [name for name in ("line", _POSITION_IN_CLAIM) if name in lines.columns]
-        filled["line"] = pl.coalesce(*known, pl.lit(1, pl.Int32))
+        position = pl.lit(1, pl.Int32)
+        if _POSITION_IN_CLAIM in lines.columns:
+            position = pl.col(_POSITION_IN_CLAIM)
+            if "line" in lines.columns:  # after the claim's lines that have a number
+                position += pl.col("line").max().over("member_id", "claim_id").fill_null(0)
+        filled["line"] = pl.coalesce("line", position) if "line" in lines.columns else position
     if "claim_id" not in lines.columns or lines["claim_id"].has_nulls():
         names = [PurePath(source.name).name for source in sources]
         if len(set(names)) < len(names):

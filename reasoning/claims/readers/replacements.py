@@ -10,6 +10,8 @@ from .source import ACTION, ALIAS, SENT, SOURCE, SUBMISSION, Action
 
 _ON_CLAIMS = [Action.REPLACE, Action.SUPERSEDE, Action.CANCEL]
 _POSITION = "#position"
+# Of claims for one service, the earliest few: comparing them all would take quadratic time.
+_MOST_COMPARED = 20
 
 
 @dataclass(eq=False)
@@ -90,7 +92,7 @@ def _claims(rows: pl.DataFrame) -> list[_Claim]:
 
 def _decide_fates(claims: list[_Claim]) -> None:
     originals: dict[tuple, list[_Claim]] = defaultdict(list)
-    for claim in claims:
+    for claim in sorted(claims, key=lambda c: (c.sent, c.id or ""), reverse=True):
         if not claim.action:
             for name in {claim.id, claim.alias} - {None}:
                 originals[claim.member, name].append(claim)
@@ -126,10 +128,10 @@ def _decide_fates(claims: list[_Claim]) -> None:
 
 def _best_match(claim: _Claim, originals: dict[tuple, list[_Claim]]) -> list[_Claim]:
     """An 837 names the payer's number for the original, which the original does not carry."""
-    alike = (
-        other
-        for service in claim.services
-        for other in originals.get((claim.member, claim.provider, service), ())
-        if not other.fate
-    )
+    alike = []
+    for service in claim.services:
+        others = originals.get((claim.member, claim.provider, service), [])
+        while others and others[-1].fate:
+            others.pop()
+        alike += (other for other in others[-_MOST_COMPARED:] if not other.fate)
     return sorted(alike, key=lambda c: (-len(c.services & claim.services), c.sent, c.id or ""))[:1]

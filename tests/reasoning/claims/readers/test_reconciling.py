@@ -76,6 +76,13 @@ def test_without_line_numbers_equal_rows_of_one_file_are_two_lines(tmp_path, col
     assert len(set(values([first, second], "claim_id", "line"))) == 4
 
 
+def test_a_line_with_no_number_follows_those_that_have_one(tmp_path):
+    assert values(file(tmp_path / "a.csv", "a,,X,1,5", "a,1,Y,1,5"), "code", "line") == [
+        ("Y", 1),
+        ("X", 2),
+    ]
+
+
 def test_copies_fill_each_others_blanks(tmp_path):
     first = file(tmp_path / "a.csv", "a,1,X,1,5")
     second = file(tmp_path / "b.csv", "a,X,9", header="member_id,service_date,claim_id,code,billed")
