@@ -94,7 +94,7 @@ def _not_checked(result: CheckResult) -> pl.DataFrame:
         (rule.rule_id, "not at all" if rule.wholly else "in part", rule.reason)
         for rule in result.not_checked
     ]
-    schema = dict.fromkeys(("rule_id", "checked", "reason"), pl.String)
+    schema = {"rule_id": pl.String, "checked": pl.String, "reason": pl.String}
     return _with_words(pl.DataFrame(rows, schema, orient="row"), result)
 
 

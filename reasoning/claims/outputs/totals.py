@@ -94,7 +94,9 @@ class Totals:
     @cached_property
     def untouched_codes(self) -> pl.DataFrame:
         """The codes with lines that no rule names, most paid first. Empty for one provider."""
-        codes = self.result.by_code.filter(pl.col("untouched_lines") > 0, self.provider is None)
+        codes = self.result.by_code.filter(
+            pl.col("untouched_lines") > 0, pl.lit(self.provider is None)
+        )
         return codes.sort("untouched_paid", "untouched_lines", descending=True, maintain_order=True)
 
     @cached_property
@@ -119,7 +121,7 @@ class Totals:
         return nulls.collect(engine="streaming").item()
 
     def largest_findings(self, kind: str, most: int) -> pl.DataFrame:
-        findings = self._findings.filter(kind == _KIND)
+        findings = self._findings.filter(_KIND.eq(kind))
         return largest(findings, pl.col("amount_at_risk"), most, "rule_id")
 
     def largest_duplicates(self, most: int) -> pl.DataFrame:
@@ -161,7 +163,7 @@ def _figures(findings: pl.LazyFrame, key: str) -> pl.DataFrame:
         lines=pl.len().cast(pl.Int64), amount=pl.sum("amount_at_risk")
     )
     figures = (
-        pl.col(figure).filter(kind == _KIND).sum().cast(dtype).alias(f"{kind}_{figure}")
+        pl.col(figure).filter(_KIND.eq(kind)).sum().cast(dtype).alias(f"{kind}_{figure}")
         for kind in KINDS
         for figure, dtype in (("lines", pl.Int64), ("amount", MONEY))
     )

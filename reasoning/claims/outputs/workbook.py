@@ -102,9 +102,10 @@ class _SheetWriter:
         elif isinstance(value, int | float):
             page.write_number(row, column, value)
         elif isinstance(value, Decimal) and len(value.as_tuple().digits) <= _MOST_DIGITS:
-            page.write_number(row, column, value, self._money)
+            # As a Decimal, since a float would be written as 0.07000000000000001.
+            page.write_number(row, column, value, self._money)  # type: ignore[arg-type]
         elif isinstance(value, date) and value >= _FIRST_DATE:
-            page.write_datetime(row, column, value, self._date)
+            page.write_datetime(row, column, value, self._date)  # type: ignore[arg-type]
         else:
             page.write_string(row, column, str(value), self._text)
 
