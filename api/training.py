@@ -166,9 +166,7 @@ class Training:
         terminology = self._terminology(passages)
         loaded = self._load(Path(model) if model else self._graph.default_rule_model)
         bench = Bench(learning, terminology, loaded)
-        best = tune_options(
-            bench, learning, default_options(loaded), trials=trials, progress=self._progress
-        )
+        best = tune_options(bench, default_options(loaded), trials=trials, progress=self._progress)
         loaded.settings["options"] = asdict(best)
         return self._adopt(loaded, folder, len(learning), held, terminology, make_default)
 

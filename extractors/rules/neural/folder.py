@@ -1,8 +1,6 @@
 """A model on disk: a description, and how its weights differ from those of a named encoder."""
 
 import json
-import secrets
-import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -15,7 +13,9 @@ from torch import Tensor
 
 from ....kg.errors import InputError
 from ....kg.files.atomic import replacing
+from ....kg.files.atomic_folder import replacing_folder
 from ....kg.files.text import read_text
+from ..options import METHODS, ExtractionOptions
 from .labels import ontology_labels
 
 FORMAT_VERSION = 1
@@ -50,8 +50,9 @@ def read_description(folder: Path) -> Description:
             )
         description = Description(**fields)
         unknown = sorted(set(description.labels) - set(ontology_labels()))
-        if not isinstance(description.encoder, str) or not isinstance(description.settings, dict):
+        if not isinstance(description.encoder, str):
             raise TypeError
+        _check_options(description.settings.get("options", {}), path)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or not a rule model's. {_RETRAIN}") from error
     if unknown:
@@ -60,6 +61,21 @@ def read_description(folder: Path) -> Description:
             f"{', '.join(map(str, unknown))}. {_RETRAIN}"
         )
     return description
+
+
+def _check_options(options: dict[str, Any], path: Path) -> None:
+    """People edit these by hand."""
+    for name, usual in asdict(ExtractionOptions()).items():
+        value = options.get(name, usual)
+        if isinstance(usual, float):
+            valid = type(value) in (int, float) and 0 <= value <= 1
+        else:
+            valid = value in (METHODS if name == "method" else (True, False))
+        if not valid:
+            raise InputError(
+                f"{path}: the option {name} cannot be {json.dumps(value)}. "
+                f"Its usual value is {json.dumps(usual)}."
+            )
 
 
 def write_description(folder: Path, description: Description) -> None:
@@ -107,22 +123,9 @@ def write_folder(
             stored[name], stored[name + _SCALE] = _quantise(change, compact)
         else:
             stored[name] = change.contiguous()
-    folder = folder.resolve()
-    draft, earlier = (folder.with_name(f".{secrets.token_hex(4)}.{folder.name}") for _ in "ab")
-    try:
-        draft.mkdir()
+    with replacing_folder(folder) as draft:
         (draft / WEIGHTS_FILE).write_bytes(save(stored))
         write_description(draft, description)
-        if folder.exists():
-            folder.rename(earlier)
-        draft.rename(folder)
-    except OSError as error:
-        raise InputError(f"{folder}: the model was not saved ({error.strerror}).") from error
-    finally:
-        if earlier.exists() and not folder.exists():
-            earlier.rename(folder)
-        for leftover in (draft, earlier):
-            shutil.rmtree(leftover, ignore_errors=True)
 
 
 def _quantise(change: Tensor, compact: bool) -> tuple[Tensor, Tensor]:

@@ -78,6 +78,15 @@ def _family(label: str) -> str:
     return term_kind(label) or first + choice
 
 
+def _sort(label: str) -> str:
+    """As `_family`, whatever the choice."""
+    return _family(label.partition("=")[0])
+
+
+def _range(mention: Mention) -> Range:
+    return mention.start, mention.end
+
+
 def _overlap(one: Range, other: Range) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
@@ -86,17 +95,49 @@ def align(entry: GoldPassage, proposals: Sequence[Mention], linker: ContextLinke
     """A value that no words are found for makes the example incomplete, never negative."""
     search = _Search(plain(entry.passage.full_text), proposals, linker)
     spans: dict[Range, set[str]] = {}
-    unaligned = set() if entry.exhaustive else {mention.label for mention in proposals}
+    missing: list[str] = []
     for rule in entry.rules:
         for value in _values(rule):
             placed = [_place(value.label, at, spans) for at in search.find(value, spans)]
             is_same_day = rule.type == "mutual_exclusion" and value == _Value(PERIOD, (1, "day"))
             if not any(placed) and not is_same_day and value[:2] not in _UNSPOKEN:
-                unaligned.add(value.label)
+                missing.append(value.label)
+    if entry.exhaustive:
+        unaligned = _pair_leftovers(set(missing), proposals, spans)
+    else:
+        unaligned = {*missing, *(mention.label for mention in proposals)}
     mentions = [Mention(label, *at) for at in sorted(spans) for label in sorted(spans[at])]
     kind = Kind.RULE if entry.rules else Kind.NO_RULE
     complete = entry.exhaustive and not unaligned
     return Example(entry.passage, tuple(mentions), kind, complete, frozenset(unaligned))
+
+
+def _pair_leftovers(
+    missing: set[str], proposals: Sequence[Mention], spans: dict[Range, set[str]]
+) -> set[str]:
+    """Gives a name or choice with no words the only span of its sort that states nothing else.
+
+    That is what a correction looks like: the finder saw the words, and took them for another.
+    Returns the labels that still have no words.
+    """
+    spare = [
+        mention
+        for mention in proposals
+        if mention.score >= 0.5 and not any(_overlap(_range(mention), at) for at in spans)
+    ]
+    unaligned = set()
+    for label in sorted(missing):
+        fitting = [mention for mention in spare if _sort(mention.label) == _sort(label)]
+        rivals = {_family(other) for other in missing if _sort(other) == _sort(label)}
+        is_clear = len(rivals) == 1 and all(
+            _overlap(_range(m), _range(fitting[0])) for m in fitting
+        )
+        has_no_number = "=" in label or term_kind(label)
+        if not (
+            fitting and is_clear and has_no_number and _place(label, _range(fitting[0]), spans)
+        ):
+            unaligned.add(label)
+    return unaligned
 
 
 def _place(label: str, at: Range, spans: dict[Range, set[str]]) -> bool:
@@ -129,7 +170,7 @@ class _Search:
         return [at for at in unproposed if not any(_overlap(at, other) for other in taken)][:1]
 
     def _stating(self, wanted: _Value, mention: Mention) -> list[Range]:
-        whole = mention.start, mention.end
+        whole = _range(mention)
         kind = term_kind(wanted.label)
         if not kind:
             return [whole] if self._reads(wanted, whole) else []

@@ -35,10 +35,8 @@ class Bench:
         options = replace(options, embeddings=False)
         return self.extractor.extract(self.passages, self.predictions, options).rules
 
-    def score(
-        self, options: ExtractionOptions, among: Sequence[GoldPassage] | None = None
-    ) -> RuleScores:
-        return score_rules(self.rules(options), self.gold if among is None else among)
+    def score(self, options: ExtractionOptions) -> RuleScores:
+        return score_rules(self.rules(options), self.gold)
 
     def examples(self) -> list[Example]:
         """The gold with spans, chosen from what the patterns and the model propose."""

@@ -122,8 +122,6 @@ def _tuned(bench: Bench, trials: int, progress: Progress) -> dict[str, RuleScore
     scores = {}
     for method, name in _METHOD_NAMES.items():
         start, report = ExtractionOptions(method=method), _within(name, progress)
-        best = tune_options(
-            bench, bench.gold, start, trials=trials, methods=[method], progress=report
-        )
+        best = tune_options(bench, start, trials=trials, methods=[method], progress=report)
         scores[name] = bench.score(best)
     return scores

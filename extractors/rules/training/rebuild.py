@@ -4,7 +4,6 @@ python -m benefitgraph.extractors.rules.training.rebuild
 """
 
 import argparse
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from rich.console import Console
+from rich.progress import Progress
 
 from ....kg.files.rule_records import rule_from_record
 from ....kg.rule import Rule
@@ -34,7 +35,7 @@ from .fitting import fit
 from .gold import GoldPassage
 from .scoring import Score, score_spans
 
-_EPOCHS = 24
+_EPOCHS = 30
 _LEARNING_RATE = 3.5e-4
 
 
@@ -76,15 +77,16 @@ def train_on_corpus(encoder: str, epochs: int, terminology: Terminology) -> Rule
     torch.manual_seed(0)
     model = RuleModel.untrained(encoder)
     examples = [example_of(marked) for marked in read_corpus(validation=False)]
-    fit(
-        model,
-        examples,
-        epochs=epochs,
-        learning_rate=_LEARNING_RATE,
-        terms=terminology,
-        progress=lambda task, done, _: print(f"\r{task} {done}%", end="", file=sys.stderr),
-    )
-    print(file=sys.stderr)
+    with Progress(console=Console(stderr=True)) as display:
+        bar = display.add_task("Training")
+        fit(
+            model,
+            examples,
+            epochs=epochs,
+            learning_rate=_LEARNING_RATE,
+            terms=terminology,
+            progress=lambda _, done, total: display.update(bar, completed=done, total=total),
+        )
     model.settings["training"] = {"passages": len(examples), "epochs": epochs}
     return model
 

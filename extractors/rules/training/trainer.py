@@ -1,6 +1,7 @@
 """Trains a model on a user's examples, by a recipe."""
 
 from collections.abc import Sequence
+from math import ceil
 from pathlib import Path
 from random import Random
 
@@ -20,6 +21,8 @@ from .recipe import Recipe
 _ADJUSTING = 8, 1e-4
 _TEACHING = 30, 3.5e-4
 _MLM_EPOCHS = 3
+# A handful of corrections is repeated, or it would make too few steps to change anything.
+_LEAST_EPOCH_PASSAGES = 40
 # Bounds the time that tuning on "all text" adds, however large the store.
 _MOST_MLM_PASSAGES = 600
 
@@ -48,7 +51,7 @@ def train(
         )
     fit(
         model,
-        examples,
+        [*examples] * ceil(_LEAST_EPOCH_PASSAGES / len(examples)),
         epochs=epochs,
         learning_rate=learning_rate,
         augment=recipe.augment,

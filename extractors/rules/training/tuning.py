@@ -27,7 +27,6 @@ def can_judge_the_classifier(gold: Sequence[GoldPassage]) -> bool:
 
 def tune_options(
     bench: Bench,
-    gold: Sequence[GoldPassage],
     start: ExtractionOptions,
     *,
     trials: int,
@@ -35,8 +34,8 @@ def tune_options(
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> ExtractionOptions:
-    """The options with the best mean F1 on `gold`. The first trial is `start`, which wins ties."""
-    fixed = () if can_judge_the_classifier(gold) else _FILTERS
+    """The options with the best mean F1. `start` is tried first, and wins ties."""
+    fixed = () if can_judge_the_classifier(bench.gold) else _FILTERS
     space: dict[str, optuna.distributions.BaseDistribution] = {
         "method": optuna.distributions.CategoricalDistribution(methods),
         **{name: optuna.distributions.CategoricalDistribution([True, False]) for name in _SWITCHES},
@@ -45,13 +44,14 @@ def tune_options(
     space = {name: values for name, values in space.items() if name not in fixed}
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
-    study.enqueue_trial({name: getattr(start, name) for name in space})
-    best, best_score = start, -1.0
+    usual = ExtractionOptions(method=start.method)
+    study.enqueue_trial({name: getattr(usual, name) for name in space})
+    best, best_score = start, bench.score(start).mean_f1
     for done in range(1, trials + 1):
         trial = study.ask(space)
         chosen = {n: round(v, 2) if n in _RANGES else v for n, v in trial.params.items()}
         options = replace(start, **chosen)
-        score = bench.score(options, gold).mean_f1
+        score = bench.score(options).mean_f1
         study.tell(trial, score)
         if score > best_score:
             best, best_score = options, score
