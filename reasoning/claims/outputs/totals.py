@@ -138,8 +138,12 @@ class Totals:
 
 def largest(lines: pl.LazyFrame, amount: pl.Expr, most: int, *ties: str) -> pl.DataFrame:
     """The same rows in the same order, whatever order the lines come in."""
-    order = [-amount.fill_null(0), "service_date", "claim_id", "line", "member_id", *ties]
-    return lines.sort(order).head(most).collect(engine="streaming")
+    amount = amount.fill_null(0)
+    # The amounts alone settle which rows can be listed, so the text of the others is never held.
+    amounts = lines.select(size=amount).top_k(most, by="size").collect(engine="streaming")
+    order = [-amount, "service_date", "claim_id", "line", "member_id", *ties]
+    candidates = lines.filter(amount >= (amounts["size"].min() or 0))
+    return candidates.sort(order).head(most).collect(engine="streaming")
 
 
 def over_time(by_month: pl.DataFrame, most: int) -> tuple[pl.DataFrame, str]:
