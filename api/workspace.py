@@ -2,7 +2,7 @@
 
 import getpass
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from ..kg.change import Change
 from ..kg.embedded import EmbeddedStore
 from ..kg.errors import InputError
 from ..kg.progress import Progress
+from ..kg.store import Store
 
 if TYPE_CHECKING:
     from ..reasoning.gate import Gate, Outcome
@@ -32,14 +33,19 @@ class Workspace:
         progress: Progress,
     ) -> None:
         location = location or os.environ.get("BENEFITGRAPH_STORE") or DEFAULT_STORE
-        if "://" in str(location):
-            raise InputError(
-                f"{location}: a store is a folder; stores on servers are not supported."
-            )
         self.author = author or os.environ.get("BENEFITGRAPH_AUTHOR") or getpass.getuser()
         self.progress = progress
-        self.store = EmbeddedStore(Path(location).expanduser(), self._seed, progress)
+        self._location = location
+        self.store = _open_store(location, self._seed, progress)
         self._bare = bare
+
+    def restore(self, backup: Path) -> None:
+        from ..kg.backup import read_backup
+
+        if not self.store.is_empty():
+            raise InputError(f"{self.store} is a store already. Restore to a new place.")
+        with _open_store(self._location, lambda: read_backup(backup), self.progress).session():
+            pass
 
     def commit(self, change: Change, reason: str, *, dry_run: bool = False) -> "Outcome":
         return self.gate.commit(change, author=self.author, reason=reason, dry_run=dry_run)
@@ -55,3 +61,13 @@ class Workspace:
         from ..reasoning.seed import seed_quads
 
         return seed_quads(bare=self._bare, author=self.author)
+
+
+def _open_store(
+    location: FilePath, seed: Callable[[], Iterable[Quad]], progress: Progress
+) -> Store:
+    if isinstance(location, str) and "://" in location:
+        from ..kg.remote.store import RemoteStore
+
+        return RemoteStore(location, seed, progress)
+    return EmbeddedStore(Path(location).expanduser(), seed, progress)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..kg.errors import InputError
+from ..kg.files.cache import cache_folder
 
 if TYPE_CHECKING:
     import torch
@@ -136,13 +137,6 @@ def _quiet() -> Iterator[None]:
         hub_logging.set_verbosity(levels[1])
         if had_bars:
             logging.enable_progress_bar()
-
-
-def cache_folder() -> Path:
-    """Where caches live. All of it can be deleted at any time."""
-    if chosen := os.environ.get("BENEFITGRAPH_CACHE"):
-        return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "benefitgraph"
 
 
 class Embedder:

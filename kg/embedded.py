@@ -3,7 +3,7 @@
 import shutil
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import cast
 
@@ -34,9 +34,23 @@ class EmbeddedStore:
         self._open: pyoxigraph.Store | None = None
         self._has_written = False
 
-    @property
-    def exists(self) -> bool:
-        return (self.folder / "graph").is_dir()
+    def __str__(self) -> str:
+        return str(self.folder)
+
+    def is_empty(self) -> bool:
+        return not any((self.folder / name).is_dir() for name in ("graph", "graph.old"))
+
+    def claim(self) -> None:
+        """Any process may write to a folder, each in its turn."""
+
+    @contextmanager
+    def discarded_after_session(self) -> Iterator[None]:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        try:
+            with self.session():
+                yield
+        finally:
+            shutil.rmtree(self.folder, ignore_errors=True)
 
     @contextmanager
     def session(self) -> Iterator[None]:
@@ -45,7 +59,7 @@ class EmbeddedStore:
                 yield
                 return
             with self._locked():
-                if not self.exists:
+                if not (self.folder / "graph").is_dir():
                     self._create()
                 self._open_database()
                 try:
@@ -87,19 +101,21 @@ class EmbeddedStore:
     def purge(self, subjects: Collection[NamedNode]) -> None:
         # Deleted triples stay in Oxigraph's files, so the database is built anew without them.
         self._progress("Rebuilding the store", 0, None)
-        draft = self._build(quad for quad in self.quads() if quad.subject not in subjects)
-        self._close()
-        (self.folder / "graph").rename(self.folder / "graph.old")
-        draft.rename(self.folder / "graph")
-        self._open_database()
+        self._rebuild(quad for quad in self.quads() if quad.subject not in subjects)
 
     def commit(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
         self._has_written = True
-        # Each of these calls is one transaction; only an update can both delete and insert.
-        if deletions := _as_data(remove):
-            self._database.update(f"DELETE DATA {{{deletions}}}; INSERT DATA {{{_as_data(add)}}}")
-        else:
-            self._database.extend(add)
+        try:
+            # Each of these calls is one transaction; only an update can both delete and insert.
+            if remove := list(remove):
+                self._database.update(update_text(add=add, remove=remove))
+            else:
+                self._database.extend(add)
+        except OSError as error:
+            raise InputError(
+                f"{self.folder}: the change could not be written ({error}). Nothing was stored. "
+                "Is the disk full?"
+            ) from error
 
     @property
     def _database(self) -> pyoxigraph.Store:
@@ -141,6 +157,13 @@ class EmbeddedStore:
             self._build(self._seed())
         draft.rename(self.folder / "graph")
 
+    def _rebuild(self, quads: Iterable[Quad]) -> None:
+        draft = self._build(quads)
+        self._close()
+        (self.folder / "graph").rename(self.folder / "graph.old")
+        draft.rename(self.folder / "graph")
+        self._open_database()
+
     def _build(self, quads: Iterable[Quad]) -> Path:
         """Builds a database aside, so that an interruption leaves no half-made store."""
         draft = self.folder / "graph.new"
@@ -160,20 +183,23 @@ class EmbeddedStore:
     def _check_format(self) -> None:
         version = describe(self, STORE_NODE, HISTORY).one(BG.formatVersion)
         if version is None:
-            raise InputError(f"{self.folder} holds a database that benefitgraph did not make.")
+            raise InputError(f"{self} holds a database that benefitgraph did not make.")
         if version != FORMAT_VERSION:
             raise InputError(
-                f"{self.folder} has store format {version}, and this benefitgraph reads format "
+                f"{self} has store format {version}, and this benefitgraph reads format "
                 f"{FORMAT_VERSION}. Upgrade benefitgraph."
             )
 
     def _close(self) -> None:
-        try:
-            if self._has_written:
-                # Spares the next session from replaying the write-ahead log.
+        if self._has_written:
+            # Where this fails, as on a full disk, the commits are still in the write-ahead log.
+            with suppress(OSError):
                 self._database.flush()
-        finally:
-            self._open, self._has_written = None, False
+        self._open, self._has_written = None, False
+
+
+def update_text(*, add: Iterable[Quad], remove: Iterable[Quad] = ()) -> str:
+    return f"DELETE DATA {{{_as_data(remove)}}} ; INSERT DATA {{{_as_data(add)}}}"
 
 
 def _as_data(quads: Iterable[Quad]) -> str:

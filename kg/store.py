@@ -45,8 +45,16 @@ Answer = Table | bool | list[Triple]
 
 
 class Store(Protocol):
+    def is_empty(self) -> bool:
+        """Whether the first session will have to create the store."""
+        ...
+
+    def claim(self) -> None:
+        """Makes sure that this process may write, where only one may."""
+        ...
+
     def session(self) -> AbstractContextManager[object]:
-        """Holds the store, waiting for others. Every other method is called inside one."""
+        """Holds the store, waiting for others. The methods below are called inside one."""
         ...
 
     def query(self, sparql: str, *, graphs: Iterable[NamedNode] | None = VISIBLE) -> Answer:

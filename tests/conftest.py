@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from benefitgraph.api import BenefitGraph
 from hypothesis import HealthCheck, settings
+from oxigraph_server import oxigraph_server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -50,3 +51,19 @@ def cli(graph):
         return done
 
     return run
+
+
+@pytest.fixture
+def server_url(tmp_path, monkeypatch):
+    monkeypatch.setenv("BENEFITGRAPH_CACHE", str(tmp_path / "cache"))
+    with oxigraph_server() as url:
+        yield url
+
+
+@pytest.fixture(params=["folder", "server"])
+def bare(request, tmp_path):
+    """A store without built-in terms, once in a folder and once in a SPARQL server."""
+    place = (
+        tmp_path / "bare" if request.param == "folder" else request.getfixturevalue("server_url")
+    )
+    return BenefitGraph(place, bare=True, author="ann")

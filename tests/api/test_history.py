@@ -1,20 +1,14 @@
 import random
 
 import pytest
-from benefitgraph.api import BenefitGraph, InputError, Term
+from benefitgraph.api import InputError, Term
 from benefitgraph.kg.store import ASSERTED, INFERRED, in_graph
 from rule_records import cap
 
 
-@pytest.fixture
-def bare(tmp_path):
-    with BenefitGraph(tmp_path / "bare", bare=True, author="ann") as graph:
-        yield graph
-
-
 def content(graph):
-    store = graph.workspace.store
-    return {name: set(store.about(None, name)) for name in (ASSERTED, INFERRED)}
+    with graph:
+        return {name: set(graph.workspace.store.about(None, name)) for name in (ASSERTED, INFERRED)}
 
 
 def test_every_revision_can_be_read_again_exactly(bare):
@@ -77,6 +71,7 @@ def test_a_revert_that_later_commits_stand_in_the_way_of_is_refused(bare):
 def test_validate_finds_what_went_past_the_gate(bare, damaged, predicate, message):
     bare.rules.add("p", [cap()])
     store = bare.workspace.store
-    lost = [t for t in store.about(None, damaged) if t.predicate.value.endswith(predicate)]
-    store.commit(add=[], remove=in_graph(damaged, lost))
+    with bare:
+        lost = [t for t in store.about(None, damaged) if t.predicate.value.endswith(predicate)]
+        store.commit(add=[], remove=in_graph(damaged, lost))
     assert message in str(bare.history.validate()[0])

@@ -1,0 +1,1 @@
+"""A store in a SPARQL 1.1 server."""
