@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -11,32 +12,52 @@ from ..extractors.rules.options import ExtractionOptions
 from ..kg.change import Change
 from ..kg.drafts import delete_rules, drop_unused_phrases, put_rules, reasons_by_rule, unused
 from ..kg.errors import InputError
+from ..kg.history import Commit
 from ..kg.nodes import BG, term_node
 from ..kg.passage import Passage
 from ..kg.passages import document_node, document_triples, passage_node, passage_triples
 from ..kg.policies import Policy, policy_or_new, policy_triples
 from ..kg.refusals import Refusal, read_refusals, refusal_node, refusal_triples
-from ..kg.rule import Extraction, Rule, content_id
-from ..kg.rules import read_rules
+from ..kg.rule import Extraction, Rule
+from ..kg.rules import read_rule_history, read_rules
 from ..kg.stated_codes import with_categories
 from ..kg.store import Store
 from ..kg.terms import read_terminology, term_triples
 from ..reasoning.violations import Refused
+from .editions import Diff, compare, ending_before, is_untouched, starting, with_new_evidence
 from .workspace import FilePath, Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Edition:
+    """Makes the documents a new edition, which governs service dates from `effective_from` on.
+
+    It takes the place of the documents in `replaces`; by default, of those with the same names,
+    or of all the policy's documents where no name is the same.
+    """
+
+    effective_from: date
+    replaces: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class ExtractionResult:
     passages: int
+    # The rules that are newly proposed, those of `diff.changed` among them.
     added: list[Rule]
-    # Rules that the policy had already. They and their reviews are as they were.
-    unchanged: int
     refused: list[Refusal]
     possibly_missed: int
+    diff: Diff
     # Proposals that nobody had reviewed and that the documents no longer give.
     withdrawn: list[Rule]
-    # Accepted rules whose passage is no longer in its document. They stay accepted.
+    # Accepted rules whose text has left its document, and which go on judging every date.
     outdated: list[Rule]
+    commit: Commit | None
+
+    @property
+    def unchanged(self) -> int:
+        """Rules that the policy had already. Their reviews stand."""
+        return len(self.diff.unchanged)
 
 
 def extract(
@@ -45,6 +66,8 @@ def extract(
     policy: str,
     *,
     model: Path | None,
+    edition: Edition | None,
+    dry_run: bool,
     **overrides: Any,
 ) -> ExtractionResult:
     from ..extractors.rules.pipeline import default_options, extract_rules
@@ -63,45 +86,114 @@ def extract(
     found = extract_rules(
         passages, terminology, options=options, model=loaded, progress=workspace.progress
     )
-    return store_extraction(workspace, policy, passages, found)
+    return store_extraction(workspace, policy, passages, found, edition, dry_run)
 
 
 def store_extraction(
-    workspace: Workspace, policy: str, passages: list[Passage], found: Extraction
+    workspace: Workspace,
+    policy: str,
+    passages: list[Passage],
+    found: Extraction,
+    edition: Edition | None = None,
+    dry_run: bool = False,
 ) -> ExtractionResult:
     """One commit with the candidates that pass the gate. The others are kept apart."""
     store = workspace.store
     documents = {passage.document for passage in passages}
+    present = {passage.fingerprint for passage in passages}
+
+    def has_left(rule: Rule) -> bool:
+        return rule.passage is not None and rule.passage.fingerprint not in present
+
+    def as_extracted(rule: Rule) -> Rule:
+        return rule if rule.version == 1 else read_rule_history(store, policy, rule.id)[0][1]
+
     with store.session():
         everything = read_rules(store, policy)
-        stored = [r for r in everything if r.passage and r.passage.document in documents]
-        candidates = {rule.id: rule for rule in found.rules}
-        # A rule that a person has edited or linked no longer has the id that its meaning gives.
-        known = {rule.id for rule in everything} | {content_id(rule) for rule in stored}
-        new = [rule for rule in candidates.values() if rule.id not in known]
-        unchanged = len(candidates) - len(new)
-        withdrawn = [r for r in stored if _is_untouched(r) and r.id not in candidates]
-        withdrawn = _not_overridden(withdrawn, everything)
+        stored = _superseded(everything, documents, edition)
+        diff = compare(stored, list({rule.id: rule for rule in found.rules}.values()), as_extracted)
+        # What an earlier edition ended or a person rejected is not gone a second time.
+        live = [
+            r for r in diff.gone if r.status != "rejected" and not _was_ended(r, as_extracted(r))
+        ]
+        diff = replace(diff, gone=live)
+        new = _identified(
+            [*diff.added, *(now for _, now in diff.changed)], everything, diff, edition
+        )
+        lost = [
+            rule
+            for rule in (*diff.gone, *(old for old, _ in diff.changed))
+            if rule.status != "rejected"
+        ]
+        kept = [with_new_evidence(old, now) for old, now in diff.unchanged if has_left(old)]
+        if edition:
+            # A rule that a person wrote on a passage that is still there has not gone.
+            ended = (
+                rule for rule in lost if is_untouched(rule) or not _still_stands(rule, passages)
+            )
+            kept += [ending_before(rule, edition.effective_from) for rule in ended]
+            withdrawn, outdated = [], []
+        else:
+            withdrawn = _not_overridden([rule for rule in lost if is_untouched(rule)], everything)
+            outdated = [
+                rule
+                for rule in lost
+                if rule.status == "accepted" and has_left(rule) and not rule.get("effective_to")
+            ]
         refused: list[Refusal] = []
         while True:
-            change = _change(store, policy, passages, replace(found, rules=new), withdrawn)
+            change = _change(store, policy, passages, replace(found, rules=new + kept), withdrawn)
             _replace_refusals(store, change, policy, documents, refused)
             try:
-                workspace.commit(change, f"Extract {', '.join(sorted(documents))}")
+                reason = f"Extract {', '.join(sorted(documents))}"
+                commit = workspace.commit(change, reason, dry_run=dry_run).commit
                 break
             except Refused as error:
                 if not (reasons := reasons_by_rule(policy, new, error.reasons)):
                     raise
                 refused += [Refusal(rule, reasons[rule.id]) for rule in new if rule.id in reasons]
                 new = [rule for rule in new if rule.id not in reasons]
-    present = {passage.fingerprint for passage in passages}
-    outdated = [
-        rule
-        for rule in stored
-        if rule.status == "accepted" and rule.passage and rule.passage.fingerprint not in present
-    ]
     missed = len(found.possibly_missed)
-    return ExtractionResult(len(passages), new, unchanged, refused, missed, withdrawn, outdated)
+    return ExtractionResult(len(passages), new, refused, missed, diff, withdrawn, outdated, commit)
+
+
+def _superseded(rules: list[Rule], documents: set[str], edition: Edition | None) -> list[Rule]:
+    """The stored rules that these documents speak in the place of."""
+    sources = {rule.passage.document for rule in rules if rule.passage}
+    if edition:
+        if unknown := set(edition.replaces) - sources:
+            known = ", ".join(sorted(sources)) or "none"
+            raise InputError(f'No rule is from "{min(unknown)}". The documents are: {known}.')
+        documents = documents | (set(edition.replaces) or documents & sources or sources)
+        rules = [r for r in rules if r.get("effective_to", date.max) >= edition.effective_from]
+    return [rule for rule in rules if rule.passage and rule.passage.document in documents]
+
+
+def _was_ended(rule: Rule, first_version: Rule) -> bool:
+    return rule.get("effective_to") != first_version.get("effective_to")
+
+
+def _still_stands(rule: Rule, passages: list[Passage]) -> bool:
+    words = rule.passage and rule.passage.full_text
+    return any(passage.full_text == words for passage in passages)
+
+
+def _identified(
+    new: list[Rule], stored: list[Rule], diff: Diff, edition: Edition | None
+) -> list[Rule]:
+    """A rule that returns after an earlier edition had ended it needs an id of its own."""
+    taken = {rule.id for rule in stored}
+    suffix = f"-{edition.effective_from:%Y%m%d}" if edition else ""
+    ids = {now.id: old.id for old, now in diff.unchanged}
+    ids |= {rule.id: rule.id + suffix for rule in new if rule.id in taken}
+
+    def renamed(rule: Rule) -> Rule:
+        overridden = tuple(sorted(ids.get(other, other) for other in rule.values("overrides")))
+        conditions = {**rule.conditions, **({"overrides": overridden} if overridden else {})}
+        return replace(rule, id=ids.get(rule.id, rule.id), conditions=conditions)
+
+    rules = [rule for rule in map(renamed, new) if rule.id not in taken]
+    return [starting(rule, edition.effective_from) for rule in rules] if edition else rules
 
 
 def _read_documents(paths: list[Path], workspace: Workspace) -> list[Passage]:
@@ -123,10 +215,6 @@ def _read_documents(paths: list[Path], workspace: Workspace) -> list[Passage]:
                     "too. Extract the files one at a time."
                 )
     return list(passages.values())
-
-
-def _is_untouched(rule: Rule) -> bool:
-    return rule.status == "proposed" and rule.version == 1 and rule.id == content_id(rule)
 
 
 def _not_overridden(withdrawn: list[Rule], rules: list[Rule]) -> list[Rule]:

@@ -18,7 +18,7 @@ from ..kg.progress import Progress, no_progress
 from ..kg.sparql import run_query
 from ..kg.store import STORE_NODE, VISIBLE, Answer, describe, in_graph
 from ..queries.catalog import stored_queries
-from .extraction import ExtractionResult, extract
+from .extraction import Edition, ExtractionResult, extract
 from .history import History
 from .ontology import Ontology
 from .rules import Rules
@@ -77,14 +77,29 @@ class BenefitGraph:
         if revision is None or revision == self.revision:
             yield self
             return
+        self.history.commit(revision)
+        with self._copy() as past:
+            past.workspace.gate.rewind(revision)
+            yield past
+
+    def backup(self, path: FilePath) -> int:
+        """Writes the store as N-Quads from a snapshot, and returns the number of quads."""
+        from ..kg.backup import write_backup
+
+        with self._copy() as copy:
+            return write_backup(copy.workspace.store, Path(path))
+
+    def restore(self, backup: FilePath) -> None:
+        """Fills a store that does not exist yet."""
+        self.workspace.restore(Path(backup))
+
+    @contextmanager
+    def _copy(self) -> Iterator["BenefitGraph"]:
         with TemporaryDirectory() as scratch:
             with self:
-                self.history.commit(revision)
                 self._store.snapshot(Path(scratch))
-            past = BenefitGraph(scratch, progress=self.workspace.progress)
-            with past:
-                past.workspace.gate.rewind(revision)
-                yield past
+            with BenefitGraph(scratch, progress=self.workspace.progress) as copy:
+                yield copy
 
     def policies(self) -> list[Policy]:
         with self:
@@ -117,12 +132,16 @@ class BenefitGraph:
         policy: str,
         *,
         model: FilePath | None = None,
+        edition: Edition | None = None,
+        dry_run: bool = False,
         **options: Any,
     ) -> ExtractionResult:
         """Proposes the rules of some documents. `options` are fields of ExtractionOptions."""
         paths = documents if isinstance(documents, list | tuple) else [documents]
         folder = Path(model) if model else self.default_rule_model
-        return extract(self.workspace, paths, policy, model=folder, **options)  # type: ignore[arg-type]
+        return extract(
+            self.workspace, paths, policy, model=folder, edition=edition, dry_run=dry_run, **options
+        )  # type: ignore[arg-type]
 
     def checker(self, policy: str, *, at: int | None = None, **options: bool) -> "Checker":
         """Compiles a policy's rules as of a revision. `options` are fields of CheckOptions."""

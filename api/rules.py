@@ -26,7 +26,8 @@ from ..kg.rules import (
     terms_of,
 )
 from ..kg.sentence import sentence
-from ..kg.terms import read_labels
+from ..kg.terms import read_labels, read_terminology
+from ..reasoning.conflicts.lint import Problem, lint
 from ..reasoning.violations import Refused
 from .workspace import FilePath, Workspace
 
@@ -82,6 +83,12 @@ class Rules:
     def passages(self, policy: str) -> list[Passage]:
         with self._store.session():
             return read_passages(self._store, read_policy(self._store, policy).name)
+
+    def lint(self, policy: str) -> list[Problem]:
+        """Contradictions, duplicates and other faults among the proposed and accepted rules."""
+        with self._store.session():
+            rules, terminology = self.of(policy), read_terminology(self._store)
+        return lint(rules, terminology)
 
     def export(self, policy: str) -> Iterator[str]:
         """The proposed and accepted rules as JSON Lines."""

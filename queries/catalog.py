@@ -21,7 +21,7 @@ class StoredQuery:
         return match[1] if match else None
 
     def about(self, value: str | None) -> str:
-        """The query with another value in the place of its example, or of UNDEF, which means any."""
+        """The query with a value in the place of its example, or of UNDEF, which means any."""
         if value is None:
             return self.sparql
         return _PARAMETER.sub(lambda m: f"VALUES ?{m[1]} {{ {Literal(value)} }}", self.sparql)

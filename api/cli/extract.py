@@ -1,14 +1,18 @@
 """`benefitgraph extract`."""
 
 import shlex
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ...extractors.rules.options import Method
-from ..extraction import ExtractionResult
-from .terminal import PolicyOption, counted, open_graph, say
+from ..editions import Diff
+from ..extraction import Edition, ExtractionResult
+from ..facade import BenefitGraph
+from .effects import DryRun
+from .terminal import PolicyOption, counted, open_graph, say, show
 
 
 def extract(
@@ -35,6 +39,20 @@ def extract(
     unknown_values: Annotated[
         bool | None, typer.Option(help="Keep a phrase that matches no term in its rule, unlinked.")
     ] = None,
+    effective_from: Annotated[
+        datetime | None,
+        typer.Option(
+            formats=["%Y-%m-%d"],
+            help="The first day of a new edition. The old rules govern earlier service dates.",
+        ),
+    ] = None,
+    replaces: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="A document of the old edition, if not all are replaced."
+        ),
+    ] = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Propose the rules that policy documents state.
 
@@ -43,8 +61,27 @@ def extract(
     """
     stated = {"method": method, "classifier": classifier, "unknown_values": unknown_values}
     options = {name: value for name, value in stated.items() if value is not None}
-    result = open_graph(context).extract(documents, policy, model=model, **options)
-    say(summary(result, policy))
+    if replaces and not effective_from:
+        raise typer.BadParameter("--replaces needs --effective-from.")
+    edition = Edition(effective_from.date(), tuple(replaces or ())) if effective_from else None
+    graph = open_graph(context)
+    result = graph.extract(
+        documents, policy, model=model, edition=edition, dry_run=dry_run, **options
+    )
+    if dry_run or result.diff.unchanged or result.diff.changed or result.diff.gone:
+        _show_diff(graph, result.diff)
+    say(summary(result, policy) + ("\nDry run: nothing was stored." if dry_run else ""))
+
+
+def _show_diff(graph: BenefitGraph, diff: Diff) -> None:
+    entries = [("changed", [("-", old), ("+", new)]) for old, new in diff.changed]
+    entries += [("added", [("+", rule)]) for rule in diff.added]
+    entries += [("gone", [("-", rule)]) for rule in diff.gone]
+    sentences = iter(graph.rules.sentences([rule for _, rules in entries for _, rule in rules]))
+    for kind, rules in entries:
+        show(kind.capitalize(), bold=True)
+        for sign, rule in rules:
+            show(f"  {sign} {rule.id}  {next(sentences)}", fg="green" if sign == "+" else "red")
 
 
 def summary(result: ExtractionResult, policy: str) -> str:
@@ -67,4 +104,6 @@ def summary(result: ExtractionResult, policy: str) -> str:
     if result.outdated:
         ids = ", ".join(rule.id for rule in result.outdated)
         lines.append(f"Still accepted, though their text has left the document: {ids}.")
+        undo = f"run `benefitgraph revert {result.commit.revision}` and " if result.commit else ""
+        lines.append(f"If this is a new edition, {undo}extract it with --effective-from.")
     return "\n".join(lines)

@@ -10,7 +10,19 @@ import typer
 
 from ...kg.errors import InputError
 from ..workspace import DEFAULT_STORE
-from . import check, extract, history, ontology, policies, query, rules, terms, training
+from . import (
+    backup,
+    check,
+    demo,
+    extract,
+    history,
+    ontology,
+    policies,
+    query,
+    rules,
+    terms,
+    training,
+)
 from .terminal import open_graph, progress, say
 
 app = typer.Typer(
@@ -34,9 +46,9 @@ def options(
     store: Annotated[
         str | None,
         typer.Option(
-            metavar="DIR",
+            metavar="DIR_OR_URL",
             envvar="BENEFITGRAPH_STORE",
-            help=f"The store, which is created on first use. By default ./{DEFAULT_STORE}.",
+            help=f"A folder or a SPARQL server, set up on first use. By default ./{DEFAULT_STORE}.",
         ),
     ] = None,
     author: Annotated[
@@ -66,14 +78,15 @@ def init(
     """Create a store. Other commands create one when they need it."""
     graph = open_graph(context, bare=bare)
     store = graph.workspace.store
-    existed = store.exists
+    existed = not store.is_empty()
     if existed and bare and graph.terms.terminology().of_kind("service"):
-        raise InputError(f"{store.folder} is a store with terms already. Name another folder.")
+        raise InputError(f"{store} is a store with terms already. Name another folder.")
     state = f"exists already, at revision {graph.revision}" if existed else "is ready"
     with graph:
-        say(f"The store {store.folder} {state}.")
+        say(f"The store {store} {state}.")
 
 
+app.command()(demo.demo)
 app.command()(init)
 app.command()(extract.extract)
 app.add_typer(rules.app, name="rules")
@@ -82,7 +95,14 @@ app.add_typer(policies.app, name="policies")
 app.command()(check.check)
 app.add_typer(ontology.app, name="ontology")
 app.command()(query.query)
-for command in (history.log, history.diff, history.revert, history.validate):
+for command in (
+    history.log,
+    history.diff,
+    history.revert,
+    history.validate,
+    backup.backup,
+    backup.restore,
+):
     app.command()(command)
 app.add_typer(training.train_app, name="train")
 app.add_typer(training.evaluate_app, name="evaluate")

@@ -194,3 +194,15 @@ def missed(context: typer.Context, policy: PolicyOption) -> None:
         show_quote(passage)
         show()
     say(f"{counted(len(passages), 'passage')} possibly missed.")
+
+
+@app.command()
+def lint(context: typer.Context, policy: PolicyOption) -> None:
+    """Find rules that contradict or repeat each other, can never apply, or seem to lack `per`."""
+    graph = open_graph(context)
+    problems = graph.rules.lint(policy)
+    with graph:
+        for problem in problems:
+            show(f"{problem.kind.replace('_', ' ').capitalize()}: {problem.explanation}.", fg="red")
+            show_rules(graph, problem.rules)
+    say(f"{counted(len(problems), 'problem')}.")

@@ -1,6 +1,7 @@
 from dataclasses import replace
+from datetime import date
 
-from benefitgraph.api import Passage, Term
+from benefitgraph.api import Edition, Passage, Term
 from benefitgraph.api.extraction import store_extraction
 from benefitgraph.kg.rule import Extraction, Span, content_id
 from rule_records import cap_rule
@@ -15,8 +16,10 @@ def found_in(passage, **fields):
     return replace(rule, id=content_id(rule))
 
 
-def store(graph, *rules, passages=(CLEANINGS, SINUS), **more):
-    return store_extraction(graph.workspace, "p", list(passages), Extraction(list(rules), **more))
+def store(graph, *rules, passages=(CLEANINGS, SINUS), edition=None, **more):
+    return store_extraction(
+        graph.workspace, "p", list(passages), Extraction(list(rules), **more), edition
+    )
 
 
 def test_a_refused_candidate_does_not_stop_the_others(graph):
@@ -84,3 +87,65 @@ def test_defined_codes_suggestions_and_the_plan_year_are_stored(graph):
     assert graph.query("ASK { service:Z9999 bg:definedIn/bg:id 'p2' }")
     assert graph.terms.unlinked("p")[0].suggestions == [("D7260", 0.8), ("D7261", 0.75)]
     assert graph.policy("p").plan_year_start == "07-01"
+
+
+def test_a_new_edition_keeps_unchanged_reviews_and_ends_the_old_rules(graph):
+    exams = Passage("p3", "Exams twice a year.", "plan.md")
+    old = [
+        found_in(CLEANINGS),
+        found_in(SINUS, service=["D7260"]),
+        found_in(exams, service=["D0120"]),
+    ]
+    store(graph, *old, passages=[CLEANINGS, SINUS, exams])
+    graph.rules.edit("p", old[2].id, {"max_age": 64})
+    graph.rules.accept("p")
+    text = Passage("q1", "Limits of the new year.", "plan-2027.md")
+    new = [
+        found_in(text, max_units=1),
+        found_in(text, service=["D0120"]),
+        found_in(text, service=["D0330"]),
+    ]
+    edition = Edition(date(2027, 1, 1))
+
+    diff = store(graph, *new, passages=[text], edition=edition).diff
+    assert [(a.id, b.id) for a, b in diff.changed] == [(old[0].id, new[0].id)]
+    assert ([rule.id for rule in diff.gone], diff.added) == ([old[1].id], [new[2]])
+    found = {
+        rule.id: (rule.status, str(rule.get("effective_from")), str(rule.get("effective_to")))
+        for rule in graph.rules.of("p")
+    }
+    ended, begun = ("accepted", "None", "2026-12-31"), ("proposed", "2027-01-01", "None")
+    assert found == {
+        old[0].id: ended,
+        old[1].id: ended,
+        old[2].id: ("accepted", "None", "None"),
+        new[0].id: begun,
+        new[2].id: begun,
+    }
+    kept = graph.rules.get("p", old[2].id)
+    assert (kept.passage, kept.get("max_age")) == (text, 64)
+
+    for again in (edition, None):
+        result = store(graph, *new, passages=[text], edition=again)
+        assert (result.commit, result.unchanged, result.diff.gone) == (None, 3, [])
+
+
+def test_a_rule_that_returns_in_a_later_edition_governs_both_its_spans_of_time(graph):
+    twice, reworded = found_in(CLEANINGS), replace(CLEANINGS, text="Cleanings once a year.")
+    store(graph, twice)
+    store(
+        graph,
+        found_in(reworded, max_units=1),
+        passages=[reworded],
+        edition=Edition(date(2026, 1, 1)),
+    )
+    store(graph, twice, edition=Edition(date(2027, 1, 1)))
+    spans = {
+        (rule.get("max_units"), str(rule.get("effective_from")), str(rule.get("effective_to")))
+        for rule in graph.rules.of("p")
+    }
+    assert spans == {
+        (2, "None", "2025-12-31"),
+        (1, "2026-01-01", "2026-12-31"),
+        (2, "2027-01-01", "None"),
+    }

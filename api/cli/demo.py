@@ -1,0 +1,66 @@
+"""`benefitgraph demo`."""
+
+import shlex
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..facade import BenefitGraph
+from . import extract
+from .rule_views import show_rules
+from .terminal import progress, show
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+POLICY = "demo"
+
+
+def demo(
+    context: typer.Context,
+    folder: Annotated[
+        Path,
+        typer.Option(metavar="DIR", help="Where to put the samples, the store and the report."),
+    ] = Path("benefitgraph-demo"),
+) -> None:
+    """Run the whole job on a sample policy and sample claims.
+
+    The demo has a store of its own, unless --store names one.
+    """
+    from ...reasoning.claims.outputs.writing import write_findings
+    from . import check_views
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for sample in SAMPLES.glob("*.*"):
+        if not (folder / sample.name).exists():
+            shutil.copyfile(sample, folder / sample.name)
+    store = context.obj["store"] or folder / "store"
+    graph = BenefitGraph(store, author=context.obj["author"], progress=progress)
+
+    _step(f"1. Extract the rules of {folder / 'policy.pdf'}")
+    show(extract.summary(graph.extract(folder / "policy.pdf", POLICY), POLICY).partition("\n")[0])
+
+    _step("2. Read them beside the policy's words, and accept them")
+    graph.rules.accept(POLICY)
+    show_rules(graph, graph.rules.of(POLICY))
+
+    _step(f"3. Check {folder / 'claims.csv'}")
+    result = graph.check(folder / "claims.csv", POLICY)
+    write_findings(result, folder / "report.html")
+    check_views.show_findings(result, None)
+    check_views.say_summary([result], [result.summary()], folder / "report.html")
+
+    _step("What to try next")
+    claims = shlex.quote(str(folder / "claims.csv"))
+    for line in (
+        f"export BENEFITGRAPH_STORE={shlex.quote(str(store))}",
+        "benefitgraph query frequency-limits",
+        "benefitgraph query rules-for-code D1110",
+        f"benefitgraph check {claims} --policy {POLICY} --out findings.xlsx",
+        "benefitgraph extract YOUR-POLICY.pdf --policy mine",
+    ):
+        show(f"  {line}")
+
+
+def _step(title: str) -> None:
+    show(f"\n{title}\n", bold=True, underline=True)

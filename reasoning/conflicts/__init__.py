@@ -1,0 +1,1 @@
+"""Reasoning about rules: which repeat, contradict or can never apply."""
