@@ -15,7 +15,7 @@ class ExtractionOptions:
     classifier: bool = True
     # +Uv: a phrase that no term matches stays in its rule, unlinked. Off, the rule is withheld.
     unknown_values: bool = True
-    # Whether embeddings help to link and to rank suggestions. They need the model's encoder.
+    # Whether embeddings rank the suggestions for unlinked phrases. They need the model's encoder.
     embeddings: bool = True
     # Whether statements on the same services and scope in one passage become one rule.
     consolidate: bool = True
@@ -24,8 +24,6 @@ class ExtractionOptions:
     inexpressible_threshold: float = 0.9
     # The least score of a mention that the model found.
     mention_threshold: float = 0.5
-    # The least similarity at which a phrase is linked to a term with other words.
-    link_threshold: float = 0.9
     # A rule with less confidence is kept as possibly missed.
     min_confidence: float = 0.0
 

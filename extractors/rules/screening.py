@@ -1,10 +1,11 @@
 """Tells the passages that cannot hold a rule by their lack of any word that rules are made of."""
 
 from ...kg.passage import Passage
+from .linking.codes import SERVICE_CODE
 from .wording import pattern, plain
 
 _PAYMENT = (
-    r"(?:cover|pay|paid|reimburs|allow|bill|report|benefit|compensa|eligib|availab|claim|charg)"
+    r"(?:cover|pay|paid|reimburs|allow|bill|report|benefit|compensa|eligib|availab|claim|charg|fee)"
 )
 _RULE_WORD = pattern(
     rf"""
@@ -12,13 +13,16 @@ _RULE_WORD = pattern(
     |{_PAYMENT}[^.;]{{0,80}}?\b(?:only|when|if|unless|where|after|every|includes?|with|for|not|as long)\b
     |\b(?:once|twice|per|every|annual\w*|lifetime|daily|weekly|monthly|yearly|times)\b
     |\b(?:a|each|any|same|one) (?:\w+\s)?(?:day|date|week|month|year|visit)\b|\d\s?/\s?\w
-    |\b(?:(?<!not\s)limit|max|exceed|up to|more than|exclu|denied|disallow|restrict|capped|outside the)
-    |authoriz|approv|precert|\b(?-i:PA)\b|necess|\brequire|prescri|\bage[sd]?\b|years old|\bunder \d
-    |\b(?:part|component) of|included in|inclusive|integral|incidental|bundled|separately|\breview
+    |\b(?:(?<!not\s)limit|max|exceed|up to|more than|exclu|den[iy]|recoup|replace|only\b|as many as|disallow|restrict|capped|outside the)
+    |\bauth|approv|\bneeds?\b|\bneeded|narrative|\bmust\b[^.]{{0,40}}(?:claim|attach|submit)|precert|\b(?-i:PA)\b|necess|\brequire|prescri|\bage[sd]?\b|years old|\b(?:under|over) (?:\d|twe|\w+teen)|older|younger
+    |\b(?:part|components?) of|included (?:in|with)|by report|inclusive|integral|incidental|bundled|separately|\breview
     """
 )
 # What stands under these headings quotes rules that are stated elsewhere, or no longer hold.
 _APPARATUS = pattern(r"\b(?:revision history|change log|summary of changes|table of contents)\b")
+_LEAD_IN_END = 250
+_CODE = pattern(SERVICE_CODE)
+_COST_TABLE = pattern(r"\bnetwork\b|you pay")
 _CONTENTS_LINE = pattern(r"\.{5,}\s?\d")
 
 
@@ -29,5 +33,8 @@ def has_a_rule_word(text: str) -> bool:
 def may_hold_a_rule(passage: Passage) -> bool:
     if _CONTENTS_LINE.search(passage.text) or any(map(_APPARATUS.search, passage.headings)):
         return False
-    near = (*passage.headings[-1:], *passage.lead_ins, *passage.columns, passage.text)
+    if _CODE.search(passage.text) and passage.columns and not _COST_TABLE.search(passage.context):
+        return True
+    lead_ins = [line[-_LEAD_IN_END:] for line in passage.lead_ins if not passage.columns]
+    near = (*passage.headings[-1:], *lead_ins, *passage.columns, passage.text)
     return has_a_rule_word(plain("\n".join(near)))

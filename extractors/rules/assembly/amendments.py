@@ -69,7 +69,7 @@ def _add_extra_allowance(draft: Draft, earlier: list[Draft], text: str) -> None:
     """An allowance in addition to another becomes their total."""
     caps = draft.get(*CAPS)
     totals = [cap for cap in caps if _TOTAL.search(text, 0, cap.start)]
-    if totals and len(caps) > len(totals):
+    if totals and len(caps) > len(totals) and len(draft.values("period")) < 2:
         draft.facts = [fact for fact in draft.facts if fact not in caps or fact in totals]
     if totals or len(caps) != 1 or caps[0].value is None:
         return

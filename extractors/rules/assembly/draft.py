@@ -18,6 +18,8 @@ class Draft:
     sources: list[Clause] = field(default_factory=list)
     # Where the clause refers to its service by a shorter name than the one that it was given.
     stand_ins: set[int] = field(default_factory=set)
+    # Its payable service is only the one that was last spoken of.
+    guesses_payable: bool = False
     # Why it must not become a rule, in words for a reviewer.
     problem: str | None = None
     # A circumstance of coverage was left out, which makes the rule accuse no more than the text.

@@ -124,7 +124,7 @@ class Inheritance:
     def _find_subject(self, draft: Draft, later: list[Clause]) -> None:
         if draft.type != "mutual_exclusion":
             own = draft.get("service") or draft.get("not_payable_service")
-            draft.drop(*SERVICE_ROLES)
+            draft.drop(*SERVICE_ROLES[: 3 if draft.is_anchored else 2])
             self._take(draft, "service", own, later)
             return
         plain = draft.get("service")
@@ -147,6 +147,10 @@ class Inheritance:
             draft.stand_ins |= {fact.start for fact in own}
         elif not topic and later:
             topic = having(later[0].facts, "service")
+        if role == "payable_service" and source:
+            # Only the finder can tell that an earlier service is the one which is payable.
+            is_named_so = having(topic, role) and not having(source.facts, "type")
+            draft.guesses_payable = not is_named_so
         draft.facts += [replace(fact, condition=role) for fact in topic]
         if isinstance(source, Draft):
             self._follow(draft, source)

@@ -63,7 +63,7 @@ def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention],
     if first is not draft.clause and _FRONTED.match(unread.text, first.start):
         clauses.append(replace(first, end=max(text.find(",", first.start, first.end), first.start)))
     for clause in clauses:
-        if _DANGLING_ACTION.search(unread.text, clause.start, clause.end):
+        if _DANGLING_ACTION.search(text, clause.start, clause.end):
             draft.withhold(_depends_on(text[clause.start : clause.end]))
         for start, end in list(unread.qualifiers(clause)):
             _account_for(draft, start, end, text)
@@ -151,7 +151,8 @@ def _keep_as_members(draft: Draft, start: int, end: int, text: str) -> bool:
 def _keep_in_name(draft: Draft, start: int, end: int, text: str) -> bool:
     """Makes "local anesthesia as a separate charge" one unlinked service."""
     names = [fact for fact in draft.get("service") if fact.start < start]
-    if not names or text[max(fact.end for fact in names) : start].strip(" ,"):
+    between = text[max((fact.end for fact in names), default=0) : start]
+    if not names or not re.fullmatch(r"[\s,]*(?:\w+ed\s|done\s|taken\s|given\s)?", between):
         return False
     first = min(fact.start for fact in names)
     phrase = _phrase(first, end, text)
@@ -180,7 +181,11 @@ def _check_lead_ins(draft: Draft, unread: Unread, text: str) -> None:
         words = unread.text[above.start : above.end]
         narrows = re.match(rf"\W*(?:{CONDITIONAL}|for)\b", words, re.IGNORECASE)
         opens = re.search(rf"\b(?:{CONDITIONAL}|{EXCEPTION})[\s:]*$", words)
-        if _DANGLING_ACTION.search(words) or opens or (narrows and not unread.says_nothing(words)):
+        if (
+            _DANGLING_ACTION.search(above.text)
+            or opens
+            or (narrows and not unread.says_nothing(words))
+        ):
             draft.withhold(_depends_on(above.text))
 
 

@@ -34,6 +34,7 @@ def check_reference(draft: Draft, others: list[Draft], text: str) -> None:
     in_lead_in = lead_in and all(f.start >= lead_in.start for f in draft.get("payable_service"))
     if (
         "payable_service" in borrowed
+        and draft.guesses_payable
         and not is_fee
         and not (in_lead_in and draft.clause.segment.is_item)
     ):
@@ -52,7 +53,7 @@ def _has_other_subject(draft: Draft, text: str) -> bool:
     segment = draft.clause.segment
     if draft.stand_ins:
         return False
-    unread = blank(text, [(fact.start, fact.end) for fact in draft.clause.facts])
+    unread = blank(text, [(fact.start, fact.end) for fact in draft.facts])
     words = without_parentheses(unread[segment.start : segment.end])
     fronted = _FRONTED.match(words)
     start = fronted.end() if fronted else 0
@@ -62,7 +63,7 @@ def _has_other_subject(draft: Draft, text: str) -> bool:
         "", words[start : verb.start() if verb else min(anchors, default=0)]
     )
     is_empty = all(map(is_filler, stems(re.sub(r"(?<=\s)[A-Z]\w+", "", subject))))
-    return not (is_empty or _ABOUT_THE_CLAIM.search(subject))
+    return not (is_empty or _ABOUT_THE_CLAIM.search(subject) or _PRONOUN.match(subject))
 
 
 def _refers_to_something_else(draft: Draft, others: list[Draft], text: str) -> bool:

@@ -30,7 +30,7 @@ _FILLER = frozenset(
         cpt cdt hcpcs uos dos descriptor chapter rule policy regulation subsection manual division agency
         addition along concurrently subsequent history past previous prior after before
         dentist physician practitioner supplier doctor dental
-        greater usual group eligibility identical pair supply quantity number spend worth aftercare
+        share existing itself added supplied bought applied order advance greater usual group eligibility identical pair supply quantity number spend worth aftercare
         """
     )
 )
@@ -50,7 +50,7 @@ _NOT_A_SERVICE = frozenset(
         membership coverage requirement criterion criteria condition circumstance reason purpose
         example note definition term word this that these those it they there we you who what which
         each other following below above one both either neither none nothing anything everything
-        spouse parent guardian relative family person caregiver quadrant tooth arch descriptor paraprofessional user file refund situation operation sharing mue ncci ptp cms list table chart
+        spouse parent guardian relative family person caregiver quadrant tooth arch descriptor aide assistant therapist nurse paraprofessional user file refund situation operation sharing mue ncci ptp cms list table chart
         """
     )
 )

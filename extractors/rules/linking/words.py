@@ -7,7 +7,9 @@ _PREFIX = re.compile(r"\b(non|re|pre|post|intra|extra|peri|semi|over|multi|x|bit
 _SPLIT_COMPOUND = re.compile(r"\b(x|bite|non)\s(?=[a-z])")
 _WORD = re.compile(r"[^\W_]+")
 _ASIDE = re.compile(r"\s[-–—]\s|[—–,;:(]|\sto (?:enable|allow|aid|help)\s")
-_AFTER_HEAD = re.compile(r"\s(?:of|for|with|without|to|in|on|by|over|under|per|that|using)\s")
+_AFTER_HEAD = re.compile(
+    r"\s(?:of|for|with|without|to|in|on|by|over|under|per|that|using|as|from|at)\s"
+)
 
 _IRREGULAR = {
     "teeth": "tooth", "feet": "foot", "children": "child", "lenses": "lens", "lens": "lens",

@@ -14,9 +14,9 @@ _ANY_DATE = pattern(rf"{DAY_OF_YEAR}|\d{{4}}-\d\d-")
 _FOR_DATES = r"(?:(?:for|with) (?:dates? of service|services(?: \w+)?)\s)?"
 _BETWEEN_DATES = pattern(rf"\b(?:from|between) {DATE},?\s?(?:and|to|through|[-–])\s?{DATE}")
 _FROM_DATE = pattern(
-    rf"\b(?:effective|beginning|starting|as of|on (?:or|and) after|from)\s{_FOR_DATES}(?:on\s)?{DATE}"
+    rf"\b(?:effective|beginning|starting|as of|(?:on (?:or|and)\s)?after|from)\s{_FOR_DATES}(?:on\s)?{DATE}"
 )
-_TO_DATE = pattern(rf"\b(?:through|until|ending|on (?:or|and) before)\s{DATE}")
+_TO_DATE = pattern(rf"\b(?:through|until|ending|(?:on (?:or|and)\s)?(?:before|prior to))\s{DATE}")
 _YEAR_BOUNDS = pattern(
     rf"""\(?{DAY_OF_YEAR}\s?(?:[-–—]|to|through|thru)\s?{DAY_OF_YEAR}\)?
     |\b(?:beginning|starting|which (?:begins|starts)) (?:on\s|each\s)?{DAY_OF_YEAR}(?!,? \d)"""

@@ -38,7 +38,7 @@ _AGES = pattern(
     |{_BOUND}?{NUMBER}{_OLD}(?:{_OR_MORE}|{_OR_LESS})?
     |{NUMBER}{_YEARS}?(?:,? (?:and|or) (?:older|younger|over|under)\b)(?: of age)?
     |\b(?:not?\s)?(?:younger|older) than {NUMBER}{_YEARS}?|{NUMBER} or more years (?:of age|old)
-    |(?:\b{PERSON}(?: who (?:are|is))?\s|\(|^(?:\w+\s)?)(?P<bare>
+    |(?:\b(?:{PERSON}|students?)(?: who (?:are|is))?\s|\(|^(?:\w+\s)?)(?P<bare>
         (?:under|over|through|below|up to|at least) {NUMBER}(?:\syears?)?{_NOT_A_COUNT}(?!\smonth)
         |(?<=[a-z]\s){NUMBER}(?:{_YEARS}?{_RANGE}{NUMBER}(?:\syears)?|\+){_NOT_A_COUNT})
     """

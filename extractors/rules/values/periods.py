@@ -1,5 +1,6 @@
 """Periods: `per calendar year`, `in any 36-month period`, `on the same day`."""
 
+import re
 from decimal import Decimal
 
 from ..wording import any_of, pattern
@@ -56,7 +57,7 @@ def read_period(text: str) -> tuple[int, str] | None:
     text = text.lower()
     if _EVER.search(text):
         return 1, "lifetime"
-    named = _NAMED_UNIT.search(text)
+    named = _NAMED_UNIT.search(re.sub(r"period(?= of)", "length", text))
     if _SAME_DAY.search(text) and (not named or "24" in text):
         return 1, "day"
     if not named:

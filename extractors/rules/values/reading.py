@@ -1,12 +1,13 @@
 """Reads the value of a mention that names no term."""
 
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
 from ....kg.schema import schema
 from ..wording import pattern
 from .ages import read_ages
-from .dates import read_dates, read_day_of_year
+from .dates import DATE, read_dates, read_day_of_year
 from .numbers import ORDINAL, read_number
 from .periods import read_period
 
@@ -19,6 +20,8 @@ _OPENS_AN_AGE = pattern(
     \s(?:the\s)?$"""
 )
 _EXCEPT = pattern(r"\b(?:except|unless|other than)\b(?:\s[\w']+){0,5}\s$")
+_DATE = pattern(DATE)
+_EXCLUSIVE_DATE = pattern(r"(?<!on or )(?<!on and )\b(?:before|prior to|(?P<after>after))\s$")
 _REFUSAL = pattern(r"\b(?:not|no|denied|excluded|cannot)\b")
 
 
@@ -39,8 +42,7 @@ def read_value(label: str, words: str, before: str = "", after: str = "") -> Any
             return read_day_of_year(words)
     match schema().conditions[condition].value_type:
         case "date":
-            dates = read_dates(words) or [None]
-            return dates[-1 if condition == "effective_to" else 0]
+            return _read_date(condition, words, before)
         case "boolean":
             return True
         case "string":
@@ -59,6 +61,15 @@ def read_age_bounds(label: str, words: str, before: str) -> dict[str, int]:
         ((bound, age),) = ages.items()
         return {"min_age": age + 1} if bound == "max_age" else {"max_age": age - 1}
     return ages
+
+
+def _read_date(condition: str, words: str, before: str) -> date | None:
+    dates = read_dates(words)
+    if len(dates) != 1:
+        return dates[-1 if condition == "effective_to" else 0] if dates else None
+    opening = before + _DATE.split(words)[0]
+    bound = _EXCLUSIVE_DATE.search(opening)
+    return dates[0] + timedelta(days=(1 if bound["after"] else -1) if bound else 0)
 
 
 def _read_count(words: str, ordinal_is_beyond: bool) -> int | Decimal:

@@ -1,0 +1,81 @@
+"""No rule may accuse more than its text does."""
+
+import pytest
+from rule_reading import extract, rules_of
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Crowns are not covered when the member has moved abroad.", "when the member has moved"),
+        ("L: Root canals are not covered if:\nthe member missed two visits.", None),
+        ("Root canals are not covered if:", "if"),
+        ("Sealants are not covered, except as provided in section 4.", "except as provided"),
+        ("Physical therapy is limited to 10 visits per injury.", "per injury"),
+        ("Cleanings are limited to two per year per family.", "per family"),
+        ("Prior authorization may be required for dental implants.", "may be required"),
+        ("Certain crowns require prior authorization.", "Certain"),
+        ("Bitewings are payable once a year for members not at high risk.", "not at high risk"),
+        ("Veneers are not covered. However, the director may approve them.", "exception"),
+        ("Pulp capping is not separately payable.", "does not name the service"),
+        ("A reline is not payable after a complete denture.", "for how long"),
+        ("L: The plan does not cover:\nL: Replacement of:\n(a) dentures", "Replacement of"),
+        ("Pregnant members may have one additional cleaning per year.", "adds to an allowance"),
+        ("More than two cleanings per year may be paid for members with diabetes.", "no maximum"),
+    ],
+)
+def test_what_cannot_be_expressed_is_withheld_with_its_reason(text, reason):
+    found = extract(text)
+    assert found.rules == []
+    assert reason is None or reason in found.possibly_missed["p0"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        (
+            "L: The dental plan does not cover:\nSedation as a separate charge;",
+            "non_coverage; service=~Sedation as a separate charge",
+        ),
+        (
+            "Crowns placed for appearance are not covered.",
+            "non_coverage; service=~Crowns placed for appearance",
+        ),
+        (
+            "Fillings due to acid erosion are not covered.",
+            "non_coverage; diagnosis=~acid erosion; service=fillings",
+        ),
+        (
+            "For members who wear braces, cleanings are limited to four per year.",
+            "max_units=4; period=1 year; risk_category=~members who wear braces; service=cleanings",
+        ),
+    ],
+)
+def test_a_qualifier_with_no_term_stays_in_the_rule_unlinked(text, rule):
+    assert rules_of(text) == [rule]
+
+
+def test_coverage_for_some_is_no_limit_where_others_are_covered_too():
+    children = "Sealants are covered for members under 16."
+    adults = "L: For members age 21 and older, the plan covers:\nSealants"
+    assert len(extract(children).rules) == 1
+    assert extract(children, adults).rules == []
+    assert "not only for them" in extract(children, adults).possibly_missed["p0"]
+
+
+def test_only_is_kept_when_a_scope_and_a_cap_become_one_rule():
+    text = "Sealants are covered only for members under 16. They are payable once per tooth."
+    assert rules_of(text) == [
+        "covered_only=True; max_age=15; max_units=1; per=tooth; service=D1351"
+    ]
+
+
+def test_a_pronoun_does_not_reach_past_another_subject():
+    text = "Crowns are a benefit. Travel to the clinic is up to you. It is not covered."
+    assert extract(text).rules == []
+
+
+def test_contradictory_ages_are_left_for_the_gate():
+    assert rules_of("Sealants are covered only for ages 21 to 18.") == [
+        "max_age=18; min_age=21; service=D1351"
+    ]

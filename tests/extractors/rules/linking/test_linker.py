@@ -1,0 +1,98 @@
+import pytest
+from benefitgraph.extractors.rules.linking.in_context import ContextLinker
+from benefitgraph.extractors.rules.linking.linker import Linker
+from benefitgraph.extractors.rules.linking.suggestions import suggest
+from benefitgraph.kg.terminology import Terminology
+from benefitgraph.ontology.term import Term
+from rule_reading import terminology
+
+IMPORTED = Linker(
+    Terminology(
+        Term("service", term_id, label, parents=parents)
+        for term_id, label, *parents in [
+            ("X100", "white filling - one surface, front"),
+            ("X101", "white filling - two surfaces, front"),
+            ("X200", "X200", "dentures"),
+            ("X210", "partial denture - maxillary", "dentures"),
+            ("X211", "partial denture - mandibular", "dentures"),
+            ("X300", "crown repair, by report"),
+            ("X400", "scaling and root planing"),
+            ("X500", "intraoral radiograph"),
+            ("X501", "extraoral radiograph"),
+            ("X600", "bridge"),
+            ("X700", "gingivectomy"),
+            ("dentures", "dentures"),
+        ]
+    )
+)
+BUILT_IN = Linker(terminology())
+
+
+def linked(linker, phrase, kind="service"):
+    links = linker.link(kind, phrase)
+    return [term for link in links for term in link.term_ids or [f"~{link.name}"]]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "terms"),
+    [
+        ("Denture", ["dentures"]),
+        ("white fillings", ["X100", "X101"]),
+        ("upper partial dentures", ["X210"]),
+        ("upper and lower partial dentures", ["X210", "X211"]),
+        ("intra-oral or extra-oral films", ["X500", "X501"]),
+        ("repair of a crown", ["X300"]),
+        ("root planing and scaling, and bridges", ["X400", "X600"]),
+        ("gingivectomies", ["X700"]),
+        ("gingavectomy", ["X700"]),
+    ],
+)
+def test_an_imported_terminology_links_by_its_labels(phrase, terms):
+    assert linked(IMPORTED, phrase) == terms
+
+
+@pytest.mark.parametrize(
+    ("phrase", "terms"),
+    [
+        ("overdentures", ["~overdentures"]),
+        ("replacement of lost dentures", ["~replacement of lost dentures"]),
+        ("crowns", ["~crowns"]),
+        ("other dentures", ["~other dentures"]),
+        ("repair of crowns and bridges", ["X300", "~repair of bridges"]),
+        ("bridge and crown repairs", ["~bridge repairs", "X300"]),
+    ],
+)
+def test_a_phrase_is_never_linked_to_a_term_that_means_more(phrase, terms):
+    assert linked(IMPORTED, phrase) == terms
+
+
+@pytest.mark.parametrize(
+    ("kind", "phrase", "terms"),
+    [
+        ("service", "D0270-D0277, D0330 or Q9999", ["D0270-D0277", "D0330", "Q9999"]),
+        ("service", "97010 through 97028", ["97010-97028"]),
+        ("service", "gum surgery (D4210 and/or D4211)", ["D4210", "D4211"]),
+        ("service", "D1351 Sealant", ["D1351"]),
+        ("body_part", "teeth 2, 14-16 and K", ["2", "14", "15", "16", "K"]),
+        ("diagnosis", "E11.9 or E08-E10", ["icd10cm:E11.9", "icd10cm:E08-E10"]),
+        ("place", "POS 11", ["11"]),
+        ("diagnosis", "members", ["~members"]),
+    ],
+)
+def test_stated_codes_need_no_term(kind, phrase, terms):
+    assert linked(BUILT_IN, phrase, kind) == terms
+
+
+def test_the_passage_completes_a_name_and_tells_its_field():
+    dental = ContextLinker(BUILT_IN, "Dentures. Repairs and implants", "Dentures", False)
+    medical = ContextLinker(BUILT_IN, "Surgery of the ear. Implants", "Surgery of the ear", False)
+    assert linked(dental, "repairs") == ["denture-repairs"]
+    assert linked(dental, "implants") == ["implants"]
+    assert linked(medical, "implants") == ["~implants"]
+
+
+def test_an_unlinked_phrase_has_ranked_suggestions():
+    key = ("service", "spare partial denture")
+    ranking = suggest([key], IMPORTED, None)[key]
+    assert {term for term, _ in ranking[:2]} == {"X210", "X211"}
+    assert ranking == sorted(ranking, key=lambda entry: -entry[1])
