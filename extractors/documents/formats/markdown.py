@@ -9,14 +9,14 @@ from ..limits import MAX_MARKUP_DEPTH, check_limit
 from ..markers import find_marker
 from .html import read_html
 
-_FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ -] .*\n){1,50}---\n")
+_FRONT_MATTER = re.compile(r"\A--- *\n(?:[\w-]+:.*\n|[ -] .*\n){1,50}--- *\n")
 
 
 def read_markdown(text: str) -> list[Block]:
     # Without "code", an indented "(a) ..." stays text. Past maxNesting, text would be dropped.
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKUP_DEPTH + 2})
     parser.enable(["table", "strikethrough"]).disable("code")
-    tokens = parser.parse(_FRONT_MATTER.sub("", text.replace("\r\n", "\n")))
+    tokens = parser.parse(_FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", text)))
     for token in tokens:
         check_limit(token.level, MAX_MARKUP_DEPTH // 2, "nested elements", "Flatten its lists.")
         children = token.children or []

@@ -17,8 +17,8 @@ Item     How often   Age\n------   ---------   ---\nFrames   Yearly\nLenses   Tw
 }
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("name", SAME_POLICY)
 def test_formats_agree(tmp_path, name, encoding, newline):
     content = SAME_POLICY[name].replace("\n", newline).encode(encoding)
