@@ -130,9 +130,7 @@ class RemoteStore(EmbeddedStore):
         self._endpoint.update(update_text(add=[_mark_quad(secrets.token_hex(16))]))
 
     def _forked(self, cause: str) -> InputError:
-        return InputError(
-            f"The history of {self} has forked: {cause}. Restore a backup to an empty server to go on safely."
-        )
+        return InputError(f"The history of {self} has forked: {cause}.")
 
 
 def _mark_quad(mark: str) -> Quad:
