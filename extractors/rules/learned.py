@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .assembly.facts import ANCHORS, SERVICE_ROLES, term_kind
+from .assembly.vocabulary import may_be_a_service
 from .linking.in_context import ContextLinker
 from .mention import Mention
+from .patterns.quantities import is_cost_sharing
+from .patterns.tables import fits_its_cell
 from .segments import Segment
 from .values.ages import find_ages
 from .values.numbers import MONEY, NUMBER, ORDINAL
@@ -36,7 +39,6 @@ _EVIDENCE = {
         "per=rendering_provider": r"render|perform|treat|dentist|practitioner|therapist|physician|provider",
         "per=code": r"each|code|identical|type|kind|same",
         "per=line": r"line",
-        "type=non_coverage": r"\b(?:not?|non|never|cannot|neither|outside)|n't|exclu|den[iy]|inelig|disallow|reject",
         "covered_only": r"only|sole|restrict|limited|reserved|no one else|exclusive",
         **{
             f"{stance}={kind}": words
@@ -45,6 +47,27 @@ _EVIDENCE = {
         },
     }.items()
 }
+# These are looked for in the mention together with the words around it.
+_PAYMENT = r"""(?:cover|pay|paid|benefit|reimburs|allow|eligib|availab|compensa|purchas|recogni|accept
+    |bill|provid|furnish|extend|consider|open|fund|report|approv|authoriz|claim|fee|charge|service)"""
+_REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)(?:\W+\w+){{0,5}}?\W+{_PAYMENT}
+    |exclu|\bden[iy]|non-?\s?(?:covered|payable|reimb)|inelig|disallow|reject|\boutside|own expense"""
+_EVIDENCE_AROUND = {
+    "type=non_coverage": pattern(_REFUSES),
+    "type=mutual_exclusion": pattern(
+        rf"""{_REFUSES}|\b(?:not?|cannot|only)\b|n't|includ|inclusive|\bpart of|component|integral
+        |incidental|bundle|built|covered by|recoup|beginning|starting"""
+    ),
+}
+_NOT_ABOUT_COVERAGE = pattern(
+    r"deductible|coinsurance|co-?pay|cost.sharing|non-medicare|out-of-pocket"
+)
+_WHOSE_TASK = pattern(r"(?: is)?(?: the)? responsibility")
+_AROUND = 25
+_LOOSE_START = pattern(r"(?:[\s,.;:)]|(?:and|or|the|an?|if|of|for|to|with)\s)*")
+_LOOSE_END = pattern(
+    r"(?:[\s,.;:(]|\s(?:and|or|the|an?|of|for|to|in|on|with|is|are|might|may|be))+$"
+)
 _LONGEST_EXTENSION = 4
 
 
@@ -74,6 +97,15 @@ def _has_evidence(mention: Mention, text: str) -> bool:
     words = text[mention.start : mention.end]
     if mention.label == "period":
         return read_period(words) is not None or bool(re.search(r"\d|episode|stay|period", words))
+    if mention.label in _EVIDENCE_AROUND:
+        line_start = text.rfind("\n", 0, mention.start) + 1
+        around = text[max(mention.start - _AROUND, line_start) : mention.end + _AROUND]
+        is_cost = _NOT_ABOUT_COVERAGE.search(text, line_start, mention.end + _AROUND)
+        return not is_cost and _EVIDENCE_AROUND[mention.label].search(around) is not None
+    if mention.label == "requires=prior_authorization" and _WHOSE_TASK.match(text, mention.end):
+        return False
+    if mention.label == "max_amount" and is_cost_sharing(text, mention.start):
+        return False
     evidence = _EVIDENCE.get(mention.label)
     return evidence is None or evidence.search(words) is not None
 
@@ -88,7 +120,7 @@ def _fitted(
 ) -> Mention | None:
     """Part of a period, an age or a term's name stands for the whole of it."""
     segment = next((s for s in reversed(segments) if s.start < mention.end), None)
-    if segment is None or mention.start >= segment.end or segment.describes_code:
+    if segment is None or mention.start >= segment.end or not fits_its_cell(mention.label, segment):
         return None
     mention = replace(
         mention, start=max(mention.start, segment.start), end=min(mention.end, segment.end)
@@ -98,6 +130,9 @@ def _fitted(
     elif mention.label.endswith("_age"):
         wholes = list(find_ages(segment.text))
     elif kind := term_kind(mention.label):
+        mention = _trimmed(mention, text)
+        if kind == "service" and not _may_name_a_service(mention, text, linker):
+            return None
         return _with_whole_name(mention, segment, kind, text, linker)
     else:
         return mention
@@ -105,6 +140,17 @@ def _fitted(
         if start < mention.end and mention.start < end:
             return replace(mention, start=min(start, mention.start), end=max(end, mention.end))
     return mention
+
+
+def _trimmed(mention: Mention, text: str) -> Mention:
+    opening = _LOOSE_START.match(text, mention.start, mention.end)
+    start = opening.end() if opening else mention.start
+    closing = _LOOSE_END.search(text, start, mention.end)
+    return replace(mention, start=start, end=closing.start() if closing else mention.end)
+
+
+def _may_name_a_service(mention: Mention, text: str, linker: ContextLinker) -> bool:
+    return may_be_a_service(text[mention.start : mention.end]) or _is_linked(mention, text, linker)
 
 
 def _with_whole_name(

@@ -10,6 +10,7 @@ from .segments import Segment
 
 # From this score on, the model is believed where the patterns give the same words another role.
 _SURE = 0.8
+_WORTH_OF_A_FACT = 0.3
 
 
 def merge_mentions(
@@ -73,7 +74,7 @@ def _links(mentions: list[Mention], text: str, linker: ContextLinker) -> float:
 
 
 def choose(opinions: Mapping[str, list[Draft]]) -> list[Draft]:
-    """For each sentence, the drafts of the opinion that the others support most."""
+    """For each sentence, the drafts of the opinion with the most merit."""
     if "both" not in opinions:
         return [draft for drafts in opinions.values() for draft in drafts]
     segments = dict.fromkeys(d.clause.segment for drafts in opinions.values() for d in drafts)
@@ -85,13 +86,14 @@ def choose(opinions: Mapping[str, list[Draft]]) -> list[Draft]:
 
 
 def _best(opinions: Mapping[str, list[Draft]], segment: Segment) -> list[Draft]:
-    import os
+    own = ([d for d in drafts if d.clause.segment is segment] for drafts in opinions.values())
+    return max(own, key=lambda drafts: (sum(map(_merit, drafts)), bool(drafts)))
 
-    mode = os.environ.get("MODE", "rule,both,learn")
-    own = {m: [d for d in ds if d.clause.segment is segment] for m, ds in opinions.items()}
-    if mode == "both":
-        return own["both"]
-    for m in mode.split(","):
-        if any(not d.problem for d in own[m]):
-            return own[m]
-    return own["both"]
+
+def _merit(draft: Draft) -> float:
+    """A draft that links its services and says more is likelier to be the whole rule."""
+    if draft.problem:
+        return 0.0
+    names = draft.get(*SERVICE_ROLES)
+    said = {fact.condition: fact.score for fact in draft.facts}
+    return sum(fact.linked for fact in names) / len(names) + _WORTH_OF_A_FACT * sum(said.values())

@@ -12,24 +12,34 @@ from ..linking.linker import ACTION
 from ..linking.words import stems
 from ..mention import Mention
 from ..values.ages import PERSON
-from ..wording import pattern
+from ..wording import pattern, without_parentheses
 from .draft import Draft
-from .facts import CAPS, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having
+from .facts import CAPS, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having, within
 from .unread import CONDITIONAL, EXCEPTION, MARKER, OPENS_CLAUSE, Unread
 from .vocabulary import is_filler, may_be_a_service
 
 _HEDGE = pattern(
     r"""\b(?:may|might) (?:also )?(?:be (?:required|needed|subject|limited|denied)|require|need)\b
-    |\b(?:generally|usually|typically|ordinarily|in general|in most cases|some|certain)\b"""
+    |\b(?:generally|usually|typically|ordinarily|in general|in most cases|some|certain|might|if applicable
+    |(?<=not\scover\s)all)\b"""
 )
 _IS_COVERED = pattern(
     r"""\b(?:is|are|be) (?:(?!not)\w+ ){0,2}(?:covered|payable|reimburs\w+|allowed|benefit|paid)\b
-    |\b(?:covers?|pays?|may receive|eligible for)\b"""
+    |\b(?:covers?|pays?|eligible for|(?:you|may|can) (?:get|receive|have|order|schedule))\b
+    |\bcovered services include\b"""
 )
 _SPLITS_THE_COUNT = pattern(rf"\b(?:{EXCEPTION}|per|each)\b")
 _PURPOSE = pattern(r"for (?:the )?(?:placement|correction|purpose|diagnosis|evaluation) of\b")
 _FRONTED = pattern(rf"(?:{CONDITIONAL}|{EXCEPTION}|for)\b")
-_MEMBERS = pattern(rf"\W*(?:for|to) (?:an?\s|the\s)?(?=(?:[\w-]+\s){{0,2}}{PERSON}\b)")
+_MEMBERS = pattern(
+    rf"\W*(?:(?:for|to) (?:an?\s|the\s|all\s)?(?=(?:[\w-]+\s){{0,2}}{PERSON}\b)|if (?=you\b))"
+)
+_ANOTHER_PAYER = pattern(r"\bOriginal Medicare|\bMedicare Part [AB]\b")
+_CIRCUMSTANCE = pattern(rf"(?:{CONDITIONAL}|with|to [a-z]+|under the following)\b")
+# Other cases than these may be allowed more.
+_PICKS_CASES = pattern(
+    rf"\b(?:{EXCEPTION}|per|each|for|during|after|first|initial|on|in|at|who|{PERSON}|or|not?)\b"
+)
 _CAUSE = pattern(r"\W*(?:due to|because of|caused by|resulting from|as a result of)\s")
 _DANGLING_ACTION = pattern(rf"\b{ACTION}s? (?:of|to|for)(?: the following\b.*)?[\s:]*$")
 _PREDICATE = pattern(r"\s(?:is|are|will|shall|may|must|can\w*|should|requires?)\b")
@@ -53,7 +63,10 @@ _LONGEST_QUOTATION = 14
 def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention], text: str) -> None:
     """`others` are all the drafts of the passage, and `mentions` all its mentions."""
     for clause in (draft.clause, *draft.sources):
-        if hedge := _HEDGE.search(text, clause.start, clause.end):
+        words = without_parentheses(text[clause.start : clause.end])
+        if draft.type == "non_coverage" and (payer := _ANOTHER_PAYER.search(words)):
+            draft.withhold(f"It speaks of what {payer[0]} covers, which may not be this plan.")
+        if hedge := _HEDGE.search(words):
             draft.withhold(f'It says "{hedge[0]}", so it may not hold for every claim.')
     if _only_asks_for_review(draft):
         return
@@ -81,17 +94,29 @@ def _only_asks_for_review(draft: Draft) -> bool:
 
 
 def _account_for(draft: Draft, start: int, end: int, text: str) -> None:
+    words = text[start:end].strip(" ,.;:")
+    if any(keep(draft, start, end, text) for keep in (_keep_as_cause, _keep_as_members)):
+        return
     if _is_circumstance_of_coverage(draft, start, end, text):
         draft.partial = True
-    elif not any(
-        keep(draft, start, end, text) for keep in (_keep_as_cause, _keep_as_members, _keep_in_name)
-    ):
-        draft.withhold(_depends_on(text[start:end]))
+    elif _keep_in_name(draft, start, end, text):
+        return
+    elif draft.get(*CAPS) and _is_granted(draft) and not _PICKS_CASES.search(words):
+        draft.partial = True
+    else:
+        draft.withhold(_depends_on(words))
+
+
+def _is_granted(draft: Draft) -> bool:
+    """Whether the statement gives a benefit, where others take one away."""
+    segment = draft.clause.segment
+    words = f"{segment.lead_in.text if segment.lead_in else ''} {segment.text}"
+    return bool(_IS_COVERED.search(words)) and not re.search(rf"\bnot\b.*{CONDITIONAL}", words)
 
 
 def _is_circumstance_of_coverage(draft: Draft, start: int, end: int, text: str) -> bool:
     """ "Payable twice a year when ..." never pays a third time, whatever the circumstance."""
-    words, sentence = text[start:end].strip(" ,.;:"), draft.clause.segment.text
+    words = text[start:end].strip(" ,.;:")
     if draft.type != "service_limitation" or _SPLITS_THE_COUNT.search(words):
         return False
     if draft.is_scope_alone:
@@ -102,12 +127,7 @@ def _is_circumstance_of_coverage(draft: Draft, start: int, end: int, text: str) 
         return not (after or re.search(r"\b(?:and|or)(?: for| to)?$|^(?:and|or)\b", words))
     if _PURPOSE.match(words):
         return True
-    is_granted = _IS_COVERED.search(sentence) and not re.search(
-        rf"\bnot\b.*{CONDITIONAL}", sentence
-    )
-    return bool(
-        is_granted and draft.get(*CAPS) and re.match(rf"{CONDITIONAL}\b|with |to [a-z]+ ", words)
-    )
+    return bool(draft.get(*CAPS) and _is_granted(draft) and _CIRCUMSTANCE.match(words))
 
 
 def _phrase(start: int, end: int, text: str) -> str | None:
@@ -137,13 +157,17 @@ def _keep_as_cause(draft: Draft, start: int, end: int, text: str) -> bool:
 def _keep_as_members(draft: Draft, start: int, end: int, text: str) -> bool:
     """ "For members who use insulin" becomes a risk category that a reviewer can link."""
     opening = _MEMBERS.match(text, start, end)
-    if not opening or not draft.is_anchored or draft.get("risk_category"):
+    if not opening or not draft.is_anchored:
         return False
-    words = re.split(r",(?! (?:\w+ ){0,3}(?:and|or)\b)", text[opening.end() : end])[0]
+    words = re.split(r":|,(?! (?:\w+ ){0,3}(?:and|or)\b)", text[opening.end() : end])[0]
     rest = text[opening.end() + len(words) : end]
     phrase = _phrase(opening.end(), opening.end() + len(words), text)
-    if not phrase or not all(map(is_filler, stems(rest))) or len(phrase.split()) < 2:
+    if not phrase or not all(map(is_filler, stems(rest))) or "following" in phrase:
         return False
+    inside = within(draft.get(*SCOPES), opening.end(), opening.end() + len(phrase))
+    draft.facts = [fact for fact in draft.facts if fact not in inside]
+    if draft.get("risk_category"):
+        return False  # Two values would be alternatives.
     draft.facts.append(_unlinked("risk_category", opening.end(), phrase))
     return True
 
@@ -176,17 +200,16 @@ def _check_lead_ins(draft: Draft, unread: Unread, text: str) -> None:
     """A lead-in that gave the rule nothing may still say whom or what its items are for."""
     used = {clause.segment for clause in draft.sources}
     for above in draft.clause.segment.parents:
-        if above.kind != "lead_in" or above in used:
+        if not above.text.endswith(":") or above in used:
             continue
         words = unread.text[above.start : above.end]
         narrows = re.match(rf"\W*(?:{CONDITIONAL}|for)\b", words, re.IGNORECASE)
         opens = re.search(rf"\b(?:{CONDITIONAL}|{EXCEPTION})[\s:]*$", words)
-        if (
-            _DANGLING_ACTION.search(above.text)
-            or opens
-            or (narrows and not unread.says_nothing(words))
-        ):
+        if _DANGLING_ACTION.search(above.text) or opens:
             draft.withhold(_depends_on(above.text))
+        elif narrows and not unread.says_nothing(words):
+            if not _keep_as_members(draft, above.start, above.end, text):
+                draft.withhold(_depends_on(above.text))
 
 
 def _check_later_sentences(draft: Draft, others: list[Draft], text: str) -> None:

@@ -9,7 +9,7 @@ from .facts import AGES, ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, having
 from .vocabulary import says_what, sounds_like_a_service
 
 _EXCLUSIVE = pattern(
-    r"\b(?:only|limited to|restricted to|reserved for|confined to|solely|must be (?:at least|under|between|age)|age limit)\b"
+    r"\b(?:only|(?<!not\s)limited to|restricted to|reserved for|confined to|solely|must be (?:at least|under|between|age)|age limit)\b"
 )
 _GRANTED = pattern(
     r"\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed|provided|offered)\b"
@@ -19,6 +19,15 @@ _REFUSES = pattern(r"\b(?:not?|never|cannot|den\w+|exclu\w+|non-?covered|limit\w
 _DENIED = pattern(
     r"\b(?:not|no|non|without|outside)\b(?:[\s-](?!cover|pay|paid|more|exceed|reimb|allow)\w+){0,4}[\s-]$"
 )
+_AFFIRMATIVE_SCOPES = (
+    "risk_category",
+    "program",
+    "diagnosis",
+    "place",
+    "body_part",
+    "prior_service",
+)
+_SURE = 0.9
 _NEAR = 50
 _AFTERWARDS = pattern(r"\b(?:after|following|subsequent to|previous\w*|history of|already)\b")
 _ALONGSIDE = pattern(r"\b(?:with|includes?|included|part of)\b")
@@ -28,7 +37,7 @@ def names_a_service(draft: Draft) -> bool:
     """Also drops the unlinked phrases that cannot be services."""
     is_weak = not draft.get(*CAPS, "type") and "prior_authorization" not in draft.values("requires")
     # Much that is no service "must be documented" or "is covered only" for someone.
-    is_service = sounds_like_a_service if is_weak and _by_patterns(draft) else says_what
+    is_service = sounds_like_a_service if is_weak and not _is_sure(draft) else says_what
     draft.facts = [
         fact
         for fact in draft.facts
@@ -37,8 +46,9 @@ def names_a_service(draft: Draft) -> bool:
     return bool(draft.get(draft.subject))
 
 
-def _by_patterns(draft: Draft) -> bool:
-    return all(fact.score == 1 for fact in draft.get(draft.subject))
+def _is_sure(draft: Draft) -> bool:
+    """Whether the model, which scores below 1, is sure of each service."""
+    return all(_SURE <= fact.score < 1 for fact in draft.get(draft.subject))
 
 
 def only(draft: Draft, text: str) -> Fact | None:
@@ -56,14 +66,14 @@ def states_a_scope(draft: Draft, text: str) -> bool:
     own = [f for f in draft.get(*SCOPES) if draft.clause.start <= f.start < draft.clause.end]
     if not own or segment.kind == "heading":
         return False
+    is_linked = all(fact.linked for fact in (*own, *draft.get("service")))
     if only(draft, text):
-        return True
+        return any(fact.linked for fact in (*draft.get("service"), *having(own, *AGES)))
     # In a list of what is covered for some, another list may cover the same for others.
     if segment.lead_in and segment.is_item:
         return False
     if segment.cell is not None and not segment.has_verb:
         return True
-    is_linked = all(fact.linked for fact in (*own, *draft.get("service")))
     is_specific = having(own, *AGES, "body_part", "diagnosis", "risk_category")
     return bool(is_linked and is_specific and _GRANTED.search(segment.text))
 
@@ -82,14 +92,7 @@ def check_soundness(draft: Draft, text: str) -> None:
         _check_exclusion(draft, text)
     elif draft.get(*CAPS) and not draft.get("period", "per"):
         draft.withhold("It states a limit, but no period that a rule can hold.")
-    for fact in draft.get(
-        "risk_category", "program", "diagnosis", "place", "body_part", "prior_service"
-    ):
-        denied = _DENIED.search(text, max(fact.start - _NEAR, 0), fact.start)
-        if denied and not any(cue.start <= denied.start() < cue.end for cue in draft.get(*ANCHORS)):
-            draft.withhold(
-                f'It is for cases that are "{text[denied.start() : fact.end]}", which a rule cannot say.'
-            )
+    _keep_denials(draft, text)
     if _grants_more_than(draft, text):
         draft.withhold("It allows more than a number, and states no maximum.")
     if draft.get("min_units") and not draft.get("requires"):
@@ -98,6 +101,19 @@ def check_soundness(draft: Draft, text: str) -> None:
         if not draft.get("prior_service", "no_prior_service"):
             draft.withhold("It refuses a service within a period, but not after what.")
     _drop_idle_facts(draft)
+
+
+def _keep_denials(draft: Draft, text: str) -> None:
+    """ "Not at high risk" must not become "high risk". No term means it, so it stays a phrase."""
+    for index, fact in enumerate(draft.facts):
+        denied = _DENIED.search(text, max(fact.start - _NEAR, 0), fact.start)
+        if fact.condition not in _AFFIRMATIVE_SCOPES or not denied:
+            continue
+        if not any(cue.start <= denied.start() < cue.end for cue in draft.get(*ANCHORS)):
+            phrase = " ".join(text[denied.start() : fact.end].split())
+            draft.facts[index] = Fact(
+                fact.condition, phrase, denied.start(), fact.end, linked=False
+            )
 
 
 def _grants_more_than(draft: Draft, text: str) -> bool:

@@ -8,7 +8,7 @@ from ..mention import Mention
 from ..wording import any_of, blank, parentheses, pattern
 from .clauses import Clause
 from .draft import Draft
-from .facts import CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact
+from .facts import CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, within
 from .vocabulary import is_filler
 
 Place = tuple[int, int]
@@ -136,7 +136,8 @@ class Unread:
         if any(fact.end == stretch.start() for fact in draft.get(*SERVICE_ROLES)):
             adjacent = re.match(r"[\s,(]*[\w-]*", words)
             start = 0 if adjacent and not self.says_nothing(adjacent[0]) else start
-        following = [fact for fact in draft.facts if fact.start == stretch.end()]
+        read_until = len(self.text) - len(self.text[stretch.end() :].lstrip(_READ))
+        following = within(draft.facts, stretch.end(), read_until)
         if any(self._introduces(words[start:], fact) for fact in following):
             return None
         is_unmet = _IS_EXCEPTION.search(words) and not draft.get(*_NEGATIVE_FACTS, "requires")
@@ -153,6 +154,8 @@ class Unread:
 
     def _introduces(self, words: str, fact: Fact) -> bool:
         """As "for residents of a" does a place, or "unless billed with" a waiving modifier."""
+        if fact.condition == "requires":
+            return words.strip().lower() in ("without", "without a", "without an")
         if fact.condition not in (*SCOPES, *EXCEPTIONS, *DATES, "min_units"):
             return False
         is_short = len(words.split()) <= _LONGEST_INTRODUCTION and not re.search(

@@ -60,7 +60,7 @@ LIMITING = pattern(
     |(?:least|less) (?:costly|expensive))\b"""
 )
 _NOT_A_NAME = pattern(
-    r"""^(?:please|call|contact|keep|view|show|see|refer|ask|use|report|send|submit|bill|get|general$)\b
+    r"""^(?:some$|please|call|contact|keep|view|show|see|refer|ask|use|report|send|submit|bill|get|general$)\b
     |\b(?:you|we|our|us|(?-i:Section|SECTION|Chapter|Step)|member services)\b|^\W*[\d/]+$|[=$]"""
 )
 _PERSON = re.compile(rf"{PERSON}$", re.IGNORECASE)

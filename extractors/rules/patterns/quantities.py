@@ -83,7 +83,7 @@ _BEFORE_COUNT = pattern(
     |as many as|covers?|allows?|pays? for|reimburses?|receive|additional|with|used|capped at)\s$"""
 )
 _NOT_COUNTED = pattern(
-    r"""\s?(?:%|percent|or more|(?:to|or|through)\s(?:\d|two|three|four)|[-–/]\s?\d|-[a-z]|\)
+    r"""\s?(?:%|percent|or more|(?:to|or|through)\s(?:\d|two|three|four)|[-–/]\s?\d|-(?!(?:day|visit|hour) (?:\0|limit|max))[a-z\s]|\)
     |(?:tooth\s)?surfaces?|teeth|of (?:the (?:following (?!services)|\d))|years?|months?|weeks?
     |[a-z]{0,2}\d|mm\b|cm\b|cc\b|points?|,\s(?:\d|two|three))"""
 )
@@ -97,7 +97,7 @@ ITEM_NOUN = any_of(
     "hours hour minutes days day nights miles strips lancets pairs pair trips rides boxes "
     "cans calories items meals batteries"
 )
-_COUNTED_ITEM = pattern(rf"\s(?:(?:[\w-]+\s){{0,2}}?)(?P<it>{ITEM_NOUN})\b")
+_COUNTED_ITEM = pattern(rf"[\s-](?:(?:[\w-]+\s){{0,2}}?)(?P<it>{ITEM_NOUN})\b")
 _THRESHOLD = pattern(
     r"\b(?:more than|beyond|in excess of|exceed\w*|after|over|first|used|above)\s(?:\w+\s)?$"
 )
@@ -171,11 +171,16 @@ def mark_caps(sheet: Sheet) -> None:
         sheet.mark_all("per=code", _IDENTICAL)
 
 
+def is_cost_sharing(text: str, amount_start: int) -> bool:
+    """Whether an amount is what the member pays, not what the plan does."""
+    return _COST_SHARING.search(text, max(amount_start - 60, 0), amount_start + 35) is not None
+
+
 def _mark_amounts(sheet: Sheet) -> None:
     for match in sheet.find(_AMOUNT):
-        near = sheet.text[max(match.start() - 60, 0) : match.end() + 30]
         context = " ".join(above.text for above in sheet.segment.parents[-2:])
-        if _COST_SHARING.search(f"{context} {near}") or match[0].strip("$ ") == "0":
+        is_members = _COST_SHARING.search(context) or is_cost_sharing(sheet.text, match.start())
+        if is_members or match[0].strip("$ ") == "0":
             sheet.strike(*match.span())
         elif _IS_ALLOWANCE.search(f"{context} {sheet.text}") or (
             sheet.marked("period") and re.search(r"\b(?:pays?|covers?|on all)\b|^\W*\$", sheet.text)

@@ -107,6 +107,8 @@ def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
             or (match[0].endswith("necessary") and _ATTRIBUTIVE.match(after))
         ):
             return None
+    if kind == "prescription" and re.search(r"\b(?:get|fill|receive|for|pay)\w* $", before):
+        return None
     if kind == "prior_authorization" and _ABOUT_THE_PROCESS.search(sheet.text):
         if not re.search(
             r"\b(?:requires?|required|must be)\s(?:for|$)", f"{before[-12:]}|{after}"

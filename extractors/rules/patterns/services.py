@@ -20,7 +20,7 @@ _FRONTED = pattern(
 )
 _SUBORDINATE = pattern(r"\b(?:when|if|unless|because|since|where|who|that|as these)\b")
 _OBJECT_FOLLOWS = pattern(
-    r"""\b(?:covers?|pays? for|reimburses?(?: for)?|allows?|(?:may|can) (?:receive|have|get|bill(?: for)?)
+    r"""\b(?:covers?|pays? for|reimburses?(?: for)?|allows?|(?:may|can|you) (?:receive|have|get|order|schedule|bill(?: for)?)
     |(?:eligible|reimbursed|paid) for|entitled to|limit on|(?:required|needed|obtained) (?:for|before|prior to))\b"""
 )
 _AFTER_ANCHOR = pattern(

@@ -3,6 +3,7 @@
 import re
 
 from ..linking.codes import stated_codes
+from ..segments import Segment
 from ..values.ages import read_ages
 from ..values.numbers import MONEY, NUMBER
 from ..values.periods import LENGTH, PERIOD
@@ -70,6 +71,15 @@ def mark_cell(sheet: Sheet) -> bool:
     if kind == "limit" and (number := _BARE_NUMBER.match(text)):
         return _whole(sheet, "max_amount" if number["money"] else "max_units")
     return False
+
+
+def fits_its_cell(label: str, segment: Segment) -> bool:
+    """False where the column settles that a cell means something else."""
+    sheet = Sheet(segment)
+    if segment.cell is None or not segment.own:
+        return segment.kind != "column" or not label.startswith("type")
+    is_settled = segment.describes_code or mark_cell(sheet)
+    return not is_settled or any(mark.label == label for mark in sheet.marks)
 
 
 def _whole(sheet: Sheet, *labels: str) -> bool:

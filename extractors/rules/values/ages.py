@@ -47,6 +47,7 @@ _MAY_HOLD_AN_AGE = pattern(
     rf"\b(?:age|old|young|birth|under\b|over\b|below|{PERSON} (?:\d|through|up|who))"
 )
 _AGE_OF_A_THING = pattern(r"\b(?:is|are|was|devices?|equipment|dentures?)\s(?:\w+\s){0,2}$")
+_NAMES_A_PERSON = pattern(rf"\b(?:{PERSON}|student|age|birth)")
 _OF_A_PERSON = pattern(rf"\b(?:{PERSON}|who|you|they)\b[^.;]{{0,30}}$")
 
 _EXCLUSIVE_TOP = pattern(
@@ -62,12 +63,16 @@ _ADULT_AGE = 21
 
 def find_ages(text: str) -> Iterator[tuple[int, int]]:
     for match in _AGES.finditer(text) if _MAY_HOLD_AN_AGE.search(text) else ():
-        before = text[: match.start()]
-        is_of_a_thing = _AGE_OF_A_THING.search(before) and not _OF_A_PERSON.search(before)
-        if match["bare"] and not re.search(PERSON + r"|\(", match[0], re.IGNORECASE):
-            is_of_a_thing = not re.match(r"under|over", match["bare"], re.IGNORECASE)
-        if "age" in match[0].lower() or not is_of_a_thing:
+        if _is_of_a_person(match, text[: match.start()]):
             yield match.span("bare" if match["bare"] else 0)
+
+
+def _is_of_a_person(match: re.Match[str], before: str) -> bool:
+    if _NAMES_A_PERSON.search(match[0]):
+        return True
+    if match["bare"]:
+        return match["bare"].lower().startswith(("under", "over"))
+    return bool(_OF_A_PERSON.search(before)) or not _AGE_OF_A_THING.search(before)
 
 
 def read_ages(text: str) -> dict[str, int]:
