@@ -1,23 +1,37 @@
 """The store as an Oxigraph database in a folder."""
 
+import os
+import secrets
 import shutil
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import cast
 
 import pyoxigraph
-from filelock import FileLock, Timeout
-from pyoxigraph import NamedNode, Quad, QueryBoolean, QuerySolutions, Triple
+from pyoxigraph import NamedNode, Quad, Triple
 
 from ..ontology.namespaces import PREFIXES
 from .errors import InputError
+from .named_graphs import RECORDED_BY, is_users_graph, recorded_quads
 from .nodes import BG, Node
 from .progress import Progress, no_progress
-from .store import ASSERTED, FORMAT_VERSION, HISTORY, STORE_NODE, VISIBLE, Answer, Table, describe
+from .store import (
+    ASSERTED,
+    FORMAT_VERSION,
+    HISTORY,
+    STORE_NODE,
+    VISIBLE,
+    Answer,
+    describe,
+    read_answer,
+)
+from .turns import Turns
 
-LOCK_WAIT_SECONDS = 900
+_IDLE_SECONDS = 10
+_WATCH_SECONDS = 0.025
 _OWN_FILES = {"graph", "graph.new", "graph.old", "lock"}
 
 
@@ -33,6 +47,10 @@ class EmbeddedStore:
         self._threads = threading.RLock()
         self._open: pyoxigraph.Store | None = None
         self._has_written = False
+        self._turns = Turns(folder, progress)
+        self._depth = 0
+        self._is_kept_open = self._must_leave = False
+        self._last_used = 0.0
 
     def __str__(self) -> str:
         return str(self.folder)
@@ -55,32 +73,45 @@ class EmbeddedStore:
     @contextmanager
     def session(self) -> Iterator[None]:
         with self._threads:
-            if self._open is not None:
+            self._last_used = time.monotonic()
+            if self._open is None:
+                self._enter()
+            self._depth += 1
+            try:
                 yield
-                return
-            with self._locked():
-                if not (self.folder / "graph").is_dir():
-                    self._create()
-                self._open_database()
-                try:
-                    self._check_format()
-                    yield
-                finally:
-                    self._close()
+            finally:
+                self._depth -= 1
+                self._last_used = time.monotonic()
+                if not self._depth and (self._must_leave or not self._is_kept_open):
+                    self._leave()
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        ended = threading.Event()
+        watcher = threading.Thread(target=self._leave_when_due, args=[ended], daemon=True)
+        self._is_kept_open = True
+        watcher.start()
+        try:
+            yield
+        finally:
+            ended.set()
+            watcher.join()
+            with self._threads:
+                self._is_kept_open = False
+                if not self._depth:
+                    self._leave()
+
+    def stamp(self) -> bytes:
+        try:
+            return (self.folder / ".stamp").read_bytes()
+        except FileNotFoundError:
+            return b""
 
     def query(self, sparql: str, *, graphs: Iterable[NamedNode] | None = VISIBLE) -> Answer:
-        result = self._database.query(
-            sparql,
-            prefixes=PREFIXES,
-            default_graph=None if graphs is None else list(graphs),
+        default_graph = None if graphs is None else list(graphs)
+        return read_answer(
+            lambda: self._database.query(sparql, prefixes=PREFIXES, default_graph=default_graph)
         )
-        # A result iterator keeps the database open and must not change threads: read it now.
-        try:
-            if isinstance(result, QuerySolutions):
-                return Table([column.value for column in result.variables], [*map(tuple, result)])
-            return bool(result) if isinstance(result, QueryBoolean) else list(result)
-        finally:
-            del result
 
     def about(self, subject: NamedNode | None, graph: NamedNode = ASSERTED) -> list[Triple]:
         return [q.triple for q in self._database.quads_for_pattern(subject, None, None, graph)]
@@ -92,7 +123,7 @@ class EmbeddedStore:
         return cast(list[NamedNode], found)
 
     def quads(self) -> Iterator[Quad]:
-        yield from self._database
+        yield from (quad for quad in self._database if not is_users_graph(quad.graph_name))
 
     def snapshot(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -105,13 +136,19 @@ class EmbeddedStore:
 
     def commit(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
         self._has_written = True
+        add, remove = list(add), list(remove)
+        for quads in (add, remove):
+            quads += list(recorded_quads(quads))
         try:
+            self._renew_stamp()
             # Each of these calls is one transaction; only an update can both delete and insert.
-            if remove := list(remove):
+            if remove:
                 self._database.update(update_text(add=add, remove=remove))
             else:
                 self._database.extend(add)
         except OSError as error:
+            # After a failed write, the database takes no more until it is opened again.
+            self._must_leave = True
             raise InputError(
                 f"{self.folder}: the change could not be written ({error}). Nothing was stored. "
                 "Is the disk full?"
@@ -122,22 +159,39 @@ class EmbeddedStore:
         assert self._open is not None, "the store is used outside a session"
         return self._open
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _enter(self) -> None:
         self._check_folder()
-        lock = FileLock(self.folder / "lock")
+        self._turns.take()
+        self._must_leave = False
         try:
-            lock.acquire(timeout=0.5)
-        except Timeout:
-            self._progress("Waiting for another program to release the store", 0, None)
-            try:
-                lock.acquire(timeout=LOCK_WAIT_SECONDS)
-            except Timeout as error:
-                raise InputError(f"{self.folder} is held by another program. Stop it.") from error
+            if not (self.folder / "graph").is_dir():
+                self._create()
+            self._open_database()
+            self._check_format()
+        except BaseException:
+            self._leave()
+            raise
+
+    def _leave(self) -> None:
         try:
-            yield
+            self._close()
         finally:
-            lock.release()
+            self._turns.give_up()
+
+    def _leave_when_due(self, ended: threading.Event) -> None:
+        while not ended.wait(_WATCH_SECONDS):
+            is_idle = time.monotonic() - self._last_used > _IDLE_SECONDS
+            if self._open is not None and (is_idle or self._turns.is_wanted()):
+                # A session that is under way sees this when it ends.
+                self._must_leave = True
+                if self._threads.acquire(blocking=False):
+                    self._leave()
+                    self._threads.release()
+
+    def _renew_stamp(self) -> None:
+        """Before the change, so that a crash cannot hide one, and in place, for a full disk."""
+        with open(os.open(self.folder / ".stamp", os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+            file.write(secrets.token_hex(8).encode())
 
     def _check_folder(self) -> None:
         if self.folder.is_file():
@@ -170,7 +224,10 @@ class EmbeddedStore:
         shutil.rmtree(draft, ignore_errors=True)
         database = pyoxigraph.Store(draft)
         database.bulk_extend(quads)
+        records = database.quads_for_pattern(None, RECORDED_BY, None, ASSERTED)
+        database.extend(list(recorded_quads(records)))
         database.flush()
+        self._renew_stamp()
         return draft
 
     def _open_database(self) -> None:

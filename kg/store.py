@@ -1,12 +1,12 @@
 """What the product needs from a store, and the graphs that a store keeps apart."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from pyoxigraph import Literal, NamedNode, Quad, Triple
+from pyoxigraph import Literal, NamedNode, Quad, QueryBoolean, QuerySolutions, Triple
 
 from ..ontology.namespaces import BASE
 from .nodes import Description, Node, mint, python_value
@@ -44,7 +44,21 @@ def _plain(cell: Any) -> Any:
 Answer = Table | bool | list[Triple]
 
 
+def read_answer(ask: Callable[[], Any]) -> Answer:
+    """Oxigraph's results keep their database open and must not change threads: none is kept."""
+    result = ask()
+    try:
+        if isinstance(result, QuerySolutions):
+            return Table([column.value for column in result.variables], [*map(tuple, result)])
+        return bool(result) if isinstance(result, QueryBoolean) else list(result)
+    finally:
+        del result
+
+
 class Store(Protocol):
+    # Where the database, or the local copy of it, lies.
+    folder: Path
+
     def is_empty(self) -> bool:
         """Whether the first session will have to create the store."""
         ...
@@ -55,6 +69,14 @@ class Store(Protocol):
 
     def session(self) -> AbstractContextManager[object]:
         """Holds the store, waiting for others. The methods below are called inside one."""
+        ...
+
+    def kept_open(self) -> AbstractContextManager[object]:
+        """Keeps the store between sessions, until it is idle or another program asks for it."""
+        ...
+
+    def stamp(self) -> bytes:
+        """Differs once any program has begun to change the store. It needs no session."""
         ...
 
     def query(self, sparql: str, *, graphs: Iterable[NamedNode] | None = VISIBLE) -> Answer:
