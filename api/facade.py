@@ -48,7 +48,16 @@ class BenefitGraph:
         bare: bool = False,
         progress: Progress = no_progress,
     ) -> None:
-        self.workspace = Workspace(store, author=author, bare=bare, progress=progress)
+        self._attach(Workspace(store, author=author, bare=bare, progress=progress))
+
+    def acting_as(self, author: str) -> "BenefitGraph":
+        """The same store and gate, with another name for the history."""
+        other = BenefitGraph.__new__(BenefitGraph)
+        other._attach(self.workspace.acting_as(author))
+        return other
+
+    def _attach(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         self.rules = Rules(self.workspace)
         self.terms = Terms(self.workspace)
         self.training = Training(self)

@@ -1,6 +1,7 @@
 """Reading, importing and reviewing the rules of a policy."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -42,6 +43,26 @@ class ImportResult:
 
     def __str__(self) -> str:
         return f"{self.added:,} added, {self.changed:,} changed, {self.unchanged:,} unchanged"
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A rule as a reviewer had it before them. A review changes the status and not the version."""
+
+    id: str
+    version: int
+    status: str | None = None
+
+
+class Conflict(InputError):
+    """Someone changed a rule after the reviewer had read it."""
+
+    def __init__(self, current: Rule, commit: Commit) -> None:
+        self.current = current
+        super().__init__(
+            f'{commit.author} changed the rule "{current.id}" meanwhile: it is {current.status}, '
+            f"at version {current.version}. Nothing was stored. Read it again."
+        )
 
 
 class Rules:
@@ -115,6 +136,16 @@ class Rules:
         """As `import_file`, for rules given in the exchange format."""
         rules = [(f"rule {n}", rule_from_record(record)) for n, record in enumerate(records, 1)]
         return self._propose(policy, rules, "Add rules", None)
+
+    @contextmanager
+    def as_seen(self, policy: str, rules: Iterable[Seen]) -> Iterator[None]:
+        """Holds the store for an edit or a review, or raises Conflict if a rule has moved on."""
+        with self._store.session():
+            for seen in rules:
+                rule = self.get(policy, seen.id)
+                if rule.version != seen.version or seen.status not in (None, rule.status):
+                    raise Conflict(rule, self.history(policy, rule.id)[-1][0])
+            yield
 
     def edit(self, policy: str, rule_id: str, changes: Mapping[str, Any]) -> Rule:
         """Makes a new, proposed version with some fields changed. None removes a condition."""

@@ -3,6 +3,7 @@
 import getpass
 import os
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,6 +39,12 @@ class Workspace:
         self._location = location
         self.store = _open_store(location, self._seed, progress)
         self._bare = bare
+        self._original = self
+
+    def acting_as(self, author: str) -> "Workspace":
+        other = copy(self)
+        other.author = author
+        return other
 
     def restore(self, backup: Path) -> None:
         from ..kg.backup import read_backup
@@ -55,7 +62,7 @@ class Workspace:
     def gate(self) -> "Gate":
         from ..reasoning.gate import Gate
 
-        return Gate(self.store, self.progress)
+        return Gate(self.store, self.progress) if self._original is self else self._original.gate
 
     def _seed(self) -> Iterable[Quad]:
         from ..reasoning.seed import seed_quads

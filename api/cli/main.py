@@ -20,6 +20,7 @@ from . import (
     policies,
     query,
     rules,
+    serve,
     terms,
     training,
 )
@@ -95,6 +96,8 @@ app.add_typer(policies.app, name="policies")
 app.command()(check.check)
 app.add_typer(ontology.app, name="ontology")
 app.command()(query.query)
+app.command()(serve.serve)
+app.add_typer(serve.tokens_app, name="tokens")
 for command in (
     history.log,
     history.diff,

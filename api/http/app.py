@@ -1,0 +1,61 @@
+"""The web application."""
+
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from anyio.to_thread import current_default_thread_limiter
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from ..facade import BenefitGraph
+from ..workspace import FilePath
+from . import errors
+from .folders import private_folder
+from .guard import Guard
+from .jobs import report_progress
+from .limits import Limits
+from .service import open_service
+from .tokens import Credentials, NamedTokens
+
+# Most of them only wait: for the store, for a query's worker, or for a job.
+_THREADS = 200
+
+
+def create_app(
+    store: FilePath | None,
+    token: str,
+    *,
+    author: str | None = None,
+    hosts: Collection[str] = (),
+    limits: Limits | None = None,
+) -> FastAPI:
+    """`token` is an editor's, named `author`. `hosts` are the server's names beside localhost."""
+    graph, limits = BenefitGraph(store, author=author, progress=report_progress), limits or Limits()
+    graph.workspace.store.claim()
+    with graph:
+        named = NamedTokens(private_folder(graph.workspace.store))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        current_default_thread_limiter().total_tokens = _THREADS
+        with open_service(graph, limits) as service:
+            yield {"service": service}
+
+    app = FastAPI(
+        title="benefitgraph",
+        version=version("benefitgraph"),
+        lifespan=lifespan,
+        openapi_url="/api/openapi.json",
+        # FastAPI's own pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        exception_handlers={HTTPException: errors.handle, RequestValidationError: errors.handle},
+    )
+    credentials = Credentials(named, graph.workspace.author, token)
+    app.add_middleware(Guard, credentials=credentials, hosts=hosts, limits=limits)
+    return app

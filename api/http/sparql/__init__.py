@@ -1,0 +1,1 @@
+"""The SPARQL endpoint, and the processes that run its queries."""
