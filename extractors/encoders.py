@@ -148,8 +148,8 @@ class Embedder:
     def __init__(self, name: str = DEFAULT_ENCODER) -> None:
         self._name = name
 
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """One float32 row for each text."""
+    def embed(self, texts: Sequence[str], *, remember: bool = True) -> np.ndarray:
+        """One float32 row for each text. Without `remember`, nothing of them is written to disk."""
         if not texts:
             return self.embed([""])[:0]
         keys = {text: self._key(text) for text in texts}
@@ -163,7 +163,7 @@ class Embedder:
             batch = new[first : first + self._BATCH_SIZE]
             vectors.update(zip(batch, self._encode(batch), strict=True))
         with self._cache() as cache:
-            rows = ((keys[text], vectors[text].tobytes()) for text in new)
+            rows = ((keys[text], vectors[text].tobytes()) for text in new if remember)
             cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
         return np.stack([vectors[text] for text in texts])
 
