@@ -1,5 +1,6 @@
 """`benefitgraph check`."""
 
+import gc
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
@@ -113,6 +114,8 @@ def check(
     A finding is a violation where the claims prove that a rule is broken, and a review where they
     cannot decide.
     """
+    # Loading libraries and rules makes many objects and no garbage: collecting often is wasted.
+    gc.set_threshold(200_000)
     from ...reasoning.claims.outputs import writing
     from ...reasoning.claims.results import CheckOptions, Comparison
     from ..claims import Checker, Spark

@@ -19,7 +19,7 @@ _COLOURS = {"violation": "red", "review": "yellow"}
 
 
 def show_findings(result: CheckResult, provider: str | None = None) -> None:
-    """Totals by rule and then the findings, violations first. A terminal gets only the first few."""
+    """Totals by rule, then the findings with violations first. A terminal gets only a few."""
     findings = result.findings(provider)
     by_rule = (
         findings.group_by("rule_id", "outcome")
@@ -94,8 +94,8 @@ def _totals(result: CheckResult, summary: Summary) -> Iterator[str]:
         "history taken as complete": options.history_complete,
     }
     basis = ", ".join([f"revision {result.revision}", *(a for a, on in assumed.items() if on)])
-    rules = counted(len(result.rules), "rule")
-    yield f'Checked {counted(summary.lines, "line")} against {rules} of "{result.policy}" ({basis}).'
+    checked, rules = counted(summary.lines, "line"), counted(len(result.rules), "rule")
+    yield f'Checked {checked} against {rules} of "{result.policy}" ({basis}).'
     for what, lines, amount, of in (
         ("Violations", summary.violation_lines, summary.violation_amount, "at risk"),
         ("For review", summary.review_lines, summary.review_amount, "at risk"),
@@ -113,7 +113,7 @@ def _not_checked(result: CheckResult) -> Iterator[str]:
     for entry in result.not_checked[:_MOST_RULES]:
         yield f"  {entry.rule_id}{'' if entry.wholly else ' (in part)'}: {entry.reason}"
     if len(result.not_checked) > _MOST_RULES:
-        yield f"  ... and {len(result.not_checked) - _MOST_RULES:,} more, listed in the .html report."
+        yield f"  ... and {len(result.not_checked) - _MOST_RULES:,} more, in the .html report."
 
 
 def _first_rows(frames: Iterator[pl.LazyFrame] | list[pl.LazyFrame], count: int) -> Iterator[Any]:

@@ -9,7 +9,7 @@ import polars as pl
 from .columns import distinct, numbers
 
 # Small enough for the processor's cache, large enough that Python's share of the time is slight.
-PIECE_LINES = 160_000
+PIECE_LINES = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,19 +21,17 @@ class OrderedLines:
     visits: np.ndarray
 
 
-def pieces(batch: pl.DataFrame) -> Iterator[np.ndarray]:
-    """The rows of each part of a batch, with every member in one part."""
-    count = min(-(-batch.height // PIECE_LINES), 2**16)
+def pieces(batch: pl.DataFrame) -> Iterator[pl.Series]:
+    """Masks that cut a batch into parts, with every member in one part."""
+    count = min(-(-batch.height // PIECE_LINES), 255)
     # The high bits, since the batch itself may be a remainder of the same hash.
-    piece = ((batch["member_id"].hash().to_numpy() >> 32).astype(np.uint32) % count).astype(
-        np.uint16
-    )
-    rows = np.argsort(piece, kind="stable").astype(np.uint32)
-    return (part for part in np.split(rows, np.bincount(piece).cumsum()[:-1]) if len(part))
+    piece = batch.select((pl.col("member_id").hash() // 2**32 % count).cast(pl.UInt8)).to_series()
+    return filter(pl.Series.any, (piece == number for number in range(count)))
 
 
 def in_order(rows: pl.DataFrame) -> OrderedLines:
     """By member, date, claim and line. On one date, history comes before what is judged."""
+    rows = rows.rechunk()
     members, _ = distinct(rows["member_id"])
     days = numbers(rows["service_date"], 0)
     visits = members.astype(np.int64) << 32 | (days - days.min(initial=0))

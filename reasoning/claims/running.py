@@ -40,17 +40,17 @@ def check_locally(
     With `preload`, the compiled kernel loads while the first batch is being read.
     """
 
-    def check(batch: pl.DataFrame, rows: np.ndarray) -> BatchResult:
-        return check_batch(plan, batch[rows])
+    def check(batch: pl.DataFrame, piece: pl.Series) -> BatchResult:
+        return check_batch(plan, batch.filter(piece))
 
     threads = min(pl.thread_pool_size(), _MOST_THREADS)
     pending: deque[Future[BatchResult]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         if preload:
             pool.submit(findings_alone, plan, _ONE_LINE)
-        for batch in map(pl.DataFrame.rechunk, batches):
-            for rows in pieces(batch) if batch.height else ():
-                pending.append(pool.submit(check, batch, rows))
+        for batch in batches:
+            for piece in pieces(batch) if batch.height else ():
+                pending.append(pool.submit(check, batch, piece))
                 if len(pending) > threads:
                     yield pending.popleft().result()
         while pending:

@@ -74,10 +74,12 @@ def _by_member(
     def check_partition(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         frames = [pl.DataFrame(part) for part in parts if part.num_rows]
         if frames:
-            batch = pl.concat(frames, rechunk=True)
+            batch = pl.concat(frames)
             batch = batch.cast({name: LINE_SCHEMA[name] for name in batch.columns})
-            for rows in pieces(batch):
-                yield from as_table(check_batch(shared_plan.value, batch[rows])).to_batches()
+            for piece in pieces(batch):
+                yield from as_table(
+                    check_batch(shared_plan.value, batch.filter(piece))
+                ).to_batches()
 
     known = lines.select([name for name in lines.columns if name in LINE_SCHEMA])
     # By range, so that findings come back in the order of their members.

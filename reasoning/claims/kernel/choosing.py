@@ -1,4 +1,4 @@
-"""Runs the scan as plain Python, or compiled where the job is large enough to repay loading Numba."""
+"""Runs the scan as plain Python, or compiled where the job repays loading Numba."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Caps on units and money, and requirements, which are limits that authorisation or records lift."""
+"""Caps on units and money, and requirements, which are limits that can be lifted."""
 
 from . import kernel
 from .coverage import cite_scope

@@ -68,7 +68,7 @@ class Answers:
         return row
 
     def _answer_named_diagnosis(self, name: str, row: np.ndarray) -> np.ndarray:
-        """A term such as "diabetes" stands for any of its codes, and an unknown word for anything."""
+        """A term such as "diabetes" may be any of its codes, and an unknown word anything."""
         ranges = self._resolver.diagnosis_named(name).ranges
         for (kind, codes), test in self._tests.items():
             if kind == "diagnosis":

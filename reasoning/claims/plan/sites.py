@@ -63,7 +63,7 @@ def side_of(modifiers: str | None) -> Site:
 
 
 def narrowed(teeth: Site, *clues: Site) -> Site:
-    """The line's teeth, else what the clues leave. One that contradicts those before it is passed over."""
+    """The teeth, else what the clues leave. One at odds with earlier ones is passed over."""
     if teeth:
         return teeth
     site = ANYWHERE
