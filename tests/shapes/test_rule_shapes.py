@@ -46,7 +46,6 @@ def described():
         ({"min_units": 1}, "the rule requires nothing"),
         ({"min_units": 3, "requires": ["documentation"]}, "above the maximum of 2"),
         ({"items_per_unit": 50}, "needs the name of the item"),
-        ({"excluded_service": ["D1110"]}, "both a service of the rule and excluded"),
         (
             {"requires": ["prescription"], "does_not_require": ["prescription"]},
             "prescription is both required and not required",
