@@ -1,0 +1,87 @@
+"""Cuts a note into sentences, each with the kind of section that holds it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from .lists import entries
+
+NARRATIVE = "narrative"
+# These hold lists. When one starts on its heading's line, the next line of prose is outside it.
+_LISTS = {"past", "family", "social", "allergies", "medications"}
+_WORDS_OF_PROSE = 8
+# A line this long may have been wrapped.
+_FULL_LINE = 55
+
+_LINE = re.compile(r"[^\r\n\f]*(?:\r\n|[\r\n\f]|$)")
+_HEADING = re.compile(r"[ \t#*=_-]{0,12}([A-Za-z][A-Za-z /&()-]{0,50}?)[ \t*=_]{0,12}(:|\s*$)")
+_LIST_ITEM = re.compile(r"\s*(?:[-*•#]|\d{1,2}[.)]\s)")
+_OPEN_ENDING = re.compile(r"(?:,|\b(?:of|for|and|or|with|no|not|the|a|to|denies|without))$")
+_NEW_START = re.compile(r"[A-Z][a-z]|[\w /]{1,25}:")
+# The dots of "E. coli" and "vs. pneumonia" end nothing.
+_SENTENCE_END = re.compile(
+    r"[;!•|]|(?<!\bvs)(?<!\bDr)\.(?=\s+[^\sa-z])|(?<=\w\w\w)\.(?=\s|[A-Z][a-z])|(?<=\w)\?(?=\s)"
+)
+
+
+class Stretch(NamedTuple):
+    section: str
+    start: int
+    end: int
+
+
+def sentences(text: str) -> Iterator[Stretch]:
+    section, is_inline = NARRATIVE, False
+    for start, end in _unwrapped_lines(text):
+        is_prose = len(text[start:end].split()) >= _WORDS_OF_PROSE
+        if is_inline and section in _LISTS and is_prose and not _LIST_ITEM.match(text, start, end):
+            section = NARRATIVE
+        for first, last in _split(text, start, end):
+            if heading := _heading(text, first, last, is_line=(first, last) == (start, end)):
+                section, first = heading
+                is_inline = bool(text[first:end].strip(" \t*_"))
+            yield Stretch(section, first, last)
+
+
+def _unwrapped_lines(text: str) -> Iterator[tuple[int, int]]:
+    start, end, previous = 0, 0, ""
+    for found in _LINE.finditer(text):
+        line = found[0].strip()
+        if not _continues(previous, line):
+            if end > start:
+                yield start, end
+            start = found.start()
+        end, previous = found.start() + len(found[0].rstrip()), line
+    if end > start:
+        yield start, end
+
+
+def _continues(previous: str, line: str) -> bool:
+    if not previous or not line or _LIST_ITEM.match(line) or _heading(line, 0, len(line), True):
+        return False
+    if _OPEN_ENDING.search(previous[-10:]):
+        return True
+    return len(previous) >= _FULL_LINE and previous[-1] != "." and not _NEW_START.match(line)
+
+
+def _split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for stop in _SENTENCE_END.finditer(text, start, end):
+        yield start, stop.start()
+        start = stop.end()
+    yield start, end
+
+
+def _heading(text: str, start: int, end: int, is_line: bool) -> tuple[str, int] | None:
+    """The section that starts here, and where its heading ends. It has a colon, or its own line."""
+    found = _HEADING.match(text, start, end)
+    if not found or not (found[2] == ":" or is_line):
+        return None
+    words = re.findall(r"[a-z/]+", found[1].lower().replace("(s)", "").replace("&", " and "))
+    section = _headings().get(" ".join(words))
+    return (section, found.end()) if section else None
+
+
+@cache
+def _headings() -> dict[str, str]:
+    return {heading: section for section, heading in entries("sections.txt")}
