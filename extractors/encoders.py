@@ -101,7 +101,7 @@ def _download(name: str, revision: str | None) -> Path:
 def _read(name: str, revision: str | None, folder: Path) -> Encoder:
     from transformers import AutoModel, AutoTokenizer
 
-    safely = {"local_files_only": True, "trust_remote_code": False}
+    safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     try:
         network = AutoModel.from_pretrained(folder, use_safetensors=True, dtype="float32", **safely)
         tokenizer = AutoTokenizer.from_pretrained(folder, **safely)

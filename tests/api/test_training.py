@@ -58,16 +58,17 @@ def run(graph):
 
 
 def test_a_correction_is_learned_and_then_extracted(graph, tmp_path):
-    # In this plan's usage, the words mean a review and not an authorization.
-    wording = "{} needs approval."
-    gold = write_gold(tmp_path / "gold.jsonl", wording, requires=["utilization_review"])
+    # In this plan's usage, the words mean whoever did the work, and not who billed it.
+    wording = "{} is payable once a year per dentist."
+    limit = {"max_units": 1, "period_unit": "year", "per": ["rendering_provider"]}
+    gold = write_gold(tmp_path / "gold.jsonl", wording, **limit)
     outcome = graph.training.train_rules(gold, out=tmp_path / "model", recipe=Recipe(epochs=3))
     assert (outcome.learned_from, outcome.held_out) == (8, 2)
     assert outcome.after.alone.exact.f1 > outcome.before.alone.exact.f1
     assert graph.default_rule_model == tmp_path / "model"
     text = write_lines(tmp_path / "new.jsonl", [{"id": "n", "text": wording.format("D0330")}])
     (rule,) = graph.extract(text, "new", method="learn").added
-    assert dict(rule.conditions) == {"service": ("D0330",), "requires": ("utilization_review",)}
+    assert (rule.get("service"), rule.get("per")) == (("D0330",), ("rendering_provider",))
 
 
 def test_a_worse_model_is_saved_but_is_not_the_default(graph, run, gold, tiny_encoder, tmp_path):

@@ -32,7 +32,7 @@ def decode_mentions(
         scores = weights.mean() * chances / min(1, chances.sum())
         mentions += [
             Mention(labels[role], words[first].start, words[end - 1].end, float(scores[role]))
-            for role in np.flatnonzero(scores >= _LOWEST_SCORE)
+            for role in np.flatnonzero(scores >= _LOWEST_SCORE).tolist()
         ]
     return sorted(mentions, key=lambda mention: (mention.start, mention.label))
 

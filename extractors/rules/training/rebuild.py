@@ -35,7 +35,7 @@ from .fitting import fit
 from .gold import GoldPassage
 from .scoring import Score, score_spans
 
-_EPOCHS = 30
+_EPOCHS = 15
 _LEARNING_RATE = 3.5e-4
 
 
