@@ -74,7 +74,7 @@ def _write(part: pl.DataFrame, file: io.BufferedRandom) -> int:
         file.flush()
     except OSError as error:
         raise InputError(
-            f"{tempfile.gettempdir()}: {error.strerror}. Large runs need about 50 bytes a line "
+            f"{tempfile.gettempdir()}: {error.strerror}. Large runs need 25 to 50 bytes a line "
             "there. Free some space, or set TMPDIR to another folder."
         ) from error
     return size
