@@ -50,6 +50,7 @@ class Seen:
     """A rule as a reviewer had it before them. A review changes the status and not the version."""
 
     id: str
+    # 0 for a rule that is to be new.
     version: int
     status: str | None = None
 
@@ -60,8 +61,8 @@ class Conflict(InputError):
     def __init__(self, current: Rule, commit: Commit) -> None:
         self.current = current
         super().__init__(
-            f'{commit.author} changed the rule "{current.id}" meanwhile: it is {current.status}, '
-            f"at version {current.version}. Nothing was stored. Read it again."
+            f'The rule "{current.id}" is by now {current.status}, at version {current.version}, '
+            f"last changed by {commit.author}. Nothing was stored. Read it again."
         )
 
 
@@ -142,6 +143,8 @@ class Rules:
         """Holds the store for an edit or a review, or raises Conflict if a rule has moved on."""
         with self._store.session():
             for seen in rules:
+                if not seen.version and not self._store.about(rule_node(policy, seen.id)):
+                    continue
                 rule = self.get(policy, seen.id)
                 if rule.version != seen.version or seen.status not in (None, rule.status):
                     raise Conflict(rule, self.history(policy, rule.id)[-1][0])

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import cast
 
@@ -30,6 +31,7 @@ from .store import (
 )
 from .turns import Turns
 
+_QUADS_PER_LOAD = 300_000
 _IDLE_SECONDS = 10
 _WATCH_SECONDS = 0.025
 _OWN_FILES = {"graph", "graph.new", "graph.old", "lock"}
@@ -82,8 +84,10 @@ class EmbeddedStore:
             finally:
                 self._depth -= 1
                 self._last_used = time.monotonic()
-                if not self._depth and (self._must_leave or not self._is_kept_open):
-                    self._leave()
+                if not self._depth:
+                    self._flush()
+                    if self._must_leave or not self._is_kept_open:
+                        self._leave()
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
@@ -149,10 +153,26 @@ class EmbeddedStore:
         except OSError as error:
             # After a failed write, the database takes no more until it is opened again.
             self._must_leave = True
-            raise InputError(
-                f"{self.folder}: the change could not be written ({error}). Nothing was stored. "
-                "Is the disk full?"
-            ) from error
+            raise self._unwritten(error) from error
+
+    def commit_bulk(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
+        # The bulk loader has no transactions, so it fills a copy that then takes the store's place.
+        draft = self.folder / "graph.new"
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            self._database.backup(draft)
+            _load(draft, add, remove)
+            self._renew_stamp()
+        except OSError as error:
+            shutil.rmtree(draft, ignore_errors=True)
+            raise self._unwritten(error) from error
+        self._replace_with(draft)
+
+    def _unwritten(self, error: OSError) -> InputError:
+        return InputError(
+            f"{self.folder}: the change could not be written ({error}). Nothing was stored. "
+            "Is the disk full?"
+        )
 
     @property
     def _database(self) -> pyoxigraph.Store:
@@ -212,7 +232,9 @@ class EmbeddedStore:
         draft.rename(self.folder / "graph")
 
     def _rebuild(self, quads: Iterable[Quad]) -> None:
-        draft = self._build(quads)
+        self._replace_with(self._build(quads))
+
+    def _replace_with(self, draft: Path) -> None:
         self._close()
         (self.folder / "graph").rename(self.folder / "graph.old")
         draft.rename(self.folder / "graph")
@@ -248,11 +270,23 @@ class EmbeddedStore:
             )
 
     def _close(self) -> None:
+        self._flush()
+        self._open = None
+
+    def _flush(self) -> None:
         if self._has_written:
             # Where this fails, as on a full disk, the commits are still in the write-ahead log.
             with suppress(OSError):
                 self._database.flush()
-        self._open, self._has_written = None, False
+        self._has_written = False
+
+
+def _load(folder: Path, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
+    database, quads = pyoxigraph.Store(folder), iter(add)
+    database.update(update_text(add=[], remove=remove))
+    while batch := list(islice(quads, _QUADS_PER_LOAD)):
+        database.bulk_extend(batch)
+    database.flush()
 
 
 def update_text(*, add: Iterable[Quad], remove: Iterable[Quad] = ()) -> str:

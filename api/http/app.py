@@ -17,7 +17,9 @@ from .folders import private_folder
 from .guard import Guard
 from .jobs import report_progress
 from .limits import Limits
+from .routes.api import api
 from .service import open_service
+from .sparql.protocol import sparql
 from .tokens import Credentials, NamedTokens
 
 # Most of them only wait: for the store, for a query's worker, or for a job.
@@ -58,4 +60,7 @@ def create_app(
     )
     credentials = Credentials(named, graph.workspace.author, token)
     app.add_middleware(Guard, credentials=credentials, hosts=hosts, limits=limits)
+    for path in ("/sparql", "/sparql/"):
+        app.add_route(path, sparql, methods=["GET", "POST"], include_in_schema=False)
+    app.include_router(api)
     return app

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -19,6 +19,7 @@ from .jobs import Jobs
 from .limits import Limits
 from .notices import routing_warnings
 from .runs import CheckSettings, Runs
+from .sparql.queries import Queries
 from .tokens import Role, User
 from .uploads import Upload
 
@@ -60,6 +61,7 @@ class Service:
     jobs: Jobs
     runs: Runs
     checkers: Checkers
+    queries: Queries
 
     def upload(self, **fields: Sequence[UploadFile]) -> Upload:
         return Upload.save(self.scratch, **fields)
@@ -72,10 +74,10 @@ def open_service(graph: BenefitGraph, limits: Limits) -> Iterator[Service]:
         stack.enter_context(routing_warnings())
         stack.enter_context(store.kept_open())
         private, scratch = private_folder(store), stack.enter_context(scratch_folder(store))
-        jobs = Jobs(limits.queued_jobs)
-        stack.callback(jobs.close)
+        jobs = stack.enter_context(closing(Jobs(limits.queued_jobs)))
+        queries = stack.enter_context(closing(Queries(store, scratch, limits)))
         runs = Runs(private / "runs")
-        yield Service(graph, limits, private, scratch, jobs, runs, Checkers(graph))
+        yield Service(graph, limits, private, scratch, jobs, runs, Checkers(graph), queries)
 
 
 async def _service(request: Request) -> Service:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pyoxigraph
@@ -54,3 +55,16 @@ def test_a_store_of_a_later_format_is_refused(graph):
     )
     with pytest.raises(InputError, match="store format 99"):
         graph.policies()
+
+
+def test_a_store_that_is_kept_open_and_busy_yields_to_another_program(tmp_path):
+    graph = BenefitGraph(tmp_path, bare=True)
+    store = graph.workspace.store
+    with store.kept_open():
+        revision, stamp = graph.revision, store.stamp()
+        program = subprocess.Popen([sys.executable, "-c", ADD_RULE, tmp_path, "a"])
+        while program.poll() is None:
+            with graph:
+                time.sleep(0.01)
+        assert store.stamp() != stamp
+        assert graph.revision == revision + 1

@@ -42,7 +42,7 @@ class Client(requests.Session):
             return answer["boolean"]
         return [[cell["value"] for cell in row.values()] for row in answer["results"]["bindings"]]
 
-    def update(self, update, status=204, **parameters):
+    def update(self, update, status=200, **parameters):
         return self.post("/sparql", data={"update": update, **parameters}, status=status)
 
 

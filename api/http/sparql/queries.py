@@ -1,0 +1,109 @@
+"""Runs users' queries and updates on a snapshot of the store, which stays free meanwhile."""
+
+import secrets
+import shutil
+import threading
+import weakref
+from collections.abc import Iterable
+from pathlib import Path
+
+from pyoxigraph import Triple
+
+from ....kg.errors import InputError
+from ....kg.sparql import Dataset
+from ....kg.store import STORE_NODE, Answer, Store
+from ....kg.updates import Delta
+from ...effects import Effect
+from ...facade import BenefitGraph
+from ..limits import MB, Limits
+from .tasks import Document, Query, Update
+from .workers import Workers
+
+_TIDY_SECONDS = 2
+_CACHED_BYTES = 50 * MB
+
+
+class Snapshot:
+    """The store in one state. Its files go when nothing refers to it any more."""
+
+    def __init__(self, store: Store, folder: Path) -> None:
+        self.folder, self.stamp = folder, store.stamp()
+        self.answers: dict[Query, Document] = {}
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        store.snapshot(folder)
+
+
+class Queries:
+    def __init__(self, store: Store, scratch: Path, limits: Limits) -> None:
+        self._store = store
+        self._scratch = scratch
+        self._workers = Workers(limits)
+        self._latest: Snapshot | None = None
+        self._closed = threading.Event()
+        threading.Thread(target=self._tidy, daemon=True).start()
+
+    def answer(self, sparql: str) -> Answer:
+        return self.run(Query(sparql)).answer()
+
+    def run(self, query: Query, *, cache: bool = False) -> Document:
+        """`cache` is for stored queries, none of which asks for the time or a random number."""
+        snapshot = self._snapshot()
+        document = snapshot.answers.get(query) or self._workers.run(snapshot.folder, query)
+        if cache:
+            sizes = (len(q.sparql) + len(d.content) for q, d in snapshot.answers.copy().items())
+            if sum(sizes) + len(document.content) < _CACHED_BYTES:
+                snapshot.answers[query] = document
+        return document
+
+    def update(
+        self, graph: BenefitGraph, sparql: str, dataset: Dataset | None, reason: str
+    ) -> Effect:
+        """Commits only in the state that the update was evaluated in, so that none is lost.
+
+        Where the store has changed meanwhile, it is evaluated again with the store held.
+        """
+        snapshot = self._snapshot()
+        delta = self._evaluate(snapshot, sparql, dataset)
+        with graph:
+            if delta.has_read and snapshot.stamp != self._store.stamp():
+                delta = self._evaluate(self._snapshot(), sparql, dataset)
+            refuse_settings(delta.add | delta.remove)
+            return graph.ontology.change(add=delta.add, remove=delta.remove, reason=reason)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._workers.close()
+
+    def _evaluate(self, snapshot: Snapshot, sparql: str, dataset: Dataset | None) -> Delta:
+        task = Update(sparql, dataset, self._new_folder())
+        try:
+            return self._workers.run(snapshot.folder, task)
+        finally:
+            shutil.rmtree(task.scratch, ignore_errors=True)
+
+    def _snapshot(self) -> Snapshot:
+        if latest := self._current():
+            return latest
+        with self._store.session():
+            self._latest = latest = self._current() or Snapshot(self._store, self._new_folder())
+            return latest
+
+    def _current(self) -> Snapshot | None:
+        latest = self._latest
+        return latest if latest and latest.stamp == self._store.stamp() else None
+
+    def _new_folder(self) -> Path:
+        return self._scratch / f"snapshot-{secrets.token_hex(8)}"
+
+    def _tidy(self) -> None:
+        """What was purged from the store must not live on in an old snapshot."""
+        while not self._closed.wait(_TIDY_SECONDS):
+            if not self._current():
+                self._latest = None
+            self._workers.trim()
+
+
+def refuse_settings(triples: Iterable[Triple]) -> None:
+    """The store's settings name folders, which a request must not make the server read."""
+    if any(triple.subject == STORE_NODE for triple in triples):
+        raise InputError(f"{STORE_NODE} holds settings, which cannot be changed this way.")
