@@ -15,10 +15,12 @@ _UNFITTED_WEIGHTS = {
     "rule_probability": 0.5,
     "unlinked": -0.8,
     "partial": -0.8,
+    "unexplained": -1.0,
     "scope_alone": -0.5,
     "exclusion": -0.3,
 }
 _LONG_CLAUSE = 200
+_MANY_WORDS = 8
 
 
 def features(draft: Draft, reading: Reading) -> dict[str, float]:
@@ -33,6 +35,7 @@ def features(draft: Draft, reading: Reading) -> dict[str, float]:
         "weakest_mention": min(fact.score for fact in draft.facts),
         "by_patterns": float(draft in reading.opinions.get("rule", ())),
         "unlinked": float(any(not fact.linked for fact in draft.facts)),
+        "unexplained": min(draft.unexplained / _MANY_WORDS, 1.0),
         "partial": float(draft.partial),
         "inherited_service": float(all(not clause.start <= f.start < clause.end for f in subject)),
         "scope_alone": float(not draft.is_anchored and bool(draft.get(*SCOPES))),

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from .assembly.facts import ANCHORS, SERVICE_ROLES, term_kind
 from .assembly.vocabulary import may_be_a_service
+from .linking.codes import MODIFIER_CODE, SERVICE_CODE
 from .linking.in_context import ContextLinker
 from .mention import Mention
 from .patterns.quantities import is_cost_sharing
@@ -22,7 +23,7 @@ _REQUIREMENTS = {
         |form|invoice|attach|submit|written|file|explanation|descri|summary|log\b|receipt|^\w{1,3}$""",
     "prescription": r"prescri|order|\brx\b|referral|^\w{1,3}$",
     "utilization_review": r"review|pend|audit",
-    "medical_necessity": r"\w",
+    "medical_necessity": r"necess|\w+\W+\w",
 }
 # A mention is believed only where its words could say what its label says.
 _EVIDENCE = {
@@ -33,12 +34,15 @@ _EVIDENCE = {
         "max_amount": rf"{MONEY}|\d",
         "per=tooth": r"tooth|teeth|crown|bridge|site|implant|abutment|molar",
         "per=surface": r"surface|identical",
-        "per=quadrant": r"quad|area",
+        "per=quadrant": r"quad|(?:per|each|same) area",
         "per=arch": r"arch|jaw|denture|prosthes|appliance|partial",
         "per=provider": r"provider|dentist|practi|office|location|group|physician|supplier|clinic|facilit|agenc|surgeon|ist\b",
         "per=rendering_provider": r"render|perform|treat|dentist|practitioner|therapist|physician|provider",
         "per=code": r"each|code|identical|type|kind|same",
         "per=line": r"line",
+        "per=side": r"side|lateral|eye|ear|foot|leg|arm|limb|extremit|breast|hand|knee|hip|joint|lens",
+        "modifier": MODIFIER_CODE,
+        "unless_modifier": MODIFIER_CODE,
         "covered_only": r"only|sole|restrict|limited|reserved|no one else|exclusive",
         **{
             f"{stance}={kind}": words
@@ -55,7 +59,7 @@ _REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)(?:\W+\w+){{0,5}}?
 _EVIDENCE_AROUND = {
     "type=non_coverage": pattern(_REFUSES),
     "type=mutual_exclusion": pattern(
-        rf"""{_REFUSES}|\b(?:not?|cannot|only)\b|n't|includ|inclusive|\bpart of|component|integral
+        rf"""{_REFUSES}|\b(?:not(?! include)|no|cannot|only)\b|n't|(?<!not\s)includ|inclusive|\bpart of|component|integral
         |incidental|bundle|built|covered by|recoup|beginning|starting"""
     ),
 }
@@ -63,6 +67,20 @@ _NOT_ABOUT_COVERAGE = pattern(
     r"deductible|coinsurance|co-?pay|cost.sharing|non-medicare|out-of-pocket"
 )
 _WHOSE_TASK = pattern(r"(?: is)?(?: the)? responsibility")
+_EXCUSES = pattern(
+    r"""\b(?:unless|except|additional|more|further|extra|exceed|earl|soon|waive|otherwise|beyond|above
+    |over|another|second|third|replace|but|however|lift|extend|increase|appl(?:y|ies)|set aside|until)"""
+)
+_GRANTED_WHEN = pattern(r"\b(?:will|shall) be (?:approved|granted) (?:only\s)?(?:when|after|if)")
+_NO_COUNT = pattern(
+    rf"""once (?:the|you|they|it|an? (?!(?:\w+\s)?(?:day|week|month|year|life)))
+    |{NUMBER}\)? (?:to\s{NUMBER}\s|or more\s)?(?:months|years|teeth|surfaces|different|separate|views)\b"""
+)
+_PURPOSE = pattern(r"\s(?:for|due to|to treat)\s")
+_CODE = pattern(SERVICE_CODE)
+_DESCRIBES_A_CODE = pattern(rf"{SERVICE_CODE}\s?\((?-i:[A-Z])(?:[^()]|\([^()]*\)|\([^()]*$)*$")
+_PROCEDURAL = pattern(r"\b(?:instruction|codebook|modifier|encounter|site|performed|reportable)")
+_THE_PAYER = pattern(r"\b(?:NCCI|Medicare|Medicaid|State Plan)\b(?!.*waiver)")
 _AROUND = 25
 _LOOSE_START = pattern(r"(?:[\s,.;:)]|(?:and|or|the|an?|if|of|for|to|with)\s)*")
 _LOOSE_END = pattern(
@@ -78,7 +96,7 @@ def learned_mentions(
     text: str,
     linker: ContextLinker,
 ) -> list[Mention]:
-    fitted = (_fitted(mention, segments, text, linker) for mention in mentions)
+    fitted = (_fitted(_restated(mention, text), segments, text, linker) for mention in mentions)
     plausible = [mention for mention in fitted if mention and _has_evidence(mention, text)]
     kept = _best_roles([mention for mention in plausible if mention.score >= threshold])
     for segment in segments:
@@ -93,6 +111,26 @@ def learned_mentions(
     return kept
 
 
+def _restated(mention: Mention, text: str) -> Mention:
+    """Gives a requirement the stance and kind that the words of its sentence show."""
+    stance, _, kind = mention.label.partition("=")
+    if stance not in ("requires", "unless"):
+        return mention
+    sentence_start = max(text.rfind(". ", 0, mention.start), text.rfind("\n", 0, mention.start), 0)
+    sentence = (
+        text[sentence_start : mention.end] + text[mention.end :].split(". ")[0].split("\n")[0]
+    )
+    if stance == "unless" and not _EXCUSES.search(sentence):
+        stance = "requires"
+    proves_need = kind == "documentation" and "necess" in sentence
+    if proves_need or (
+        kind == "prior_authorization"
+        and _GRANTED_WHEN.search(text, mention.start, mention.end + 10)
+    ):
+        kind = "medical_necessity"
+    return replace(mention, label=f"{stance}={kind}")
+
+
 def _has_evidence(mention: Mention, text: str) -> bool:
     words = text[mention.start : mention.end]
     if mention.label == "period":
@@ -103,6 +141,14 @@ def _has_evidence(mention: Mention, text: str) -> bool:
         is_cost = _NOT_ABOUT_COVERAGE.search(text, line_start, mention.end + _AROUND)
         return not is_cost and _EVIDENCE_AROUND[mention.label].search(around) is not None
     if mention.label == "requires=prior_authorization" and _WHOSE_TASK.match(text, mention.end):
+        return False
+    if mention.label == "max_units" and _NO_COUNT.match(text, mention.start):
+        return False
+    if _DESCRIBES_A_CODE.search(
+        text, max(mention.start - 300, 0), mention.start
+    ) and not _CODE.match(words):
+        return False
+    if mention.label == "unless=medical_necessity" and _PROCEDURAL.search(words):
         return False
     if mention.label == "max_amount" and is_cost_sharing(text, mention.start):
         return False
@@ -131,9 +177,12 @@ def _fitted(
         wholes = list(find_ages(segment.text))
     elif kind := term_kind(mention.label):
         mention = _trimmed(mention, text)
+        if kind == "program" and _THE_PAYER.search(text, mention.start, mention.end):
+            return None
         if kind == "service" and not _may_name_a_service(mention, text, linker):
             return None
-        return _with_whole_name(mention, segment, kind, text, linker)
+        whole = _with_whole_name(mention, segment, kind, text, linker)
+        return _without_purpose(whole, text, linker) if kind == "service" else whole
     else:
         return mention
     for start, end in ((segment.start + start, segment.start + end) for start, end in wholes):
@@ -147,6 +196,15 @@ def _trimmed(mention: Mention, text: str) -> Mention:
     start = opening.end() if opening else mention.start
     closing = _LOOSE_END.search(text, start, mention.end)
     return replace(mention, start=start, end=closing.start() if closing else mention.end)
+
+
+def _without_purpose(mention: Mention, text: str, linker: ContextLinker) -> Mention:
+    """Assembly can express what a known service is for better than an unlinked name can."""
+    purpose = _PURPOSE.search(text, mention.start, mention.end)
+    if not purpose or _is_linked(mention, text, linker):
+        return mention
+    name = replace(mention, end=purpose.start())
+    return name if _is_linked(name, text, linker) else mention
 
 
 def _may_name_a_service(mention: Mention, text: str, linker: ContextLinker) -> bool:

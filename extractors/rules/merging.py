@@ -3,13 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 from .assembly.draft import Draft
-from .assembly.facts import AGES, SERVICE_ROLES, join_lists, term_kind
+from .assembly.facts import AGES, ANCHORS, CAPS, SERVICE_ROLES, Fact, join_lists, term_kind
+from .assembly.vocabulary import sounds_like_a_service
 from .linking.in_context import ContextLinker
 from .mention import Mention
 from .segments import Segment
+from .wording import pattern, without_parentheses
 
 # From this score on, the model is believed where the patterns give the same words another role.
 _SURE = 0.8
+_VERY_SURE = 0.95
+_ALIKE = 0.75
+_LONGEST_SENTENCE = 40
+_MOST_UNEXPLAINED = 3
+_ARGUES = pattern(r"(?:although|however|for example, if|use of|modifier)\b")
 _WORTH_OF_A_FACT = 0.3
 
 
@@ -45,7 +52,7 @@ def merge_mentions(
     return list(dict.fromkeys(merged))
 
 
-def _overlap(first: Mention, second: Mention) -> bool:
+def _overlap(first: Mention | Fact, second: Mention | Fact) -> bool:
     return first.start < second.end and second.start < first.end
 
 
@@ -77,12 +84,54 @@ def choose(opinions: Mapping[str, list[Draft]]) -> list[Draft]:
     """For each sentence, the drafts of the opinion with the most merit."""
     if "both" not in opinions:
         return [draft for drafts in opinions.values() for draft in drafts]
+    for method, drafts in opinions.items():
+        for draft in drafts:
+            _ask_for_support(
+                draft,
+                [opinions[other] for other in ("rule", "learn") if other != method],
+                opinions["rule"],
+            )
     segments = dict.fromkeys(d.clause.segment for drafts in opinions.values() for d in drafts)
     return [
         draft
         for segment in sorted(segments, key=lambda s: s.start)
         for draft in _best(opinions, segment)
     ]
+
+
+def _ask_for_support(draft: Draft, finders: list[list[Draft]], ruled: list[Draft]) -> None:
+    """Where no term vouches for its service, a rule without a number needs both finders."""
+    is_learned = draft not in ruled
+    if (
+        is_learned
+        and not _explains_its_sentence(draft)
+        and not any(draft.agreement(o) > _ALIKE and not o.problem for o in ruled)
+    ):
+        draft.withhold("It may state a rule, but much of it was not understood.")
+    is_known = any(fact.linked for fact in draft.get(draft.subject))
+    names = draft.get(draft.subject)
+    is_sure = all(_VERY_SURE <= fact.score < 1 for fact in (*names, *draft.get(*ANCHORS)))
+    if (
+        is_known
+        or draft.get(*CAPS, "min_units")
+        or (is_sure and all(sounds_like_a_service(f.value) for f in names))
+    ):
+        return
+    for drafts in finders:
+        if not any(_is_same_statement(draft, other) for other in drafts):
+            draft.withhold("It may state a rule, but on no service that is known.")
+
+
+def _explains_its_sentence(draft: Draft) -> bool:
+    """The model scatters roles over long sentences that argue more than they rule."""
+    sentence = without_parentheses(draft.clause.segment.text)
+    is_plain = len(sentence.split()) <= _LONGEST_SENTENCE and not _ARGUES.match(sentence)
+    return is_plain and draft.unexplained <= _MOST_UNEXPLAINED
+
+
+def _is_same_statement(draft: Draft, other: Draft) -> bool:
+    names, others = draft.get(draft.subject), other.get(other.subject)
+    return draft.type == other.type and any(_overlap(a, b) for a in names for b in others)
 
 
 def _best(opinions: Mapping[str, list[Draft]], segment: Segment) -> list[Draft]:

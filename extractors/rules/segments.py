@@ -46,6 +46,7 @@ _NAMING_COLUMN = pattern(
 _SPELLS_A_LIMIT = pattern(
     r"\b(?:once|twice|limit\w* (?:to|of)|not covered|(?:per|every) (?:\w+\s)?(?:year|month|life))"
 )
+_CHAPTER_OF_CODES = pattern(r"\b\d0000\s?[-–]\s?\d\d999\b")
 _LONGEST_TITLE = 16
 _ONLY_REFERENCES = re.compile(r"(?:\([\d\s,-]+\)\w?|\W|\b(?:and|or)\b)*")
 
@@ -97,6 +98,8 @@ def segment(passage: Passage) -> list[Segment]:
         for number, (start, end, _) in enumerate(pieces):
             if 0 < number < len(pieces) - 1:
                 continue  # Of a whole paragraph above, only its opening and its end govern.
+            if _CHAPTER_OF_CODES.search(text, start, end):
+                continue
             is_last = index >= len(passage.headings) and number == len(pieces) - 1
             leads_in = is_last and (text[end - 1] != "." or "following" in text[start:end])
             kind = "lead_in" if leads_in or text[end - 1] == ":" else "heading"

@@ -11,6 +11,8 @@ from .draft import Draft
 from .facts import AGES, CAPS, EXCEPTIONS, SCOPES, Fact
 
 _WAIVERS = (*EXCEPTIONS, "no_diagnosis")
+_NEAR_SENTENCES = 4
+_OF_THE_RULE = pattern(r"\b(?:this|these|limit|maximum|except|exempt|exclusion|count)")
 _EXTRA_AFTER = pattern(r"\s(?:additional|extra|more|further)\b")
 _EXTRA_BEFORE = pattern(r"\b(?:additional|extra|another|further)\s$")
 _ON_TOP_OF = pattern(
@@ -58,6 +60,12 @@ def _is_exception_alone(draft: Draft) -> bool:
 def _attach_exception(exception: Draft, earlier: list[Draft]) -> bool:
     """ "More are allowed with prior approval" belongs to the limits before it."""
     anchored = [draft for draft in earlier if draft.is_anchored]
+    # An exception speaks of what was said just before it.
+    sentences = list(dict.fromkeys(draft.clause.segment for draft in earlier))[-_NEAR_SENTENCES:]
+    is_far = any(not fact.linked for fact in exception.get(*_WAIVERS))
+    if is_far and not _OF_THE_RULE.search(exception.clause.segment.text):
+        return False
+    anchored = [d for d in anchored if d.clause.segment in sentences[-1 if is_far else 0 :]]
     limits = [d for d in anchored if d.get(*CAPS) or d.type != "service_limitation"] or anchored
     named = {fact.value for fact in exception.get("service") if _own(fact, exception)}
     for draft in [d for d in limits if d.values(d.subject) & named] or limits:

@@ -11,7 +11,7 @@ from .consolidation import consolidate
 from .draft import Draft
 from .facts import CAPS, complete_names, join_lists, read_facts
 from .inheritance import Inheritance
-from .qualifiers import check_qualifiers
+from .qualifiers import check_qualifiers, link_causes
 from .vocabulary import LIMITING
 from .reference import check_reference
 from .soundness import check_soundness, names_a_service, states_a_scope
@@ -53,6 +53,7 @@ def assemble(
             draft.withhold("It states a limit, but the service could not be told.")
         check_reference(draft, statements, text)
         check_qualifiers(draft, statements, lists, text)
+        link_causes(draft, text, linker)
         check_soundness(draft, text)
         assembly.drafts.append(draft)
     if merge:

@@ -18,6 +18,8 @@ class Draft:
     sources: list[Clause] = field(default_factory=list)
     # Where the clause refers to its service by a shorter name than the one that it was given.
     stand_ins: set[int] = field(default_factory=set)
+    # How many words of its clause say something that it does not hold.
+    unexplained: int = 0
     # Its payable service is only the one that was last spoken of.
     guesses_payable: bool = False
     # Why it must not become a rule, in words for a reviewer.

@@ -28,7 +28,7 @@ _SENTENCE_END = re.compile(r"[.;]\s|\n")
 _CONTEXT = 200
 _NEVER_IN_A_NAME = ("per", "type", "max_", "min_", "payable", "not_payable")
 _BETWEEN_NAMES = pattern(
-    r"""(?:[\s,/&()]|\b(?:and|or|nor|a|an|the|e\.g\.|CPT|CDT|HCPCS|codes?|as well as)(?!\w))*"""
+    r"""(?:[\s,/&()]|\b(?:and|or|nor|a|an|the|e\.g\.|CPT|CDT|HCPCS|codes?|as well as|reported as|coded as)(?!\w))*"""
 )
 
 

@@ -118,7 +118,10 @@ class Inheritance:
             draft.drop("type")
         elif draft.type == "non_coverage" and draft.get("requires"):
             draft.drop("type")
-        elif payable and (draft.type == "non_coverage" or (refused and not draft.is_anchored)):
+        elif payable and (
+            draft.type == "non_coverage"
+            or ((refused or draft.get("period")) and not draft.is_anchored)
+        ):
             draft.facts.append(Fact("type", "mutual_exclusion", payable[0].start, payable[0].end))
 
     def _find_subject(self, draft: Draft, later: list[Clause]) -> None:

@@ -8,13 +8,14 @@ import re
 from dataclasses import replace
 
 from ..linking.codes import stated_codes
+from ..linking.in_context import ContextLinker
 from ..linking.linker import ACTION
 from ..linking.words import stems
 from ..mention import Mention
 from ..values.ages import PERSON
 from ..wording import pattern, without_parentheses
 from .draft import Draft
-from .facts import CAPS, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having, within
+from .facts import CAPS, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having, read_facts, within
 from .unread import CONDITIONAL, EXCEPTION, MARKER, OPENS_CLAUSE, Unread
 from .vocabulary import is_filler, may_be_a_service
 
@@ -40,7 +41,9 @@ _CIRCUMSTANCE = pattern(rf"(?:{CONDITIONAL}|with|to [a-z]+|under the following)\
 _PICKS_CASES = pattern(
     rf"\b(?:{EXCEPTION}|per|each|for|during|after|first|initial|on|in|at|who|{PERSON}|or|not?)\b"
 )
-_CAUSE = pattern(r"\W*(?:due to|because of|caused by|resulting from|as a result of)\s")
+_CAUSE = pattern(
+    r"\W*(?:due to|because of|caused by|resulting from|as a result of|for (?:the )?treatment of|to treat)\s"
+)
 _DANGLING_ACTION = pattern(rf"\b{ACTION}s? (?:of|to|for)(?: the following\b.*)?[\s:]*$")
 _PREDICATE = pattern(r"\s(?:is|are|will|shall|may|must|can\w*|should|requires?)\b")
 _LOOSE_END = pattern(r"(?:[\s,.;:]|\b(?:and|or|is|are|will|shall|be)\b)+$")
@@ -68,9 +71,10 @@ def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention],
             draft.withhold(f"It speaks of what {payer[0]} covers, which may not be this plan.")
         if hedge := _HEDGE.search(words):
             draft.withhold(f'It says "{hedge[0]}", so it may not hold for every claim.')
+    unread = Unread(draft, mentions, text)
+    draft.unexplained = unread.unexplained()
     if _only_asks_for_review(draft):
         return
-    unread = Unread(draft, mentions, text)
     first = next(d.clause for d in others if d.clause.segment is draft.clause.segment)
     clauses = [draft.clause, *draft.sources]
     if first is not draft.clause and _FRONTED.match(unread.text, first.start):
@@ -86,6 +90,14 @@ def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention],
         draft.facts = [
             replace(f, value=f.name, linked=False) if f.loose else f for f in draft.facts
         ]
+
+
+def link_causes(draft: Draft, text: str, linker: ContextLinker) -> None:
+    """A cause that no finder marked may still be a known diagnosis."""
+    for cause in [fact for fact in draft.get("diagnosis") if not fact.linked]:
+        facts = read_facts([Mention("diagnosis", cause.start, cause.end)], text, linker)
+        if facts and all(fact.linked for fact in facts) and cause.name:
+            draft.facts = [fact for fact in draft.facts if fact != cause] + facts
 
 
 def _only_asks_for_review(draft: Draft) -> bool:
@@ -127,7 +139,9 @@ def _is_circumstance_of_coverage(draft: Draft, start: int, end: int, text: str) 
         return not (after or re.search(r"\b(?:and|or)(?: for| to)?$|^(?:and|or)\b", words))
     if _PURPOSE.match(words):
         return True
-    return bool(draft.get(*CAPS) and _is_granted(draft) and _CIRCUMSTANCE.match(words))
+    caps = draft.get(*CAPS)
+    is_inside = caps and OPENS_CLAUSE.search(text, max(caps[-1].end, draft.clause.start), start)
+    return bool(caps and _is_granted(draft) and (is_inside or _CIRCUMSTANCE.match(words)))
 
 
 def _phrase(start: int, end: int, text: str) -> str | None:
@@ -135,7 +149,7 @@ def _phrase(start: int, end: int, text: str) -> str | None:
     words = text[start:end]
     verb = None if re.search(r"\b(?:that|which|who)\b", words) else _PREDICATE.search(words)
     phrase = _LOOSE_END.sub("", words[: verb.start()] if verb else words)
-    is_whole = not (OPENS_CLAUSE.search(phrase) or _CUT_SHORT.search(phrase))
+    is_whole = not (OPENS_CLAUSE.search(phrase) or ", which" in phrase or _CUT_SHORT.search(phrase))
     return phrase if is_whole and 0 < len(phrase.split()) <= _LONGEST_PHRASE else None
 
 

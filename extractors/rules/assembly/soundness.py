@@ -3,8 +3,9 @@
 import re
 
 from ....kg.schema import schema
-from ..wording import pattern
+from ..wording import pattern, without_parentheses
 from .draft import Draft
+from .exclusions import check_exclusion
 from .facts import AGES, ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, having
 from .vocabulary import says_what, sounds_like_a_service
 
@@ -15,7 +16,10 @@ _GRANTED = pattern(
     r"\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed|provided|offered)\b"
 )
 _MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
-_REFUSES = pattern(r"\b(?:not?|never|cannot|den\w+|exclu\w+|non-?covered|limit\w*)\b|n't")
+_REFUSES = pattern(
+    r"""(?:\b(?:not?|never|cannot)|n't)\W+(?:\w+\W+){0,2}(?:more|cover|pay|paid|be\b|allow|reimb|bill|report|reason|exceed|benefit|a\b)
+    |\b(?:den\w+|exclu\w+|non-?covered|limit\w*)\b"""
+)
 _DENIED = pattern(
     r"\b(?:not|no|non|without|outside)\b(?:[\s-](?!cover|pay|paid|more|exceed|reimb|allow)\w+){0,4}[\s-]$"
 )
@@ -29,8 +33,6 @@ _AFFIRMATIVE_SCOPES = (
 )
 _SURE = 0.9
 _NEAR = 50
-_AFTERWARDS = pattern(r"\b(?:after|following|subsequent to|previous\w*|history of|already)\b")
-_ALONGSIDE = pattern(r"\b(?:with|includes?|included|part of)\b")
 
 
 def names_a_service(draft: Draft) -> bool:
@@ -54,8 +56,9 @@ def _is_sure(draft: Draft) -> bool:
 def only(draft: Draft, text: str) -> Fact | None:
     """The words, if any, that say that the service is covered only within the draft's scope."""
     headers = [above for above in draft.clause.segment.parents if above.kind == "column"]
+    flat = without_parentheses(text)
     for place in (draft.clause, *headers):
-        if found := _EXCLUSIVE.search(text, place.start, place.end):
+        if found := _EXCLUSIVE.search(flat, place.start, place.end):
             return Fact("covered_only", True, *found.span())
     return next(iter(draft.get("covered_only")), None)
 
@@ -89,7 +92,7 @@ def check_soundness(draft: Draft, text: str) -> None:
         if is_single and name != "counted_item" and len(draft.values(name)) > 1:
             draft.withhold(f"It states more than one {_label(name)}.")
     if draft.type == "mutual_exclusion":
-        _check_exclusion(draft, text)
+        check_exclusion(draft, text)
     elif draft.get(*CAPS) and not draft.get("period", "per"):
         draft.withhold("It states a limit, but no period that a rule can hold.")
     _keep_denials(draft, text)
@@ -120,21 +123,6 @@ def _grants_more_than(draft: Draft, text: str) -> bool:
     words = " ".join(text[clause.start : clause.end] for clause in (draft.clause, *draft.sources))
     is_beyond = any(_MORE_THAN.search(text, 0, cap.start) for cap in draft.get(*CAPS))
     return is_beyond and not _REFUSES.search(words) and not draft.get("unless")
-
-
-def _check_exclusion(draft: Draft, text: str) -> None:
-    refused = draft.values("not_payable_service")
-    if draft.values("payable_service") - refused:
-        draft.facts = [
-            f for f in draft.facts if f.condition != "payable_service" or f.value not in refused
-        ]
-    if not draft.get("payable_service"):
-        draft.withhold("It does not name the service that the other is not payable with.")
-    elif draft.values("payable_service") == draft.values("not_payable_service"):
-        draft.withhold("It is unclear which of its services is not payable with which.")
-    words = text[draft.clause.start : draft.clause.end]
-    if not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
-        draft.withhold("It refuses one service after another, but does not say for how long.")
 
 
 def _drop_idle_facts(draft: Draft) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..linking.words import stems
 from ..mention import Mention
-from ..wording import any_of, blank, parentheses, pattern
+from ..wording import any_of, blank, parentheses, pattern, without_parentheses
 from .clauses import Clause
 from .draft import Draft
 from .facts import CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, within
@@ -25,7 +25,9 @@ OPENS_CLAUSE = pattern(rf"\b(?:{CONDITIONAL}|{EXCEPTION})\b")
 
 _READ = "\0"
 _STRETCH = re.compile(rf"[^{_READ}]+")
-_MAIN_VERB = re.compile(r"\b(?:is|are|may|must|will|shall|can|requires?)\b")
+_MAIN_VERB = re.compile(
+    r"(?<!who )(?<!that )(?<!which )(?<!you )\b(?:is|are|may|must|will|shall|can|requires?)\b"
+)
 _IS_EXCEPTION = pattern(rf"\b{EXCEPTION}\b")
 _NEGATES = pattern(rf"\b(?:{EXCEPTION}|without|not|no|absence)\b")
 _NEGATIVE_FACTS = (*EXCEPTIONS, "no_diagnosis", "no_prior_service")
@@ -45,7 +47,7 @@ _EXPLANATION = pattern(
     |\bor,? in the case of a group[^,]*,[^,;]*
     |\bin addition to the [\w\s]+ benefit|\bin and out of network|\b(?:before|prior to) (?:treatment|\w+ing)\b
     |\bthe following (?:[\w-]+\s){{0,3}}(?:services|items|procedures|supplies|equipment)\b
-    |\b(?:this|these) (?!is|are)\w+
+    |\b(?:this|these) (?!is|are)\w+|\bfor the (?:device|appliance)\b
     """
 )
 _CROSS_REFERENCE = pattern(
@@ -144,6 +146,11 @@ class Unread:
         is_unmet = is_unmet or (
             OPENS_CLAUSE.search(words) and not following and self._is_last(stretch)
         )
+        is_unmet = is_unmet or (
+            draft.type == "non_coverage"
+            and OPENS_CLAUSE.search(words)
+            and not draft.get(*_NEGATIVE_FACTS, *SCOPES)
+        )
         if draft.type == "non_coverage" and (apart := _AS_A_SEPARATE_CHARGE.search(words)):
             return min(start, apart.start())
         return start if is_unmet or not self.says_nothing(words[start:]) else None
@@ -166,5 +173,12 @@ class Unread:
         return is_short and bool(_NEGATES.search(words)) <= (fact.condition in _NEGATIVE_FACTS)
 
     def says_nothing(self, words: str) -> bool:
+        return not self._telling(words)
+
+    def unexplained(self) -> int:
+        clause = self._draft.clause
+        return len(self._telling(without_parentheses(self.text[clause.start : clause.end])))
+
+    def _telling(self, words: str) -> list[str]:
         common = stems(_NAME_OR_CITATION.sub(" ", words))
-        return all(is_filler(word) or word in self._expressed for word in common)
+        return [word for word in common if not is_filler(word) and word not in self._expressed]

@@ -50,7 +50,7 @@ _NOT_A_NOUN = pattern(
 )
 _ACTION_ON = pattern(r"\b(?:repairs?|adjustments?|modifications?|additions?|upgrades?)$")
 _CODED_NAME = pattern(
-    rf"""(?:(?!{VERB}|\b(?:(?<!s\s)with|when|if|after|following|unless|except|not|during|as|addition)\b)[^();:]){{1,100}}
+    rf"""(?:(?!{VERB}|\b(?:when|if|after|following|unless|except|not|during|as|addition)\b)[^();:]){{1,100}}
     \((?:e\.g\.,?\s)?(?:\w+\s){{0,3}}{SERVICE_CODE}[^()]*\)"""
 )
 _LONGEST_TAIL = 9
@@ -98,6 +98,9 @@ class Phrases:
         if not name or self._sheet.marked(
             "type", "per", "max_units", "requires", start=start, end=name.end()
         ):
+            return start
+        is_object = re.search(r"\b(?:report|bill)\s(?:\w+\s)?$", self._sheet.text[:start])
+        if " with " in name[0] and (is_object or re.search(r"ed (?:\w+\s){0,2}with\b", name[0])):
             return start
         self._sheet.unmark(*name.span())
         return name.end()

@@ -84,12 +84,12 @@ _BEFORE_COUNT = pattern(
 )
 _NOT_COUNTED = pattern(
     r"""\s?(?:%|percent|or more|(?:to|or|through)\s(?:\d|two|three|four)|[-–/]\s?\d|-(?!(?:day|visit|hour) (?:\0|limit|max))[a-z\s]|\)
-    |(?:tooth\s)?surfaces?|teeth|of (?:the (?:following (?!services)|\d))|years?|months?|weeks?
+    |(?:tooth\s)?surfaces?|teeth|different|separate|for the|of (?:the (?:following (?!services)|\d))|years?|months?|weeks?
     |[a-z]{0,2}\d|mm\b|cm\b|cc\b|points?|,\s(?:\d|two|three))"""
 )
 _NAMES_A_NUMBER = pattern(
     r"""(?:\b(?:section|subsection|chapter|page|tier|level|type|class|part|table|column|tooth|teeth
-    |modifier|no\.|number|regulation|paragraph|phase|stage|grade|at least|minimum of|than \w+ or|the)
+    |modifier|no\.|number|regulation|paragraph|phase|stage|grade|at least|minimum of|less than|than \w+ or|the)
     \s|[#§(.-]\s?|\d\s?(?:to|and|or|,)\s)$"""
 )
 _RATE_FOLLOWS = re.compile(r"(?:(?![.;:]\s|\b(?:one|two|three|once|twice|\d+)\b)[^\0]){0,90}\0")
@@ -145,10 +145,12 @@ def _mark_periods(sheet: Sheet) -> None:
         is_adjective = re.fullmatch(r"\w*(?:annual|ly|ennial)", words) and re.match(
             r"\s[a-z]", after, re.I
         )
-        is_limit = re.match(
-            r"\s(?:\w+\s)?(?:max|limit|cap|allowance|benefit|for|per|and)", after, re.I
-        )
-        if not is_adjective or (is_limit and len(found) == 1) or words.endswith("ally"):
+        is_limit = re.match(r"\s(?:\w+\s)?(?:max|limit|cap|for|per|and)", after, re.I)
+        if (
+            not is_adjective
+            or ((is_limit or "$" in sheet.text) and len(found) == 1)
+            or words.endswith("ally")
+        ):
             sheet.mark("period", start, end)
     sheet.mark_all("period", _WAITING_TIME if sheet.marked("period") else _LENGTH_AFTER)
 

@@ -78,7 +78,7 @@ _CLINICAL = pattern(
 )
 _ADMINISTRATIVE = pattern(
     r"""\b(?:performed|provided|rendered|furnished|billed|ordered|reported|submitted) (?:by|in|on|with|at)
-    |\benrolled|\bnetwork|\bnot been seen|\b(?:Medicare|Part [A-D]|deductible|qualify|applicable|rules)\b|\bclaim\b|\bmodifier"""
+    |\benrolled|\bnetwork|\binstruction|\bencounter|\breportable|\bexamined|\bnot been seen|\b(?:Medicare|Part [A-D]|deductible|qualify|applicable|rules)\b|\bclaim\b|\bmodifier"""
 )
 
 
@@ -99,7 +99,7 @@ def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
     if _EXCUSES.search(before):
         return "unless"
     if kind == "medical_necessity":
-        is_denied = re.search(r"\bnot (?:\w+\s){0,2}$", before)
+        is_denied = re.search(r"\bnot (?:\w+\s){0,2}$", before) or "not been established" in after
         if (
             is_denied
             or not _ABOUT_PAYMENT.search(sheet.text)

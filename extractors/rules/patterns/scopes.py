@@ -33,7 +33,7 @@ _PREGNANT = pattern(
 _NAMED = r"(?-i:[A-Z][\w&/-]*)"
 _PROGRAM = pattern(
     rf"""\b(?:enrolled in|participating in|eligible for|served (?:by|under)|(?:under|in|on|of|through|for)(?= the \w))\s(?:the\s|an?\s)?
-        (?P<it>(?:[\w&/-]+\s){{1,5}}?waiver|(?!Medica(?:id|re|l Assistance) Program)(?:{_NAMED}'?s?\s){{1,5}}program)\b"""
+        (?P<it>(?:[\w&/-]+\s){{1,5}}?waiver|(?!Medica(?:id|re|l Assistance) Program|NCCI)(?:{_NAMED}'?s?\s){{1,5}}program)\b"""
 )
 _PROGRAM_MEMBERS = pattern(
     rf"""(?P<it>(?:(?:{_NAMED}|and)\s){{0,5}}waiver|\b(?-i:[A-Z]{{3,6}})|foster care)(?:\sprogram)?

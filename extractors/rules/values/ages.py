@@ -58,6 +58,7 @@ _INCLUSIVE = pattern(rf"{_OR_MORE}|{_OR_LESS}")
 _TOP = pattern(rf"\b(?:{_BELOW}|not yet|not (?:reached|turned|attained))\b|{_OR_LESS}|[<≤]")
 _BOTTOM = pattern(rf"\b(?:{_ABOVE}|reach\w*|attain\w*|turn\w*|onwards?)\b|{_OR_MORE}|[>≥]")
 _BY_ORDINAL = pattern(r"birthday|of life")
+_PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+ (?:[A-Z][a-z]+ ?)+$")
 _ADULT_AGE = 21
 
 
@@ -77,7 +78,7 @@ def _is_of_a_person(match: re.Match[str], before: str) -> bool:
 
 def read_ages(text: str) -> dict[str, int]:
     """`min_age`, `max_age` or both. A lone age with no direction is both."""
-    ages = [int(number) for number in read_numbers(text)]
+    ages = [int(number) for number in read_numbers(_PROPER_NAME.sub("", text))]
     if not ages:
         if re.search(r"adult", text, re.IGNORECASE):
             return {"min_age": _ADULT_AGE}

@@ -1,0 +1,114 @@
+"""Checks that a mutual exclusion has two clear sides, and words that set one against the other."""
+
+import re
+from itertools import pairwise
+
+from ..wording import parentheses, pattern, without_parentheses
+from .draft import Draft
+from .facts import SERVICE_ROLES, Fact, within
+
+_SIDES = SERVICE_ROLES[1:]
+_RELATES_TWO = pattern(
+    r"""\b(?:with|within|same|after|before|following|subsequent|separate\w*|together|both|addition
+    |includ\w+|inclusive|part of|components?|integral|incidental|bundled|built|covered by|history
+    |previous\w*|prior|already|ever|during|when|if|while|did not|mutually|until
+    |that (?:day|date|visit)|on the da\w+)\b"""
+)
+_TURNS_DOWN = pattern(
+    r"""\b(?:not?|never|cannot|neither|only|den[iy]\w*|includ\w+|inclusive|part of|components?
+    |integral|incidental|bundled|built|covered by|covers|pays for|beginning|starting|mutually
+    |recoup\w*)\b|n't"""
+)
+_AFTERWARDS = pattern(r"\b(?:after|following|subsequent to|previous\w*|history of|already)\b")
+_ALONGSIDE = pattern(r"\b(?:with|includes?|included|part of)\b")
+_IN_ONE_LIST = pattern(
+    r"""(?:[\W_]|\b(?:and|or|nor|an?|the|any|all|with(?<=or with)|CPT|CDT|HCPCS|codes?|e\.g|such as
+    |including|as well as|services?|procedures?)\b)*"""
+)
+# "Not reported for verification" refuses a use of a code, not the code beside another.
+_A_USE = pattern(
+    r"\b(?:reported|reportable|report|billed)\b(?: separately)? (?:for|to|as|under|by)\s$"
+)
+_OPENS_CONDITION = pattern(r"\W*(?:for example,\s)?(?:if|when|under these)\b")
+_CONTAINS = pattern(r"\bincludes?\b")
+_PART = pattern(r"included in|part of|integral|component")
+_PASSIVE = pattern(r"(?:ed|ble|paid)\b|part of|integral|component")
+_REFUSES_OBJECT = pattern(r"\b(?:report|bill|cover|pay for|reimburse)$")
+_LONGEST_SIMPLE_SENTENCE = 30
+
+
+def check_exclusion(draft: Draft, text: str) -> None:
+    refused = draft.values("not_payable_service")
+    if draft.values("payable_service") - refused:
+        draft.facts = [
+            f for f in draft.facts if f.condition != "payable_service" or f.value not in refused
+        ]
+    words = " ".join(text[clause.start : clause.end] for clause in (draft.clause, *draft.sources))
+    if not draft.get("payable_service"):
+        draft.withhold("It does not name the service that the other is not payable with.")
+    elif not (
+        _RELATES_TWO.search(words) and _TURNS_DOWN.search(words) and _has_two_sides(draft, text)
+    ):
+        draft.withhold("It is unclear which of its services is not payable with which.")
+    elif not any(fact.linked for fact in draft.get(*_SIDES)):
+        draft.withhold("It bundles one service into another, but names neither by a known term.")
+    elif not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
+        draft.withhold("It refuses one service after another, but does not say for how long.")
+
+
+def _has_two_sides(draft: Draft, text: str) -> bool:
+    names = draft.get(*_SIDES)
+    if draft.values(_SIDES[0]) & draft.values(_SIDES[1]):
+        return False
+    if any(
+        len({fact.condition for fact in within(names, *aside)}) > 1 for aside in parentheses(text)
+    ):
+        return False
+    flat = without_parentheses(text)
+    first_payable = min(fact.start for fact in draft.get("payable_service"))
+    if _A_USE.search(re.sub(r"(?:an?|the)\s$", "", flat[:first_payable])):
+        return False
+    segment = draft.clause.segment
+    if not _sides_fit_the_verb(draft, text):
+        return False
+    is_long = len(flat[segment.start : segment.end].split()) > _LONGEST_SIMPLE_SENTENCE
+    if is_long and _OPENS_CONDITION.match(segment.text):
+        return False
+    return all(_is_one_list(draft.get(side), flat) for side in _SIDES)
+
+
+def _sides_fit_the_verb(draft: Draft, text: str) -> bool:
+    """What "is not payable" stands before those words, and what a fee "includes" after them."""
+    segment = draft.clause.segment
+    cues = within(draft.get("type"), segment.start, segment.end)
+    refused, payable = (within(draft.get(side), segment.start, segment.end) for side in _SIDES)
+    if not cues or not segment.has_verb:
+        return True
+    cue, words = cues[0], text[cues[0].start : cues[0].end]
+    if _CONTAINS.search(words):
+        return all(name.start < cue.start for name in payable)
+    if not _PASSIVE.search(words):
+        return all(name.start > cue.start for name in refused) or not _REFUSES_OBJECT.search(words)
+    is_fronted = _OPENS_CONDITION.match(segment.text)
+    if is_fronted and _PART.search(words) and all(name.start < cue.start for name in payable):
+        return False
+    return (
+        all(name.start < cue.start for name in refused)
+        or bool(re.search(r"\bfor$|^no\b", words, re.I))
+        or "made for" in segment.text
+    )
+
+
+def _is_one_list(names: list[Fact], flat: str) -> bool:
+    in_order = sorted(names, key=lambda fact: fact.start)
+    return all(
+        _IN_ONE_LIST.fullmatch(flat[first.end : second.start])
+        or _names_the_code(first, second, flat)
+        for first, second in pairwise(in_order)
+    )
+
+
+def _names_the_code(first: Fact, second: Fact, flat: str) -> bool:
+    """Whether the words between two codes only name the second: "(D1), and night guards (D2)"."""
+    is_aside = not flat[second.start : second.end].strip()
+    return is_aside and re.match(r"\s*(?:,|and\b|or\b)", flat[first.end :]) is not None
