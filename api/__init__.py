@@ -1,5 +1,10 @@
 """The Python interface: `from benefitgraph.api import BenefitGraph`."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ..extractors.codes.budgets.budget import Budget
+from ..extractors.codes.note import Note
 from ..extractors.rules.training.recipe import Recipe
 from ..kg.errors import InputError
 from ..kg.passage import Passage
@@ -8,4 +13,19 @@ from ..ontology.term import Term
 from .extraction import Edition
 from .facade import BenefitGraph
 
-__all__ = ["BenefitGraph", "Edition", "InputError", "Passage", "Recipe", "Rule", "Term"]
+if TYPE_CHECKING:
+    from ..extractors.codes.budgets.hierarchy import Hierarchy
+    from ..extractors.codes.budgets.selection import average_k, hybrid, top_k
+
+__all__ = [
+    "BenefitGraph", "Budget", "Edition", "Hierarchy", "InputError", "Note", "Passage", "Recipe",
+    "Rule", "Term", "average_k", "hybrid", "top_k",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    """The budgets need numpy, which most commands start without."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = "hierarchy" if name == "Hierarchy" else "selection"
+    return getattr(import_module(f"..extractors.codes.budgets.{module}", __name__), name)

@@ -18,6 +18,7 @@ from ..kg.progress import Progress, no_progress
 from ..kg.sparql import run_query
 from ..kg.store import STORE_NODE, VISIBLE, Answer, describe, in_graph
 from ..queries.catalog import stored_queries
+from .coding import ClinicalCoding
 from .extraction import Edition, ExtractionResult, extract
 from .history import History
 from .ontology import Ontology
@@ -61,6 +62,7 @@ class BenefitGraph:
         self.rules = Rules(self.workspace)
         self.terms = Terms(self.workspace)
         self.training = Training(self)
+        self.coding = ClinicalCoding(self.workspace)
         self.ontology = Ontology(self.workspace, self.at)
         self.history = History(self.workspace)
         self._store = self.workspace.store

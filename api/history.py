@@ -1,12 +1,21 @@
 """The commits of a store: reading, comparing and undoing them."""
 
-from pyoxigraph import NamedNode
+from pyoxigraph import NamedNode, Triple
 
+from ..kg.classifications import installations
 from ..kg.edits import change_from_triples, spelled
 from ..kg.errors import InputError
-from ..kg.history import Commit, commits_of, head_revision, net_delta, read_commit
-from ..kg.nodes import BG
+from ..kg.history import (
+    Commit,
+    commits_of,
+    head_revision,
+    net_delta,
+    read_commit,
+    subjects_changed,
+)
+from ..kg.nodes import BG, RDF
 from ..kg.rules import rules_among
+from ..kg.store import Store
 from ..reasoning.violations import Violation
 from .effects import Effect, apply
 from .workspace import Workspace
@@ -43,7 +52,10 @@ class History:
             commit = self.commit(revision)
             if revision == 1:
                 raise InputError("Revision 1 created the store, and cannot be reverted.")
+            if revision in installations(store):
+                raise InputError(f"Revision {revision} installed a classification, which stays.")
             added, removed = net_delta(store, revision - 1, revision)
+            added = _without_adopted_terms(store, added, revision)
             later_added, later_removed = net_delta(store, revision, head_revision(store))
             clashes = (added & later_removed) | (removed & later_added)
             if clashes := {triple for triple in clashes if triple.predicate != BG.version}:
@@ -67,3 +79,11 @@ class History:
             if not 1 <= revision <= head:
                 raise InputError(f"There is no revision {revision}. The store has 1 to {head}.")
             return read_commit(self._store, revision)
+
+
+def _without_adopted_terms(store: Store, added: set[Triple], revision: int) -> set[Triple]:
+    """A code that a rule brought in stays, once it is part of an installed classification."""
+    later = (number for number in installations(store) if number > revision)
+    adopted = {node for number in later for node in subjects_changed(store, number)}
+    created = adopted.intersection(t.subject for t in added if t.predicate == RDF.type)
+    return {triple for triple in added if triple.subject not in created}

@@ -11,25 +11,9 @@ from ..kg.rule import Rule, phrase_key
 from ..kg.rules import read_rule, rules_naming
 from ..kg.schema import schema
 from ..kg.store import INFERRED, Store
-from ..kg.terms import put_term, read_term
+from ..kg.terms import combined, put_term, read_term
 from ..kg.unlinked import UnlinkedPhrase
 from ..ontology.term import Term
-
-
-def combined(known: Term | None, new: Term) -> Term:
-    """A known term takes the new label, and gains the synonyms, parents and ranges."""
-    known = known or new
-    # A list that gives only the code has no better name than the one we have.
-    label = known.label if new.label == new.id else new.label
-    former = {known.label} - {known.id}
-    return replace(
-        known,
-        label=label,
-        synonyms=tuple(sorted({*known.synonyms, *new.synonyms, *former} - {label})),
-        parents=tuple(sorted({*known.parents, *new.parents})),
-        ranges=tuple(sorted({*known.ranges, *new.ranges})),
-        body_part=new.body_part or known.body_part,
-    )
 
 
 def put_terms(store: Store, terms: Iterable[Term]) -> Change:

@@ -13,13 +13,13 @@ from ..kg.schema import schema
 from ..kg.stated_codes import with_categories
 from ..kg.store import INFERRED, describe
 from ..kg.terminology import Terminology
-from ..kg.terms import read_term, read_terminology, search_terms
+from ..kg.terms import combined, read_term, read_terminology, search_terms
 from ..kg.unlinked import UnlinkedPhrase, read_unlinked
 from ..ontology.term import Term, normal_id
 from ..reasoning.violations import Refused
 from .effects import Effect, apply
 from .rules import ImportResult
-from .term_edits import combined, linking, merging, put_terms
+from .term_edits import linking, merging, put_terms
 from .workspace import FilePath, Workspace
 
 
@@ -56,7 +56,9 @@ class Terms:
         with self._store.session():
             found = [term for k in _kinds(kind) if (term := self.get(k, term_id))]
         if not found:
-            raise InputError(f'There is no {kind or "term"} "{term_id}". Try `terms search`.')
+            is_icd10 = term_id.lower().startswith("icd10cm:")
+            command = "`codings install icd10cm` or " * is_icd10 + "`terms search`"
+            raise InputError(f'There is no {kind or "term"} "{term_id}". Try {command}.')
         if len(found) > 1:
             raise _ambiguous(term_id, [term.kind for term in found])
         return found[0]

@@ -67,6 +67,10 @@ def commits_of(store: Store, subject: NamedNode) -> list[Commit]:
     return [read_commit(store, revision) for revision in sorted(revisions, reverse=True)]
 
 
+def subjects_changed(store: Store, revision: int) -> list[NamedNode]:
+    return store.subjects(None, None, commit_node(revision))
+
+
 def states_of(store: Store, subject: NamedNode) -> Iterator[tuple[Commit, set[Triple]]]:
     """Each commit that changed a resource, newest first, with what it left said of it."""
     state = set(store.about(subject))

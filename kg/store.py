@@ -107,6 +107,10 @@ class Store(Protocol):
         """All or nothing. Only the gate calls this."""
         ...
 
+    def commit_bulk(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
+        """As `commit`, for more additions than one transaction should hold."""
+        ...
+
 
 def select(store: Store, sparql: str, **options: Any) -> list[tuple[Any, ...]]:
     answer = store.query(sparql, **options)

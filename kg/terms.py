@@ -61,6 +61,22 @@ def identity_facts(kind: str, term_id: str) -> list[tuple[NamedNode, NamedNode |
     ]
 
 
+def combined(known: Term | None, new: Term) -> Term:
+    """A known term takes the new label, and gains the synonyms, parents and ranges."""
+    known = known or new
+    # A list that gives only the code has no better name than the one we have.
+    label = known.label if new.label == new.id else new.label
+    former = {known.label} - {known.id}
+    return replace(
+        known,
+        label=label,
+        synonyms=tuple(sorted({*known.synonyms, *new.synonyms, *former} - {label})),
+        parents=tuple(sorted({*known.parents, *new.parents})),
+        ranges=tuple(sorted({*known.ranges, *new.ranges})),
+        body_part=new.body_part or known.body_part,
+    )
+
+
 def put_term(store: Store, change: Change, term: Term) -> None:
     """Adds or replaces a term, and keeps what else is said of it, such as an editor's notes."""
     triples = term_triples(term)

@@ -8,14 +8,16 @@ from itertools import chain
 from pyoxigraph import NamedNode, Quad, Triple
 
 from ..kg.change import Change, Descriptions, by_subject
+from ..kg.classifications import installed_after
 from ..kg.extension import read_extension
-from ..kg.history import Commit, commit_quads, head_revision, net_delta, quads_after
-from ..kg.nodes import RDF
+from ..kg.history import Commit, commit_node, commit_quads, head_revision, net_delta, quads_after
+from ..kg.nodes import BG, RDF, literal
 from ..kg.progress import Progress, no_progress
-from ..kg.store import ASSERTED, INFERRED, REFUSED, SCHEMA, Store, in_graph
+from ..kg.store import ASSERTED, HISTORY, INFERRED, REFUSED, SCHEMA, Store, in_graph
 from .consistency import inconsistencies, logical_axioms
 from .neighbourhood import Neighbourhood, delta
 from .reach import unsupported
+from .shipped import Installation
 from .validation import Validator
 from .violations import Refused, Violation
 
@@ -51,18 +53,38 @@ class Gate:
             add, remove = self._quads(neighbourhood, inferred, change.refused)
             commit = None
             if added or removed:
-                now = datetime.now(UTC).replace(microsecond=0)
-                commit = Commit(head_revision(store) + 1, author, reason, now)
+                commit = self._next_commit(author, reason)
                 add += commit_quads(commit, added, removed)
             if add or remove:
                 self._progress("Committing", 0, None)
                 store.commit(add=add, remove=remove)
             return Outcome(added, removed, commit)
 
+    def install(self, system: str, *, author: str, reason: str) -> Commit:
+        """Adds a shipped classification in one commit. Only what editors bear on is judged."""
+        store = self._store
+        with store.session():
+            self._progress(reason, 0, None)
+            installation = Installation(store, system, read_extension(store))
+            neighbourhood, inferred = self._judge(installation.to_judge())
+            add, remove = self._quads(neighbourhood, inferred, {})
+            commit = self._next_commit(author, reason)
+            added, removed = (
+                {node: triples for node, triples in side.items() if node in installation.recorded}
+                for side in (neighbourhood.added, neighbourhood.removed)
+            )
+            add += commit_quads(commit, added, removed)
+            add.append(Quad(commit_node(commit.revision), BG.installed, literal(system), HISTORY))
+            self._progress(reason, 0, None)
+            store.commit_bulk(add=chain(add, installation.rest(inferred)), remove=remove)
+            return commit
+
     def rewind(self, revision: int) -> None:
         """Takes a throwaway copy of a store back to a revision, and forgets the later ones."""
         store = self._store
         with store.session():
+            if installed := installed_after(store, revision):
+                store.purge(installed)
             added, removed = net_delta(store, revision, head_revision(store))
             restored = by_subject(removed)
             past = {
@@ -84,6 +106,10 @@ class Gate:
                 return refusal.violations
             missing, unfounded = delta(self._store, inferred, INFERRED)
         return {Violation(n, "its stored inferences are out of date") for n in missing | unfounded}
+
+    def _next_commit(self, author: str, reason: str) -> Commit:
+        now = datetime.now(UTC).replace(microsecond=0)
+        return Commit(head_revision(self._store) + 1, author, reason, now)
 
     def _judge(
         self, proposed: Descriptions, *, was_stored: bool = False

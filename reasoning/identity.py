@@ -1,10 +1,11 @@
-"""Rules, policies and terms are found by their IRIs, so those must follow from their ids."""
+"""Rules, policies, terms and codings are found by their IRIs, which must follow from their ids."""
 
 from collections.abc import Collection, Iterator
 
 from pyoxigraph import NamedNode, Triple
 
 from ..kg.change import by_subject
+from ..kg.codings import coding_node
 from ..kg.nodes import BG, RDF, SKOS, Description, family_and_id, last_part, named, term_node
 from ..kg.policies import policy_node
 from ..kg.rules import rule_node
@@ -24,6 +25,8 @@ def misnamed(triples: Collection[Triple], nodes: Collection[NamedNode]) -> Itera
         expected = node
         if BG.version in about.objects:
             expected = rule_node(last_part(about.one(BG.policy)), about.one(BG.id))
+        elif BG.system in about.objects:
+            expected = coding_node(about.one(BG.system), about.one(BG.id, ""))
         elif BG.Policy in types:
             expected = policy_node(about.one(BG.id, ""))
         elif not is_unlinked(node):

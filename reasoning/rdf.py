@@ -35,6 +35,13 @@ def rdflib_triples(triples: Iterable[pyoxigraph.Triple]) -> list[RdflibTriple]:
     return [(to_rdflib(t.subject), to_rdflib(t.predicate), to_rdflib(t.object)) for t in triples]
 
 
+@lru_cache(maxsize=32)
+def _prepared(query: str) -> Any:
+    from rdflib.plugins.sparql import prepareQuery
+
+    return prepareQuery(query)
+
+
 class Slice(rdflib.Graph):
     """A piece of the graph that answers pySHACL's most frequent question with two look-ups."""
 
@@ -52,6 +59,10 @@ class Slice(rdflib.Graph):
         if isinstance(subject, Node) and isinstance(predicate, rdflib.URIRef):
             return iter(self._values.get(subject, {}).get(predicate, ()))
         return super().objects(subject, predicate, unique)
+
+    def query(self, query_object: Any, *arguments: Any, **options: Any) -> Any:
+        # pySHACL sends the same text for every node, and parsing it costs more than running it.
+        return super().query(_prepared(query_object), *arguments, **options)
 
     def appearance(self, node: Node, predicates: Container[Node]) -> Hashable:
         """Equal for nodes with the same values of these predicates."""

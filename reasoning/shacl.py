@@ -37,7 +37,8 @@ class Shapes:
         late = set(schema.subjects(SH.group, _AFTER_REASONING))
         self.on_asserted = [shape for shape in targeted if shape.node not in late]
         self.after_reasoning = [shape for shape in targeted if shape.node in late]
-        self._reads = {s: self._predicates_read(s) for s in targeted if s.node not in extended}
+        opaque = {*extended, *schema.subjects(SH.sparql)}
+        self._reads = {s: self._predicates_read(s) for s in targeted if s.node not in opaque}
 
     def check(self, shapes: list[Shape], data: Slice, nodes: Iterable[NamedNode]) -> set[Violation]:
         wanted = {to_rdflib(node): node for node in nodes}

@@ -13,9 +13,12 @@ from ..workspace import DEFAULT_STORE
 from . import (
     backup,
     check,
+    code,
+    codings,
     demo,
     extract,
     history,
+    notes,
     ontology,
     policies,
     query,
@@ -94,6 +97,10 @@ app.add_typer(rules.app, name="rules")
 app.add_typer(terms.app, name="terms")
 app.add_typer(policies.app, name="policies")
 app.command()(check.check)
+app.command()(code.code)
+app.add_typer(codings.app, name="codings")
+for command in (code.audit, codings.erase, notes.notes, notes.split):
+    app.command()(command)
 app.add_typer(ontology.app, name="ontology")
 app.command()(query.query)
 app.command()(serve.serve)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ...extractors.rules.training.scoring import RuleScores, Score
 
 train_app = typer.Typer(no_args_is_help=True, help="Train a model.")
-evaluate_app = typer.Typer(no_args_is_help=True, help="Measure the extraction on gold passages.")
+evaluate_app = typer.Typer(no_args_is_help=True, help="Measure a model on labelled data.")
 
 _GOLD_HELP = 'Passages with their rules: {"id", "text", "rules": [...]} on each line.'
 _SCORE_COLUMNS = ["Rules P", "Rules R", "Rules F1", "Facts F1", "Exact F1"]

@@ -1,12 +1,13 @@
 """Reads a policy document of any supported format into passages."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from ...kg.errors import InputError
 from ...kg.files.text import decode, read_bytes
-from ...kg.passage import Passage
+from ...kg.passage import CELL_SEPARATOR, Passage
 from ...kg.progress import Progress, no_progress
-from .blocks import Block
+from .blocks import Block, Paragraph
 from .formats.ready import read_ready_passages
 from .limits import MAX_BYTES, MAX_TEXT_BYTES, UnreadableError
 from .structure.passages import Document, assemble
@@ -28,6 +29,27 @@ def document_text(path: Path) -> str:
     return _read(path, no_progress).text
 
 
+def whole_text(path: Path) -> str:
+    """Every paragraph and table row on a line of its own, page headers and footers included."""
+    try:
+        return "\n".join(_lines(_blocks(path, no_progress, whole=True)))
+    except UnreadableError as error:
+        raise InputError(f"{path} {error}") from error
+
+
+def _lines(blocks: list[Block]) -> Iterator[str]:
+    # A cell that spans rows is the same object in each of them, and is written once.
+    seen: set[int] = set()
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            yield block.text
+            continue
+        for row in block.rows:
+            cells = [cell for cell in row.cells if id(cell) not in seen]
+            seen.update(map(id, cells))
+            yield CELL_SEPARATOR.join("\n".join(_lines(cell.blocks)) for cell in cells)
+
+
 def _read(path: Path, progress: Progress) -> Document:
     try:
         if path.suffix.lower() == ".jsonl":
@@ -41,7 +63,7 @@ def _read(path: Path, progress: Progress) -> Document:
     return document
 
 
-def _blocks(path: Path, progress: Progress) -> list[Block]:
+def _blocks(path: Path, progress: Progress, *, whole: bool = False) -> list[Block]:
     # Each format's library is imported only when it is needed.
     suffix = path.suffix.lower()
     data = read_bytes(path, limit=MAX_BYTES if suffix in _BINARY else MAX_TEXT_BYTES)
@@ -52,11 +74,11 @@ def _blocks(path: Path, progress: Progress) -> list[Block]:
     if suffix == ".pdf" or data.startswith(b"%PDF-"):
         from .formats.pdf import read_pdf
 
-        return read_pdf(data, path.name, progress)
+        return read_pdf(data, path.name, progress, whole=whole)
     if suffix == ".docx":
         from .formats.docx import read_docx
 
-        return read_docx(data)
+        return read_docx(data, whole=whole)
     text = decode(data, path)
     if suffix in _HTML:
         from .formats.html import read_html

@@ -24,6 +24,7 @@ from .lease import LEASES, lease_of
 _STATE = mint("graph", "state")
 _OURS = f'GRAPH ?g {{ ?s ?p ?o }} FILTER (STRSTARTS(STR(?g), "{BASE}") && ?g != {LEASES})'
 _QUADS_PER_REQUEST = 20_000
+_STAGING = "urn:benefitgraph-staging:"
 
 
 class RemoteStore(EmbeddedStore):
@@ -62,20 +63,42 @@ class RemoteStore(EmbeddedStore):
         self._lease.confirm()
 
     def commit(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
+        add, remove = list(add), list(remove)
+        old, new = self._write(add, remove)
+        super().commit(add=[*add, new], remove=[*remove, old])
+
+    def commit_bulk(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
+        """Uploads the additions to graphs that nobody reads, and moves them with one update."""
         self.claim()
-        old, new = self._copied_mark(), secrets.token_hex(16)
-        if self._mark() != old:
-            raise InputError(f"{self} changed meanwhile. Nothing was stored: try again.")
-        add, remove = [*add, _mark_quad(new)], [*remove, _mark_quad(old)]
-        self._endpoint.update(update_text(add=add, remove=remove))
-        if self._mark() != new:
-            raise self._forked("another program wrote at the same moment")
-        super().commit(add=add, remove=remove)
+        add, remove = list(add), list(remove)
+        staged = {g: NamedNode(_STAGING + g.value) for g in {quad.graph_name for quad in add}}  # type: ignore[union-attr]
+        drop = "".join(f" ; DROP SILENT GRAPH {graph}" for graph in staged.values())
+        self._endpoint.update(drop.removeprefix(" ; "))
+        self._upload(Quad(*quad.triple, staged[quad.graph_name]) for quad in add)
+        move = "".join(f" ; ADD {source} TO {target}" for target, source in staged.items())
+        old, new = self._write([], remove, then=move + drop)
+        super().commit_bulk(add=[*add, new], remove=[*remove, old])
 
     def purge(self, subjects: Collection[NamedNode]) -> None:
         """What the server keeps of deleted triples in its own files is beyond our reach."""
         self.commit(add=[], remove=[quad for quad in self.quads() if quad.subject in subjects])
         super().purge(subjects)
+
+    def _write(self, add: list[Quad], remove: list[Quad], *, then: str = "") -> tuple[Quad, Quad]:
+        """Changes the server, and returns its old mark and its new one."""
+        self.claim()
+        old, new = self._copied_mark(), secrets.token_hex(16)
+        if self._mark() != old:
+            raise InputError(f"{self} changed meanwhile. Nothing was stored: try again.")
+        change = update_text(add=[*add, _mark_quad(new)], remove=[*remove, _mark_quad(old)])
+        self._endpoint.update(change + then)
+        if self._mark() != new:
+            raise self._forked("another program wrote at the same moment")
+        return _mark_quad(old), _mark_quad(new)
+
+    def _upload(self, quads: Iterator[Quad]) -> None:
+        while batch := list(islice(quads, _QUADS_PER_REQUEST)):
+            self._endpoint.update(update_text(add=batch))
 
     def _mark(self) -> str | None:
         query = f"SELECT ?mark {{ GRAPH {_STATE} {{ {STORE_NODE} {BG.stateMark} ?mark }} }}"
@@ -123,10 +146,9 @@ class RemoteStore(EmbeddedStore):
         self.claim()
         if not self.is_empty():
             return
-        quads = iter(list(self._first_quads()))
+        quads = list(self._first_quads())
         self._endpoint.update(f"DELETE {{ GRAPH ?g {{ ?s ?p ?o }} }} WHERE {{ {_OURS} }}")
-        while batch := list(islice(quads, _QUADS_PER_REQUEST)):
-            self._endpoint.update(update_text(add=[q for q in batch if q.graph_name != _STATE]))
+        self._upload(quad for quad in quads if quad.graph_name != _STATE)
         self._endpoint.update(update_text(add=[_mark_quad(secrets.token_hex(16))]))
 
     def _forked(self, cause: str) -> InputError:

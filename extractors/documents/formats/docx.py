@@ -32,9 +32,10 @@ _HEADING_STYLE = re.compile(r"heading (\d)", re.IGNORECASE)
 _DEFAULT_SIZE = 22
 
 
-def read_docx(data: bytes) -> list[Block]:
+def read_docx(data: bytes, *, whole: bool = False) -> list[Block]:
+    """With `whole`, lines that look like a typed table of contents stay."""
     parts = read_parts(data)
-    return _Reader(parts).read(parts["document"])
+    return _Reader(parts, whole).read(parts["document"])
 
 
 def _find(element: Element, *tags: str) -> Iterator[Element]:
@@ -47,7 +48,8 @@ def _find(element: Element, *tags: str) -> Iterator[Element]:
 
 
 class _Reader:
-    def __init__(self, parts: dict[str, Element]) -> None:
+    def __init__(self, parts: dict[str, Element], whole: bool) -> None:
+        self._whole = whole
         self._styles = Styles(parts.get("styles"))
         self._numbering = Numbering(parts.get("numbering"), self._styles)
         self._notes = {
@@ -108,7 +110,7 @@ class _Reader:
                 boxed = self._blocks(box)
                 blocks += boxed
                 typed += [""] * len(boxed)
-        dropped = contents_lines(typed)
+        dropped = () if self._whole else contents_lines(typed)
         return [block for index, block in enumerate(blocks) if index not in dropped]
 
     def _read_runs(

@@ -30,7 +30,7 @@ class UnreadPagesWarning(UserWarning):
     """Some pages of a document gave no text."""
 
 
-def read_pdf(data: bytes, name: str, progress: Progress) -> list[Block]:
+def read_pdf(data: bytes, name: str, progress: Progress, *, whole: bool = False) -> list[Block]:
     pages: list[Page] = []
     unread: defaultdict[str, list[int]] = defaultdict(list)
     characters = 0
@@ -50,7 +50,7 @@ def read_pdf(data: bytes, name: str, progress: Progress) -> list[Block]:
             progress(f"Reading {name}", number, total)
     if unread:
         _report(name, unread, total, has_text=characters > 0)
-    return blocks_of(pages)
+    return blocks_of(pages, whole=whole)
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
@@ -108,7 +108,7 @@ def _report(name: str, unread: dict[str, list[int]], total: int, has_text: bool)
     advice = "Download or export it again." if list(unread) == ["damaged"] else _OCR
     if not has_text or sum(map(len, unread.values())) > total / 2:
         raise UnreadableError(f"has too little text to read: {faults}. {advice}")
-    message = f"{name}: {faults}, so any rules there are missed. {advice}"
+    message = f"{name}: {faults}, so what stands there is missed. {advice}"
     warnings.warn(message, UnreadPagesWarning, stacklevel=2)
 
 

@@ -19,7 +19,8 @@ from .strokes import without_text_strokes
 from .unruled import with_unruled_tables
 
 
-def blocks_of(pages: list[Page]) -> list[Block]:
+def blocks_of(pages: list[Page], *, whole: bool = False) -> list[Block]:
+    """With `whole`, running headers, footers and tables of contents stay."""
     pages = list(map(without_text_strokes, pages))
     frames = [Frame(0, page.width, page.number) for page in pages]
     drawn = [lattices(page.rules) for page in pages]
@@ -27,7 +28,8 @@ def blocks_of(pages: list[Page]) -> list[Block]:
     lines = [lines_of(page.words, frame) for page, frame in zip(pages, frames, strict=True)]
     for page, own, rules, found in zip(pages, lines, horizontals, drawn, strict=True):
         found += banded_lattices(page, own, rules, found)
-    lines = _without_contents(without_furniture(pages, lines, drawn))
+    if not whole:
+        lines = _without_contents(without_furniture(pages, lines, drawn))
     parts = list(map(take_ruled_tables, pages, lines, drawn, horizontals))
     typesetting = Typesetting(lines)
     _set_margins(frames, [outside for outside, _ in parts])

@@ -1,0 +1,1 @@
+"""Files of notes, labels and scores."""

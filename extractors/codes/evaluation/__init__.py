@@ -1,0 +1,1 @@
+"""How well scores agree with the codes that people gave."""
