@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from ..facade import BenefitGraph
+from ..workbench.mounting import mount
 from ..workspace import FilePath
 from . import errors
 from .folders import private_folder
@@ -63,4 +64,5 @@ def create_app(
     for path in ("/sparql", "/sparql/"):
         app.add_route(path, sparql, methods=["GET", "POST"], include_in_schema=False)
     app.include_router(api)
+    mount(app)
     return app

@@ -1,0 +1,52 @@
+"""The page on which a user waits for long work."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fastapi import Request, Response
+
+from ..http.service import AsReviewer, Served, Service
+from ..http.uploads import Upload
+from .pages import link, page_router, redirect, render
+
+router = page_router("/jobs")
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    """Where a finished job leads, and what to say there."""
+
+    location: str
+    notice: str | None = None
+
+
+def start_job(
+    request: Request,
+    kind: str,
+    work: Callable[[], Done],
+    upload: Upload | None = None,
+    *,
+    flow: str,
+) -> Response:
+    """Sends the user to the job's progress, with `flow` marked in the navigation."""
+    service: Service = request.state.service
+    job = service.jobs.start(kind, request.state.user.name, work, upload)
+    return redirect(request, link(f"/jobs/{job.id}", flow=flow))
+
+
+@router.get("/{job_id}")
+def show_job(
+    request: Request, _: AsReviewer, service: Served, job_id: str, flow: str = ""
+) -> Response:
+    job = service.jobs.get(job_id)
+    if isinstance(job.result, Done) and job.is_finished:
+        return redirect(request, job.result.location, job.result.notice, warnings=job.warnings)
+    return render(request, "job.html", job=job, flow=flow)
+
+
+@router.post("/{job_id}/cancel")
+def cancel_job(
+    request: Request, _: AsReviewer, service: Served, job_id: str, flow: str = ""
+) -> Response:
+    service.jobs.cancel(job_id)
+    return redirect(request, link(f"/jobs/{job_id}", flow=flow))
