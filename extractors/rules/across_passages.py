@@ -25,7 +25,11 @@ def withhold_partial_coverage(readings: Sequence[Reading], terminology: Terminol
             related = _with_relatives(draft, terminology)
             for passage, other in others:
                 linked = {fact.value for fact in other.get("service") if fact.linked}
-                if linked & related and other.values(*SCOPES) - draft.values(*SCOPES):
+                if (
+                    passage is not reading.passage
+                    and linked & related
+                    and other.values(*SCOPES) - draft.values(*SCOPES)
+                ):
                     place = f" ({passage.place})" if passage.place else ""
                     draft.withhold(
                         f"It says whom a service is covered for, but not only for them, and the "

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .assembly.facts import ANCHORS, SERVICE_ROLES, term_kind
+from .assembly.inheritance import OPENS_CRITERIA
 from .assembly.vocabulary import may_be_a_service
 from .linking.codes import MODIFIER_CODE, SERVICE_CODE
 from .linking.in_context import ContextLinker
@@ -81,6 +82,7 @@ _CODE = pattern(SERVICE_CODE)
 _DESCRIBES_A_CODE = pattern(rf"{SERVICE_CODE}\s?\((?-i:[A-Z])(?:[^()]|\([^()]*\)|\([^()]*$)*$")
 _PROCEDURAL = pattern(r"\b(?:instruction|codebook|modifier|encounter|site|performed|reportable)")
 _THE_PAYER = pattern(r"\b(?:NCCI|Medicare|Medicaid|State Plan)\b(?!.*waiver)")
+_SURE = 0.9
 _AROUND = 25
 _LOOSE_START = pattern(r"(?:[\s,.;:)]|(?:and|or|the|an?|if|of|for|to|with)\s)*")
 _LOOSE_END = pattern(
@@ -95,9 +97,19 @@ def learned_mentions(
     segments: list[Segment],
     text: str,
     linker: ContextLinker,
+    *,
+    trusted: bool = False,
 ) -> list[Mention]:
+    """A `trusted` model has learned from a reviewer, so its sure mentions need no evidence."""
+    sure = [
+        mention
+        for mention in mentions
+        if trusted and mention.score >= _SURE and not term_kind(mention.label)
+    ]
+    mentions = [mention for mention in mentions if mention not in sure]
     fitted = (_fitted(_restated(mention, text), segments, text, linker) for mention in mentions)
     plausible = [mention for mention in fitted if mention and _has_evidence(mention, text)]
+    plausible += filter(None, (_fitted(mention, segments, text, linker) for mention in sure))
     kept = _best_roles([mention for mention in plausible if mention.score >= threshold])
     for segment in segments:
         own = [m for m in kept if segment.start <= m.start < segment.end]
@@ -177,6 +189,15 @@ def _fitted(
         wholes = list(find_ages(segment.text))
     elif kind := term_kind(mention.label):
         mention = _trimmed(mention, text)
+        lead_in = segment.lead_in
+        if (
+            kind == "service"
+            and segment.is_item
+            and lead_in
+            and OPENS_CRITERIA.search(lead_in.text)
+            and mention.label == "service"
+        ):
+            return None
         if kind == "program" and _THE_PAYER.search(text, mention.start, mention.end):
             return None
         if kind == "service" and not _may_name_a_service(mention, text, linker):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from .assembly.draft import Draft
-from .assembly.facts import AGES, ANCHORS, CAPS, SERVICE_ROLES, Fact, join_lists, term_kind
+from .assembly.facts import AGES, ANCHORS, CAPS, SERVICE_ROLES, Fact, join_lists, term_kind, within
 from .assembly.vocabulary import sounds_like_a_service
 from .linking.in_context import ContextLinker
 from .mention import Mention
@@ -80,8 +80,11 @@ def _links(mentions: list[Mention], text: str, linker: ContextLinker) -> float:
     return sum(bool(link.term_ids) for link in links) / len(links) if links else 0.0
 
 
-def choose(opinions: Mapping[str, list[Draft]]) -> list[Draft]:
-    """For each sentence, the drafts of the opinion with the most merit."""
+def choose(opinions: Mapping[str, list[Draft]], *, trusted: bool = False) -> list[Draft]:
+    """For each sentence, the drafts of the opinion with the most merit.
+
+    A `trusted` model has learned from a reviewer's corrections, which outrank the patterns.
+    """
     if "both" not in opinions:
         return [draft for drafts in opinions.values() for draft in drafts]
     for method, drafts in opinions.items():
@@ -91,12 +94,20 @@ def choose(opinions: Mapping[str, list[Draft]]) -> list[Draft]:
                 [opinions[other] for other in ("rule", "learn") if other != method],
                 opinions["rule"],
             )
-    segments = dict.fromkeys(d.clause.segment for drafts in opinions.values() for d in drafts)
-    return [
-        draft
-        for segment in sorted(segments, key=lambda s: s.start)
-        for draft in _best(opinions, segment)
-    ]
+    segments = {draft.clause.segment for drafts in opinions.values() for draft in drafts}
+    chosen: list[Draft] = []
+    for segment in sorted(segments, key=lambda segment: segment.start):
+        # An earlier rule may have taken this sentence in already.
+        taken = [fact for draft in chosen if not draft.problem for fact in draft.get(*ANCHORS)]
+        learned = [d for d in opinions["learn"] if d.clause.segment is segment and not d.problem]
+        best = learned if trusted and learned else _best(opinions, segment)
+        chosen += [draft for draft in best if not _repeats(draft, taken)]
+    return chosen
+
+
+def _repeats(draft: Draft, taken: list[Fact]) -> bool:
+    own = within(draft.get(*ANCHORS), draft.clause.start, draft.clause.end)
+    return bool(own) and all(any(_overlap(fact, other) for other in taken) for fact in own)
 
 
 def _ask_for_support(draft: Draft, finders: list[list[Draft]], ruled: list[Draft]) -> None:
@@ -126,7 +137,7 @@ def _explains_its_sentence(draft: Draft) -> bool:
     """The model scatters roles over long sentences that argue more than they rule."""
     sentence = without_parentheses(draft.clause.segment.text)
     is_plain = len(sentence.split()) <= _LONGEST_SENTENCE and not _ARGUES.match(sentence)
-    return is_plain and draft.unexplained <= _MOST_UNEXPLAINED
+    return is_plain and not draft.is_scattered and draft.unexplained <= _MOST_UNEXPLAINED
 
 
 def _is_same_statement(draft: Draft, other: Draft) -> bool:
@@ -144,5 +155,11 @@ def _merit(draft: Draft) -> float:
     if draft.problem:
         return 0.0
     names = draft.get(*SERVICE_ROLES)
-    said = {fact.condition: fact.score for fact in draft.facts}
+    said = {
+        (f.condition, f.value if f.condition == "requires" else None): f.score
+        for f in draft.facts
+        if f.linked or f in names
+    }
+    if draft.is_scattered:
+        return _WORTH_OF_A_FACT
     return sum(fact.linked for fact in names) / len(names) + _WORTH_OF_A_FACT * sum(said.values())

@@ -129,11 +129,14 @@ class RuleExtractor:
         progress: Progress,
     ) -> list[Reading]:
         dental = dental_documents(passages)
+        trusted = self._model is not None and "started_from" in self._model.settings.get(
+            "training", {}
+        )
         readings = []
         for done, passage in enumerate(passages, 1):
             if may_hold_a_rule(passage):
                 reader = self._reader(passage, passage.document in dental)
-                readings.append(reader.read(predictions.get(passage.id), options))
+                readings.append(reader.read(predictions.get(passage.id), options, trusted=trusted))
             progress("Assembling rules", done, len(passages))
         withhold_partial_coverage(readings, self._terminology)
         return readings

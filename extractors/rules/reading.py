@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...kg.passage import Passage
 from .assembly.assembler import Assembly, assemble
+from .assembly.consolidation import consolidate
 from .assembly.draft import Draft
 from .assembly.facts import SERVICE_ROLES
 from .definitions import settle_year
@@ -50,7 +51,7 @@ class PassageReader:
         self._passage = passage
         self._text = plain(passage.full_text)
         self._segments = segment(passage)
-        titles = " ".join(s.text for s in self._segments if s.kind == "heading")
+        titles = "\n".join(s.text for s in self._segments if s.kind == "heading")
         self.linker = ContextLinker(linker, self._text, titles, in_dental_document)
         self._found: list[Mention] | None = None
 
@@ -70,7 +71,9 @@ class PassageReader:
                 draft.withhold(f'No term matches "{unlinked[0]}".')
         return assembly
 
-    def read(self, prediction: "Prediction | None", options: ExtractionOptions) -> Reading:
+    def read(
+        self, prediction: "Prediction | None", options: ExtractionOptions, *, trusted: bool = False
+    ) -> Reading:
         reading = Reading(self._passage, prediction=prediction)
         assemblies: dict[str, Assembly] = {}
         if options.method != "learn":
@@ -82,13 +85,16 @@ class PassageReader:
                 self._segments,
                 self._text,
                 self.linker,
+                trusted=trusted,
             )
             assemblies["learn"] = self.assemble(learned, options)
             if options.method == "both":
                 merged = merge_mentions(self.pattern_mentions(), learned, self._text, self.linker)
                 assemblies["both"] = self.assemble(merged, options)
         reading.opinions = {method: found.drafts for method, found in assemblies.items()}
-        reading.drafts = choose(reading.opinions)
+        reading.drafts = choose(reading.opinions, trusted=trusted)
+        if options.consolidate and len(assemblies) > 1:
+            reading.drafts = consolidate(reading.drafts, self._text)
         reading.grants = [draft for found in assemblies.values() for draft in found.grants]
         if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:
             reading.doubt = LOOKS_LIKE_A_RULE

@@ -13,6 +13,14 @@ from .facts import AGES, CAPS, EXCEPTIONS, SCOPES, Fact
 _WAIVERS = (*EXCEPTIONS, "no_diagnosis")
 _NEAR_SENTENCES = 4
 _OF_THE_RULE = pattern(r"\b(?:this|these|limit|maximum|except|exempt|exclusion|count)")
+_NEAR_WORDS = 30
+_ALL_AGES = pattern(
+    r"\b(?:child|children|pediatric) (?:and|or) adult|\badults? (?:and|or) (?:child|pediatric)"
+)
+_MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
+_IS_GRANTED = pattern(
+    r"\b(?:is|are|(?:may|will|shall|can)(?: also)? be) (?:covered|granted|approved|allowed|paid)\b"
+)
 _EXTRA_AFTER = pattern(r"\s(?:additional|extra|more|further)\b")
 _EXTRA_BEFORE = pattern(r"\b(?:additional|extra|another|further)\s$")
 _ON_TOP_OF = pattern(
@@ -32,6 +40,8 @@ def amend(drafts: list[Draft], text: str) -> list[Draft]:
         _prefer_stated_ages(draft, text)
         if _is_exception_alone(draft) and _attach_exception(draft, kept):
             continue
+        if _lifts_earlier_cap(draft, kept, text):
+            continue
         _add_extra_allowance(draft, kept, text)
         _replace_for_a_reason(draft, text)
         _keep_counts_apart(draft, text)
@@ -41,12 +51,18 @@ def amend(drafts: list[Draft], text: str) -> list[Draft]:
 
 def _prefer_stated_ages(draft: Draft, text: str) -> None:
     """ "Children under 6" ends at 5, and "children and adults" at no age."""
+    draft.facts = [f for f in draft.facts if f.condition not in AGES or not _is_for_all(f, text)]
     ages = draft.get(*AGES)
     implied = [fact for fact in ages if read_number(text[fact.start : fact.end]) is None]
     if len(implied) < len(ages) or len({fact.condition for fact in implied}) > 1:
         stated = {fact.condition for fact in ages if fact not in implied}
         spare = [f for f in implied if f.condition in stated or not stated or _own(f, draft)]
         draft.facts = [fact for fact in draft.facts if fact not in spare]
+
+
+def _is_for_all(age: Fact, text: str) -> bool:
+    near = _ALL_AGES.finditer(text, max(age.start - _NEAR_WORDS, 0), age.end + _NEAR_WORDS)
+    return any(both.start() <= age.start < both.end() for both in near)
 
 
 def _own(fact: Fact, draft: Draft) -> bool:
@@ -69,8 +85,33 @@ def _attach_exception(exception: Draft, earlier: list[Draft]) -> bool:
     limits = [d for d in anchored if d.get(*CAPS) or d.type != "service_limitation"] or anchored
     named = {fact.value for fact in exception.get("service") if _own(fact, exception)}
     for draft in [d for d in limits if d.values(d.subject) & named] or limits:
-        draft.facts += [fact for fact in exception.get(*_WAIVERS) if fact not in draft.facts]
+        draft.facts += [
+            fact
+            for fact in exception.get(*_WAIVERS)
+            if fact not in draft.facts and _own(fact, exception)
+        ]
+        if "utilization_review" in exception.values("unless") and draft.get("max_units"):
+            earlier.append(_review_beyond(draft))
     return bool(limits)
+
+
+def _lifts_earlier_cap(draft: Draft, earlier: list[Draft], text: str) -> bool:
+    """ "More than two are allowed when ..." makes what passes the cap of two a case for review."""
+    beyond = [cap for cap in draft.get("max_units") if _MORE_THAN.search(text, 0, cap.start)]
+    granted = _IS_GRANTED.search(text, draft.clause.start, draft.clause.end)
+    if not beyond or not granted or re.search(r"(?i)\bnot? more", text[: beyond[0].start][-20:]):
+        return False
+    caps = [other for other in earlier if other.values("max_units") == {beyond[0].value}]
+    for cap in caps:
+        cap.facts.append(Fact("unless", "medical_necessity", granted.start(), draft.clause.end))
+    return bool(caps)
+
+
+def _review_beyond(cap: Draft) -> Draft:
+    """Review is not only what may waive a cap: it is required of all that goes beyond it."""
+    renamed = {"max_units": "min_units", "unless": "requires"}
+    facts = [replace(f, condition=renamed.get(f.condition, f.condition)) for f in cap.facts]
+    return replace(cap, facts=facts, sources=list(cap.sources))
 
 
 def _add_extra_allowance(draft: Draft, earlier: list[Draft], text: str) -> None:
@@ -116,7 +157,9 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
     for both, per in ((_BOTH_ARCHES, "arch"), (_BOTH_SIDES, "side")):
         if found := both.search(text, start, last.end):
             draft.facts.append(Fact("per", per, *found.span()))
-    nouns = {head(fact.name) for fact in services}
+    nouns = {head(fact.name) for fact in services if fact.linked} or {
+        head(fact.name) for fact in services
+    }
     joint = _AND.search(text, start, last.start)
     is_pooled = _POOLED.search(text, draft.clause.start, draft.clause.end)
     if joint and len(nouns) > 1 and not is_pooled and not any(map(_is_code, services)):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
 from ..segments import Segment
+from .alternatives import split_alternatives
 from .amendments import amend
 from .consolidation import consolidate
 from .draft import Draft
@@ -54,8 +55,9 @@ def assemble(
         check_reference(draft, statements, text)
         check_qualifiers(draft, statements, lists, text)
         link_causes(draft, text, linker)
-        check_soundness(draft, text)
-        assembly.drafts.append(draft)
+        for alternative in split_alternatives(draft, text):
+            check_soundness(alternative, text)
+            assembly.drafts.append(alternative)
     if merge:
         assembly.drafts = consolidate(assembly.drafts, text)
     return assembly

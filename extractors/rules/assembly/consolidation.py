@@ -1,19 +1,60 @@
 """Merges statements of one passage that belong in one rule."""
 
+from ..wording import pattern
 from .draft import Draft
 from .facts import CAPS, DATES, SCOPES
 from .soundness import only
 
+_APPROVAL = pattern(r"\b(?:be approved|be granted|requests? for)\b")
+
 
 def consolidate(drafts: list[Draft], text: str) -> list[Draft]:
     merged: list[Draft] = []
-    for draft in drafts:
+    for draft in _with_joint_restrictions(_without_approval_criteria(drafts, text), text):
         host = next((other for other in merged if _belong_together(other, draft)), None)
         if host is None:
             merged.append(draft)
         else:
             _absorb(host, draft, text)
     return merged
+
+
+def _without_approval_criteria(drafts: list[Draft], text: str) -> list[Draft]:
+    """The criteria for granting an authorization are no second requirement."""
+    authorized = {
+        service
+        for draft in drafts
+        if "prior_authorization" in draft.values("requires")
+        for service in draft.values("service")
+    }
+    return [
+        draft
+        for draft in drafts
+        if not (
+            {fact.condition for fact in draft.facts} == {"service", "requires"}
+            and draft.values("requires") <= {"medical_necessity", "documentation"}
+            and draft.values("service") & authorized
+            and _APPROVAL.search(draft.clause.segment.text)
+        )
+    ]
+
+
+def _with_joint_restrictions(drafts: list[Draft], text: str) -> list[Draft]:
+    """ "Only on molars. Only for children." As two rules, either would be enough."""
+    scopes = [d for d in drafts if d.is_scope_alone and not d.problem and only(d, text)]
+    joined = []
+    for first in scopes:
+        stated = {fact.condition for fact in first.get(*SCOPES)}
+        for later in scopes:
+            is_later = later.clause.segment.start > first.clause.segment.start
+            if (
+                is_later
+                and later.values("service") == first.values("service")
+                and not later.get(*stated)
+            ):
+                later.facts += first.get(*SCOPES)
+                joined.append(first)
+    return [draft for draft in drafts if draft not in joined]
 
 
 def _absorb(host: Draft, draft: Draft, text: str) -> None:

@@ -20,6 +20,8 @@ class Draft:
     stand_ins: set[int] = field(default_factory=set)
     # How many words of its clause say something that it does not hold.
     unexplained: int = 0
+    # Its services stand in several places of the sentence, not in one list.
+    is_scattered: bool = False
     # Its payable service is only the one that was last spoken of.
     guesses_payable: bool = False
     # Why it must not become a rule, in words for a reviewer.

@@ -74,7 +74,7 @@ def _has_two_sides(draft: Draft, text: str) -> bool:
     is_long = len(flat[segment.start : segment.end].split()) > _LONGEST_SIMPLE_SENTENCE
     if is_long and _OPENS_CONDITION.match(segment.text):
         return False
-    return all(_is_one_list(draft.get(side), flat) for side in _SIDES)
+    return all(is_one_list(draft.get(side), flat) for side in _SIDES)
 
 
 def _sides_fit_the_verb(draft: Draft, text: str) -> bool:
@@ -99,7 +99,7 @@ def _sides_fit_the_verb(draft: Draft, text: str) -> bool:
     )
 
 
-def _is_one_list(names: list[Fact], flat: str) -> bool:
+def is_one_list(names: list[Fact], flat: str) -> bool:
     in_order = sorted(names, key=lambda fact: fact.start)
     return all(
         _IN_ONE_LIST.fullmatch(flat[first.end : second.start])

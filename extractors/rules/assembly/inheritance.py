@@ -15,11 +15,12 @@ _COUNTING = ("period", "period_start", "per", "counted_item", "items_per_unit")
 _FROM_ABOVE = (*SCOPES, *DATES)
 # The items under such a lead-in are circumstances, not services.
 OPENS_CRITERIA = pattern(
-    r"""(?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|only|must|shall)
+    r"""(?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|only|must|shall|accompanied by)
     |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{0,30}
     |\b(?:when|if|unless|who)\b[^.,;]{0,60})\s?:$"""
 )
 _STAND_INS = frozenset(stems("device appliance product unit session visit test replacement"))
+_WAITING = pattern(r"\b(?:beginning|starting)\b")
 _REFERS_BACK = pattern(r"(?:These|They|Such|For (?:these|them))\b")
 
 
@@ -207,13 +208,17 @@ class Inheritance:
     def _words(self, fact: Fact) -> str:
         return self._text[fact.start : fact.end]
 
-    @staticmethod
-    def _follow(draft: Draft, source: Draft) -> None:
+    def _follow(self, draft: Draft, source: Draft) -> None:
         """What is said next about the same service is for the same people, unless it names others."""
         same_sentence = source.clause.segment is draft.clause.segment
         draft.sources += [*source.sources, source.clause] if same_sentence else []
         if {source.type, draft.type} != {"service_limitation"} and source.clause.segment.has_verb:
-            _fill(draft, source.facts if same_sentence else (), ("body_part",))
+            is_waiting = _WAITING.search(self._text, draft.clause.start, draft.clause.end)
+            _fill(
+                draft,
+                source.facts if same_sentence else (),
+                ("body_part", *["per"] * bool(is_waiting)),
+            )
             return
         if not draft.get(*SCOPES) or not source.is_anchored:
             is_other_age = bool(draft.get(*AGES))

@@ -41,6 +41,9 @@ _CIRCUMSTANCE = pattern(rf"(?:{CONDITIONAL}|with|to [a-z]+|under the following)\
 _PICKS_CASES = pattern(
     rf"\b(?:{EXCEPTION}|per|each|for|during|after|first|initial|on|in|at|who|{PERSON}|or|not?)\b"
 )
+_DESCRIBING_TAIL = pattern(
+    r"\s((?:using|utilizing|made|with|without|replacing|involving) [^.;:\n]+)"
+)
 _CAUSE = pattern(
     r"\W*(?:due to|because of|caused by|resulting from|as a result of|for (?:the )?treatment of|to treat)\s"
 )
@@ -84,6 +87,7 @@ def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention],
             draft.withhold(_depends_on(text[clause.start : clause.end]))
         for start, end in list(unread.qualifiers(clause)):
             _account_for(draft, start, end, text)
+    _check_borrowed_name(draft, text)
     _check_lead_ins(draft, unread, text)
     _check_later_sentences(draft, others, text)
     if draft.type != "service_limitation":
@@ -204,6 +208,20 @@ def _keep_in_name(draft: Draft, start: int, end: int, text: str) -> bool:
         draft.facts.append(replace(_unlinked("service", first, phrase), score=names[0].score))
         return True
     return False
+
+
+def _check_borrowed_name(draft: Draft, text: str) -> None:
+    """After "crowns made of gold are ...", "they" are not all crowns."""
+    names, segment = draft.get("service"), draft.clause.segment
+    if (
+        not names
+        or names[-1].start >= segment.start
+        or any(c.start <= names[-1].start < c.end for c in draft.sources)
+    ):
+        return
+    tail = _DESCRIBING_TAIL.match(text, max(fact.end for fact in names))
+    if tail and not _keep_in_name(draft, tail.start(1), tail.end(), text):
+        draft.withhold(_depends_on(tail[1]))
 
 
 def _has_codes(names: list[Fact]) -> bool:

@@ -5,7 +5,7 @@ import re
 from ....kg.schema import schema
 from ..wording import pattern, without_parentheses
 from .draft import Draft
-from .exclusions import check_exclusion
+from .exclusions import check_exclusion, is_one_list
 from .facts import AGES, ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, having
 from .vocabulary import says_what, sounds_like_a_service
 
@@ -13,12 +13,12 @@ _EXCLUSIVE = pattern(
     r"\b(?:only|(?<!not\s)limited to|restricted to|reserved for|confined to|solely|must be (?:at least|under|between|age)|age limit)\b"
 )
 _GRANTED = pattern(
-    r"\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed|provided|offered)\b"
+    r"\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed|provided|offered|applied|placed)\b"
 )
 _MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
 _REFUSES = pattern(
     r"""(?:\b(?:not?|never|cannot)|n't)\W+(?:\w+\W+){0,2}(?:more|cover|pay|paid|be\b|allow|reimb|bill|report|reason|exceed|benefit|a\b)
-    |\b(?:den\w+|exclu\w+|non-?covered|limit\w*)\b"""
+    |\b(?:den[iy]\w*|exclu\w+|non-?covered|limit\w*)\b"""
 )
 _DENIED = pattern(
     r"\b(?:not|no|non|without|outside)\b(?:[\s-](?!cover|pay|paid|more|exceed|reimb|allow)\w+){0,4}[\s-]$"
@@ -32,6 +32,7 @@ _AFFIRMATIVE_SCOPES = (
     "prior_service",
 )
 _SURE = 0.9
+_ACTION_ALONE = pattern(r"replacements?")
 _NEAR = 50
 
 
@@ -45,6 +46,8 @@ def names_a_service(draft: Draft) -> bool:
         for fact in draft.facts
         if fact.linked or fact.condition not in SERVICE_ROLES or is_service(fact.value)
     ]
+    if any(fact.linked for fact in draft.get(draft.subject)):
+        draft.facts = [f for f in draft.facts if f.linked or not _ACTION_ALONE.fullmatch(f.value)]
     return bool(draft.get(draft.subject))
 
 
@@ -95,6 +98,7 @@ def check_soundness(draft: Draft, text: str) -> None:
         check_exclusion(draft, text)
     elif draft.get(*CAPS) and not draft.get("period", "per"):
         draft.withhold("It states a limit, but no period that a rule can hold.")
+    draft.is_scattered = not is_one_list(draft.get("service"), without_parentheses(text))
     _keep_denials(draft, text)
     if _grants_more_than(draft, text):
         draft.withhold("It allows more than a number, and states no maximum.")

@@ -62,9 +62,17 @@ class ContextLinker:
         lexicon = self.linker.lexicon("service")
         if len(phrase.split()) > _LONGEST_INCOMPLETE_NAME or not lexicon.knows_all(phrase):
             return ()
-        if not set(stems(phrase)) - EMPTY_WORDS and not phrase.lower().startswith("all "):
+        if not set(stems(phrase)) - EMPTY_WORDS and not phrase.lower().startswith(
+            ("all ", "benefit")
+        ):
             return ()
-        words = [*reversed(self._titles.split()), *(["dental"] if self.is_dental else [])]
+        words = [
+            *reversed(self._titles.split("\n")),
+            *reversed(self._titles.split()),
+            *(["dental"] if self.is_dental else []),
+        ]
+        if phrase.lower().startswith("benefit"):
+            words = words[-1:] if self.is_dental else []
         for word in words:
             term_ids = lexicon.find(f"{word} {phrase}", exact=True)
             if term_ids and term_ids != lexicon.find(word, exact=True):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -102,6 +102,14 @@ class Lexicon:
         words = next((words for words in spellings if self._same(words)), spellings[0])
         ids = self._term_ids(self._closest(name, self._same(words)), words)
         if not exact and not any(map(self.has_codes, ids)):
+            core = words - _OPTIONAL
+            if (
+                ids
+                and len(core) == 1
+                and words not in self._by_words
+                and (better := self._narrower(name, core, False, ids))
+            ):
+                return self._outermost(self._term_ids(better, words))
             # A group with no code under it cannot be checked, so the codes of its name go with it.
             ids |= self._term_ids(self._narrower(name, words - _OPTIONAL, bool(ids)), words)
         return self._outermost(ids)
@@ -142,18 +150,25 @@ class Lexicon:
         """Of names with the same stems, those spelled as the text spells it, if any are."""
         return [other for other in same if other.text.lower().strip() == name.strip()] or same
 
-    def _narrower(self, name: str, core: frozenset[str], codes_only: bool) -> list[_Name]:
+    def _narrower(
+        self, name: str, core: frozenset[str], codes_only: bool, besides: Collection[str] = ()
+    ) -> list[_Name]:
         """The names that add the fewest particulars to the words."""
         rarest = min((self._by_word.get(word, []) for word in core), key=len, default=[])
         found = [other for other in rarest if core <= other.words and ":" not in other.term_id]
         found = [other for other in found if self._is_a_kind_of(other, name, core)]
+        if besides:
+            found = [o for o in found if o.term_id not in besides and self.has_codes(o.term_id)]
         if codes_only:
-            found = [other for other in found if len(core) > 1 and is_billable_code(other.term_id)]
+            found = [other for other in found if is_billable_code(other.term_id)]
         if self._kind == "service":
             fewest = min((len(other.short - core) for other in found), default=0)
             found = [other for other in found if len(other.short - core) == fewest]
-            if codes_only and fewest:
-                found = found if fewest == 1 == len({other.term_id for other in found}) else []
+            if codes_only and (fewest or len(core) == 1):
+                is_clear = (
+                    fewest < min(len(core), 2) and len({other.term_id for other in found}) == 1
+                )
+                found = found if is_clear else []
             elif fewest and len(core) == 1:
                 # One word sums up groups ("complete dentures", "partial dentures") or nothing.
                 found = [o for o in found if self._terminology.children(self._kind, o.term_id)]
@@ -171,7 +186,12 @@ class Lexicon:
                     head(other.text) == noun and not SERVICE_NOUN.search(name)
                 )
             case "service":
-                return core <= other.short and (len(core) > 2 or head(other.text) == noun)
+                is_reordered = other.short <= core and head(other.text) == noun
+                return (
+                    is_reordered
+                    or core <= other.short
+                    and (len(core) > 2 or head(other.text) == noun)
+                )
             case "body_part":
                 return len(core) > 1 and head(other.text) == noun
             case "risk_category" | "program":

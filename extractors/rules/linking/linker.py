@@ -121,7 +121,7 @@ class _List:
             name = self._shared_start(first) + self._phrase[start:end]
             link = self._named(start, end, name, exact=True)
             if link.term_ids:
-                return link, last + 1
+                return self._named(start, end, name), last + 1
         return None
 
     def _named(self, start: int, end: int, name: str, *, exact: bool = False) -> Link:

@@ -5,6 +5,8 @@ from functools import lru_cache
 
 _PREFIX = re.compile(r"\b(non|re|pre|post|intra|extra|peri|semi|over|multi|x|bite)-\s?(?=[a-z])")
 _SPLIT_COMPOUND = re.compile(r"\b(x|bite|non)\s(?=[a-z])")
+# Every sealant is for pits and fissures.
+_SAYS_NOTHING = re.compile(r"-based|pit.(?:and|&).fissure\s(?=sealant)")
 _WORD = re.compile(r"[^\W_]+")
 _ASIDE = re.compile(r"\s[-–—]\s|[—–,;:(]|\sto (?:enable|allow|aid|help)\s")
 _AFTER_HEAD = re.compile(
@@ -40,10 +42,11 @@ _SYNONYMS = (
     "laboratory lab",
     "pregnancy pregnant",
     "recement recementation",
+    "diagnosis diagnostic",
+    "visit call",
     "removal remove",
     "replacement replace",
     "adjustment adjust",
-    "utilize use",
     "1 one", "2 two", "3 three", "4 four", "first 1st", "second 2nd", "third 3rd",
 )  # fmt: skip
 
@@ -96,15 +99,21 @@ def stem(word: str) -> str:
     return _CANONICAL.get(bare, bare)
 
 
+def _words_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def _stems_of(words: str) -> frozenset[str]:
     return frozenset(map(stem, words.split()))
 
 
-_FUNCTION_WORDS = _stems_of("a an the of all any and or for to in on with by s be is are at")
+_FUNCTION_WORDS = _words_of(
+    "a an the of all any and or for to in on with by s be is are at using utilizing"
+)
 # Words whose presence or absence does not change which service is meant.
 EMPTY_WORDS = _stems_of(
     "service procedure treatment benefit care code item work application placement type covered "
-    "eligible single standard traditional conventional category material"
+    "eligible supplemental single standard traditional conventional category material"
 )
 # Said or left unsaid in a dental policy; elsewhere they narrow the meaning.
 DENTAL_WORDS = _stems_of("dental oral")
@@ -112,9 +121,8 @@ DENTAL_WORDS = _stems_of("dental oral")
 
 @lru_cache(maxsize=65536)
 def stems(text: str) -> tuple[str, ...]:
-    joined = _SPLIT_COMPOUND.sub(r"\1", _PREFIX.sub(r"\1", text.lower().replace("-based", "")))
-    found = (stem(word) for word in _WORD.findall(joined))
-    return tuple(word for word in found if word not in _FUNCTION_WORDS)
+    joined = _SPLIT_COMPOUND.sub(r"\1", _PREFIX.sub(r"\1", _SAYS_NOTHING.sub("", text.lower())))
+    return tuple(stem(word) for word in _WORD.findall(joined) if word not in _FUNCTION_WORDS)
 
 
 def short_name(name: str) -> str:

@@ -139,6 +139,12 @@ class Phrases:
             or lexicon.find(without_parentheses(phrase), exact=True)
         ) and not re.search(rf"\b{_PARTICIPLE}$", phrase)
 
+    def names_a_service(self, text: str) -> bool:
+        """Whether some words of a heading are the name of a service."""
+        lexicon = self._linker.linker.lexicon("service")
+        starts = (word.start() for word in re.finditer(r"\b\w", text))
+        return any(lexicon.longest_name(text, start) > start for start in starts)
+
     def words(self, place: Place) -> str:
         return self._sheet.text[slice(*place)]
 

@@ -23,7 +23,7 @@ _YEAR_BOUNDS = pattern(
 )
 _AGE_GROUP = pattern(
     r"""(?:\b(?:for|to) (?:\w+\s)?|^)(?P<it>adults?|children|child|pediatric)
-    (?:(?<=s)|(?<=children)|(?= (?:members?|participants?|recipients?|patients?|clients?|dental)))\b(?!')"""
+    (?:(?<=s)|(?<=children)|(?= (?:members?|participants?|recipients?|patients?|clients?|dental|waiver)))\b(?!')"""
 )
 
 _EACH = (
@@ -32,7 +32,7 @@ _EACH = (
 )
 _PARTS = {
     "surface": r"(?:tooth\s)?surfaces?",
-    "tooth": r"(?:(?:permanent|primary)\s)?tooth(?! surface)(?: number)?|(?<=same\s)(?:crown|bridge)",
+    "tooth": r"(?:each\s)?(?:(?:permanent|primary|anterior|posterior)\s){0,2}tooth(?! surface)(?: number)?|(?<=same\s)(?:crown|bridge)",
     "quadrant": r"quad(?:rant)?|area(?: of the mouth)?",
     "arch": r"(?:dental\s)?arch|jaw|denture|prosthesis",
     "side": r"side|eye|ear|foot|leg|arm|limb|extremity|breast|hand|knee",

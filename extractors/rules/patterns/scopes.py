@@ -17,7 +17,7 @@ _TOOTH_NOUN = r"(?:(?:pre)?molars?|bicuspids?|incisors?|canines?|cuspids?)(?:\s(
 _SOME_TEETH = rf"(?:(?:{_TOOTH_KIND}(?:{_AND}|\s))+(?:{_TOOTH_NOUN}|teeth|tooth|dentition|arch)|{_TOOTH_NOUN})"
 _ONE_TOOTH = re.sub(r"\((?!\?)", "(?:", TEETH)
 _BODY_PART = pattern(
-    rf"""\b(?:on|for|in|to|of) (?:an?\s|the\s|\w+ surfaces? of\s)?
+    rf"""\b(?:on|for|in|to|of) (?:an?\s|the\s|all\s|\w+ surfaces? of\s)?(?:(?:unrestored|erupted|caries-free|sound)\s)?
     (?P<it>{_SOME_TEETH}(?:{_AND}{_SOME_TEETH})*)\b(?! (?:root|crown|compos|rest))"""
 )
 _TOOTH_NUMBERS = pattern(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..assembly.inheritance import OPENS_CRITERIA
 from ..assembly.vocabulary import may_be_a_service, sounds_like_a_service
 from ..mention import Mention
-from ..segments import VERB, has_verb
+from ..segments import VERB, Segment, has_verb
 from ..wording import pattern, without_parentheses
 from .phrases import Phrases, Place
 from .refusals import PAID, PART_OF
@@ -41,8 +41,13 @@ _EXCLUDED_FOLLOWS = pattern(
     |(?:does|do) not (?:apply to|include))\b"""
 )
 _ABOUT_THE_TOPIC = pattern(r"\W*(?:it|they|this|these)\b")
-_IS_PAID = pattern(rf"\b(?:is|are|be) (?:\w+\s){{0,2}}(?:{PAID}|benefits?)\b")
+_IS_PAID = pattern(
+    rf"\b(?:is|are|be) (?:\w+\s){{0,2}}(?:{PAID}|benefits?|applied|placed|provided|performed)\b"
+)
 _NEITHER = pattern(r"neither\b")
+_PLAN_MAXIMUM = pattern(
+    r"\b(?:maximum\s)?(?P<it>benefit)(?:(?<=maximum\sbenefit)| (?:limit|maximum|cap))"
+)
 _EXAMPLES = pattern(r",? (?:including(?:,? but not limited to,?)?|such as)\b")
 _CATEGORY = pattern(r"\b(?:services|procedures|devices|equipment|items|supplies|appliances)$")
 _RENEWAL = pattern(r"(?:replacement|repeat|remake)s?(?: of)?\s")
@@ -173,12 +178,23 @@ class ServiceFinder:
         if _ABOUT_THE_TOPIC.match(sheet.text, start):
             return
         for anchor in sheet.marked(*_ANCHORS, start=start, end=end):
+            if "necessity" in anchor.label:
+                continue
             if link := _AFTER_ANCHOR.match(sheet.unread, anchor.end, end):
                 yield after(link.end())
 
     def _mark_service(self, start: int, end: int) -> None:
         sheet = self._sheet
         subject = self._subject(start, end)
+        whole_plan = _PLAN_MAXIMUM.search(sheet.text, start, end)
+        if (
+            whole_plan
+            and sheet.marked("max_amount")
+            and not any(map(self._linked, (subject, *self._objects(start, end))))
+        ):
+            if not any(self._linked_above(above) for above in sheet.segment.parents):
+                self._mark("service", whole_plan.span("it"))
+                return
         is_about_payment = self._is_anchored(start, end) or _IS_PAID.search(sheet.text, start, end)
         if (
             not is_about_payment
@@ -200,6 +216,9 @@ class ServiceFinder:
         place = max(objects, key=self._is_service, default=None)
         if place and self._mark("service", place):
             self._mark_further(place[1], end)
+
+    def _linked_above(self, above: Segment) -> bool:
+        return self._phrases.names_a_service(above.text)
 
     def _linked(self, place: Place | None) -> bool:
         return place is not None and self._phrases.is_linked(place)
