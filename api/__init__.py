@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..extractors.codes.budgets.budget import Budget
 from ..extractors.codes.note import Note
+from ..extractors.codes.trained.recipe import CodeRecipe
 from ..extractors.rules.training.recipe import Recipe
 from ..kg.errors import InputError
 from ..kg.passage import Passage
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
     from ..extractors.codes.budgets.selection import average_k, hybrid, top_k
 
 __all__ = [
-    "BenefitGraph", "Budget", "Edition", "Hierarchy", "InputError", "Note", "Passage", "Recipe",
-    "Rule", "Term", "average_k", "hybrid", "top_k",
+    "BenefitGraph", "Budget", "CodeRecipe", "Edition", "Hierarchy", "InputError", "Note", "Passage",
+    "Recipe", "Rule", "Term", "average_k", "hybrid", "top_k",
 ]  # fmt: skip
 
 

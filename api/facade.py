@@ -18,6 +18,7 @@ from ..kg.progress import Progress, no_progress
 from ..kg.sparql import run_query
 from ..kg.store import STORE_NODE, VISIBLE, Answer, describe, in_graph
 from ..queries.catalog import stored_queries
+from .code_training import CodeTraining
 from .coding import ClinicalCoding
 from .extraction import Edition, ExtractionResult, extract
 from .history import History
@@ -63,6 +64,7 @@ class BenefitGraph:
         self.terms = Terms(self.workspace)
         self.training = Training(self)
         self.coding = ClinicalCoding(self.workspace)
+        self.code_training = CodeTraining(self.workspace, self.coding)
         self.ontology = Ontology(self.workspace, self.at)
         self.history = History(self.workspace)
         self._store = self.workspace.store

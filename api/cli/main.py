@@ -14,6 +14,7 @@ from . import (
     backup,
     check,
     code,
+    code_training,
     codings,
     demo,
     extract,
@@ -114,6 +115,7 @@ for command in (
     backup.restore,
 ):
     app.command()(command)
+training.train_app.command("codes")(code_training.train_codes)
 app.add_typer(training.train_app, name="train")
 app.add_typer(training.evaluate_app, name="evaluate")
 app.command()(training.tune)

@@ -10,6 +10,8 @@ _FOLDS = 10
 # The stacker and the thresholds gain little from more notes than this.
 _ENOUGH_HELD = 1_500
 
+Patients = Sequence[list[Note]]
+
 
 def shuffled_patients(notes: Sequence[Note], seed: int) -> list[list[Note]]:
     """The notes of each patient. Without patients, copies of a text stay together."""
@@ -19,21 +21,22 @@ def shuffled_patients(notes: Sequence[Note], seed: int) -> list[list[Note]]:
     return Random(seed).sample(list(groups.values()), len(groups))
 
 
-def take(patients: Sequence[list[Note]], count: int) -> tuple[list[Note], Sequence[list[Note]]]:
-    """About `count` notes from the front, and the patients that are left."""
+def take(patients: Patients, count: int, *, leave: int = 0) -> tuple[list[Note], Patients]:
+    """About `count` notes from the front, and the patients that are left: at least `leave`."""
     taken: list[Note] = []
     used = 0
-    while used < len(patients) and len(taken) < count:
+    while used < len(patients) - leave and len(taken) < count:
         taken += patients[used]
         used += 1
     return taken, patients[used:]
 
 
-def folds(patients: Sequence[list[Note]]) -> tuple[list[list[Note]], Sequence[list[Note]]]:
+def folds(patients: Patients) -> tuple[list[list[Note]], Patients]:
     """Tenths from the front until there are enough, and the patients that are left."""
-    size = -(-sum(map(len, patients)) // _FOLDS)
+    size = min(-(-sum(map(len, patients)) // _FOLDS), _ENOUGH_HELD)
+    half = len(patients) // 2
     found: list[list[Note]] = []
     while patients and sum(map(len, found)) < _ENOUGH_HELD:
-        fold, patients = take(patients, min(size, _ENOUGH_HELD))
+        fold, patients = take(patients, size, leave=max(0, len(patients) - half))
         found.append(fold)
     return found, patients

@@ -12,7 +12,7 @@ MANY_NOTES = 5_000
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
+class CodeRecipe:
     backbone: Backbone = "auto"
     # Otherwise the phrases and the stacker learn from the dev notes too.
     hold_out_dev: bool = False

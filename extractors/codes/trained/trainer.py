@@ -14,14 +14,15 @@ from ....kg.errors import InputError
 from ....kg.progress import Progress, no_progress
 from ..code_system import CodeSystem
 from ..coder import Calibration, Scores
+from ..evaluation.metrics import Evaluation
 from ..note import Note
+from ..scored import Scored
 from .ensemble.fitting import fit_ensemble
 from .ensemble.model import Scorer
 from .folder import check_destination, write_model
-from .holdout import folds, shuffled_patients, take
+from .holdout import Patients, folds, shuffled_patients, take
 from .loading import default_adviser, text_digests
-from .measures import Figures, measure
-from .recipe import MANY_NOTES, Recipe
+from .recipe import MANY_NOTES, CodeRecipe
 from .words import is_english
 
 FEWEST_PATIENTS = 10
@@ -29,11 +30,14 @@ FEWEST_PATIENTS = 10
 _ENOUGH_DEV = 50
 _MOST_HELD_FROM_NETWORK = 1_000
 
+Figures = dict[str, float | None]
+
 
 @dataclass(slots=True)
 class Report:
     backbone: str
-    # The notes that any part learned from, and those that phrases were learned from.
+    given: int
+    # Of those given, the notes that any part learned from, and that phrases were learned from.
     notes: int = 0
     phrase_notes: int = 0
     codes: int = 0
@@ -41,7 +45,9 @@ class Report:
     used_default: bool = False
     # The held-out notes behind the thresholds and the figures.
     measured_on: int = 0
-    figures: dict[str, Figures] = field(default_factory=dict)
+    # As `evaluate codes` names them. The baseline gives every note the commonest codes.
+    figures: Figures = field(default_factory=dict)
+    baseline: Figures = field(default_factory=dict)
     # A neural backbone's micro F1 after each epoch.
     epochs: list[float] = field(default_factory=list)
 
@@ -51,13 +57,13 @@ def train_coder(
     dev: Sequence[Note],
     system: CodeSystem,
     out: Path,
-    recipe: Recipe | None = None,
+    recipe: CodeRecipe | None = None,
     *,
     resume: bool = False,
     progress: Progress = no_progress,
 ) -> Report:
     """Codes must be spelt as `system` spells them. `dev` may be empty."""
-    recipe = recipe or Recipe()
+    recipe = recipe or CodeRecipe()
     check_destination(out)
     _check_checkpoint(checkpoint_file(out), resume)
     training = _Training(train, dev, system, recipe, progress)
@@ -67,18 +73,18 @@ def train_coder(
     rows = [row for row, note in enumerate(held) if id(note) in on_dev]
     if dev and not rows:
         held, scores = dev, scorer.score(dev, progress)
-    elif len(rows) >= _ENOUGH_DEV:
+    elif len(rows) >= _ENOUGH_DEV and any(held[row].codes for row in rows):
         held, scores = [held[row] for row in rows], Scores(scores.codes, scores.matrix[rows])
     gold = [note.codes or () for note in held]
     uses = Counter(code for note in training.learned for code in note.codes or ())
     report.notes, report.codes, report.measured_on = len(training.learned), len(uses), len(held)
     report.learned_from_dev = any(id(note) in on_dev for note in training.learned)
-    report.figures = {
-        report.backbone: measure(scores, gold),
-        "commonest codes": measure(_by_frequency(uses, len(held)), gold),
-    }
+    calibration = Calibration.fit(scores, gold)
+    report.figures = _figures(held, scores, system, calibration)
+    guesses = _by_frequency(uses, len(held))
+    report.baseline = _figures(held, guesses, system, Calibration.fit(guesses, gold))
     state = training.state | {"notes": np.sort(text_digests(training.learned))}
-    write_model(out, system.name, report.backbone, Calibration.fit(scores, gold), state)
+    write_model(out, system.name, report.backbone, calibration, state)
     checkpoint_file(out).unlink(missing_ok=True)
     return report
 
@@ -94,17 +100,18 @@ class _Training:
         train: Sequence[Note],
         dev: Sequence[Note],
         system: CodeSystem,
-        recipe: Recipe,
+        recipe: CodeRecipe,
         progress: Progress,
     ) -> None:
         self._system, self._recipe, self._progress = system, recipe, progress
         patients = shuffled_patients(_apart_from(dev, train), recipe.seed)
         _check_enough(patients, dev)
-        self.report = Report(recipe.backbone_for(sum(map(len, patients))))
-        self._stacks = "phrases" in self.report.backbone
+        backbone = recipe.backbone_for(sum(map(len, patients)) + len(dev))
+        self._stacks = "phrases" in backbone
         self._dev = () if recipe.hold_out_dev and self._stacks else dev
         # The dev notes come first, so they are the first to be held out.
         self._patients = shuffled_patients(self._dev, recipe.seed) + patients
+        self.report = Report(backbone, sum(map(len, self._patients)))
         self.state: dict[str, Any] = {}
         self.learned: list[Note] = []
 
@@ -117,9 +124,9 @@ class _Training:
         from .neural.fitting import fit_network
 
         tenth = min(sum(map(len, self._patients)) // 10, _MOST_HELD_FROM_NETWORK)
-        held, left = take(self._patients, max(2, len(self._dev), tenth))
-        if len(left) < 2:
-            raise InputError("Too few patients are left to learn from. Add notes, or pass --dev.")
+        held, left = take(self._patients, max(2, len(self._dev), tenth), leave=FEWEST_PATIENTS // 2)
+        if not any(note.codes for note in held):
+            raise InputError("None of the notes that were held out has a code. Pass --dev.")
         self.learned = list(chain(*left))
         model, self.report.epochs = fit_network(
             kind, self.learned, held, self._recipe, checkpoint, self._progress
@@ -130,7 +137,7 @@ class _Training:
         return model, held, model.score(held, self._progress)
 
     def _fit_phrases(
-        self, held_out: list[list[Note]], patients: Sequence[list[Note]], advisers: list[Scorer]
+        self, held_out: list[list[Note]], patients: Patients, advisers: list[Scorer]
     ) -> tuple[Scorer, Sequence[Note], Scores]:
         held = list(chain(*held_out))
         rest = take(patients, MANY_NOTES - len(held))[0]
@@ -168,7 +175,7 @@ def _apart_from(dev: Sequence[Note], train: Sequence[Note]) -> list[Note]:
     return kept
 
 
-def _check_enough(patients: Sequence[list[Note]], dev: Sequence[Note]) -> None:
+def _check_enough(patients: Patients, dev: Sequence[Note]) -> None:
     if uncoded := [note.id for note in chain(*patients, dev) if note.codes is None]:
         raise InputError(
             f'The note "{uncoded[0]}" has no "codes". Every note to learn from needs them; '
@@ -182,6 +189,12 @@ def _check_enough(patients: Sequence[list[Note]], dev: Sequence[Note]) -> None:
         )
     if dev and not any(note.codes for note in dev):
         raise InputError("No dev note has a code, so no threshold can be found on them.")
+
+
+def _figures(
+    notes: Sequence[Note], scores: Scores, system: CodeSystem, calibration: Calibration
+) -> Figures:
+    return Evaluation(Scored(notes, scores, system, "", calibration)).figures()
 
 
 def _by_frequency(uses: Counter[str], notes: int) -> Scores:

@@ -120,7 +120,7 @@ class Matcher:
     def _describe(
         self, wording: int, quality: float, near_cover: float, parts: list[tuple[float, float, int]]
     ) -> Match:
-        """`parts` has, for each word of the wording, its share, how surely it was found, and where."""
+        """`parts` has each word's share of the wording, how surely it was found, and where."""
         total = float(self._totals[wording])
         found = [part for part in parts if part[1]]
         cover = sum(share * sure for share, sure, _ in found)

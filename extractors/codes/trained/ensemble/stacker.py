@@ -1,7 +1,8 @@
 """Turns a candidate's features into a probability, with a committee of small networks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
@@ -39,13 +40,27 @@ class Stacker:
         """Takes a table for each note. Also scores each note by a member that never saw it."""
         count = min(_MEMBERS, len(features))
         members = []
-        for member in range(count):
-            progress("Fitting the stacker", member, count)
-            seen = [note for note in range(len(features)) if note % count != member]
-            table = np.vstack([features[note] for note in seen])
-            members.append(_fit(table, np.concatenate([truth[n] for n in seen]), seed + member))
+        with _one_thread():
+            for member in range(count):
+                progress("Fitting the stacker", member, count)
+                seen = [note for note in range(len(features)) if note % count != member]
+                table = np.vstack([features[note] for note in seen])
+                members.append(_fit(table, np.concatenate([truth[n] for n in seen]), seed + member))
         unseen = [expit(_log_odds(members[n % count], table)) for n, table in enumerate(features)]
         return cls(members), unseen
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The steps are so small that threads would mostly wait for each other."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _log_odds(layers: Layers, values: np.ndarray) -> np.ndarray:

@@ -12,13 +12,11 @@ from ...note import Span
 from ..folder import State
 
 # Labels are taken in blocks whose attention fits the processor's cache.
-_CELLS_ON_CPU = 500_000
+_CELLS_ON_CPU = 1_000_000
 _CELLS_ON_GPU = 100_000_000
 # With fewer labels, choosing which to learn from costs more than it saves.
 _MANY_LABELS = 400
 _ERROR_ALWAYS_LEARNED = 0.1
-# A group of notes may be padded by this many times its longest: about what a new group costs.
-_SPARE_NOTES = 1.0
 
 
 class LabelAttention(nn.Module):
@@ -90,7 +88,7 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def read(self, notes: Sequence[np.ndarray]) -> list[Tensor]:
-        """For each note, one vector a token."""
+        """For each note of a group, one vector a token."""
 
     @abstractmethod
     def settings(self) -> State:
@@ -112,15 +110,11 @@ class Network(nn.Module, ABC):
         return torch.autocast("cpu", torch.bfloat16, bool(native))
 
     def groups(self, notes: Sequence[np.ndarray], rows: Sequence[int]) -> list[list[int]]:
-        """Parts `rows` into groups to read together, with little padding in each."""
+        """Parts `rows` into groups of like length to read together, the longest note first."""
         groups: list[list[int]] = []
         for row in sorted(rows, key=lambda row: -len(notes[row])):
-            group = groups[-1] if groups else []
-            longest = len(notes[group[0]]) if group else 0
-            padded = longest * (len(group) + 1)
-            used = len(notes[row]) + sum(len(notes[other]) for other in group)
-            if group and padded <= self.tokens_at_once and padded - used <= _SPARE_NOTES * longest:
-                group.append(row)
+            if groups and len(notes[groups[-1][0]]) * (len(groups[-1]) + 1) <= self.tokens_at_once:
+                groups[-1].append(row)
             else:
                 groups.append([row])
         return groups

@@ -14,8 +14,8 @@ from ....encoders import choose_device
 from ...coder import Scores
 from ...note import Note
 from ..labels import label_matrix
-from ..measures import measure
-from ..recipe import Recipe
+from ..measures import best_f1
+from ..recipe import CodeRecipe
 from .checkpoint import Checkpoint
 from .descent import Descent
 from .laat import Laat
@@ -30,7 +30,7 @@ def fit_network(
     kind: str,
     notes: Sequence[Note],
     held: Sequence[Note],
-    recipe: Recipe,
+    recipe: CodeRecipe,
     checkpoint_file: Path,
     progress: Progress,
 ) -> tuple[NeuralModel, list[float]]:
@@ -86,9 +86,8 @@ def _run_epoch(descent: Descent, checkpoint: Checkpoint, seed: int, progress: Pr
 
 
 def _judge_epoch(checkpoint: Checkpoint, scores: Scores, held: Sequence[Note]) -> None:
-    """F1 is taken at its best threshold, as at 0.5 it is 0 for as long as all scores are low."""
     standing, gold = checkpoint.standing, [note.codes or () for note in held]
-    f1 = measure(scores, gold).f1
+    f1 = best_f1(scores, gold)
     truth = label_matrix(gold, scores.codes).toarray()
     loss = float(-np.log(np.abs(1 - truth - scores.matrix) + 1e-9).mean())
     if f1 > max(standing.f1, default=-1):

@@ -20,10 +20,12 @@ DROPOUT = 0.3
 LEARNING_RATE = 1e-3
 _MOST_WORDS = 150_000
 _UNKNOWN = 0
+_STRETCH_TOKENS = 1_024
+_LEAST_STEPS = 24
 
 
 class Laat(Network):
-    tokens_at_once = 32_000
+    tokens_at_once = 24_000
 
     def __init__(self, labels: int, words: Sequence[str], hidden: int) -> None:
         super().__init__()
@@ -58,18 +60,29 @@ class Laat(Network):
         vectors = self.dropout(self.vectors(ids)).split(lengths)
         # On a GPU, autocast would run the LSTMs in float16, whose small gradients vanish.
         with torch.autocast("cuda", enabled=False):
-            ahead = self.forwards(pad_sequence(list(vectors)))[0]
-            behind = self.backwards(pad_sequence([note.flip(0) for note in vectors]))[0]
-        return [
-            torch.cat([left[:length], right[:length].flip(0)], dim=1)
-            for left, right, length in zip(ahead.unbind(1), behind.unbind(1), lengths, strict=True)
-        ]
+            ahead = _sweep(self.forwards, vectors)
+            behind = _sweep(self.backwards, [note.flip(0) for note in vectors])
+        return [torch.cat([a, b.flip(0)], dim=1) for a, b in zip(ahead, behind, strict=True)]
 
     def settings(self) -> State:
         return {"words": list(self._ids), "hidden": self.forwards.hidden_size}
 
     def learning_rates(self) -> list[tuple[list[nn.Parameter], float]]:
         return [(list(self.parameters()), LEARNING_RATE)]
+
+
+def _sweep(lstm: nn.LSTM, notes: Sequence[Tensor]) -> list[Tensor]:
+    """Each note's states. A CPU reads in stretches that fit its cache, without ended notes."""
+    padded = pad_sequence(list(notes))
+    steps = max(_LEAST_STEPS, _STRETCH_TOKENS // len(notes)) if padded.is_cpu else len(padded)
+    pieces: list[list[Tensor]] = [[] for _ in notes]
+    memory = None
+    for number, stretch in enumerate(padded.split(steps)):
+        going = sum(len(note) > number * steps for note in notes)
+        states, memory = lstm(stretch[:, :going], memory and [m[:, :going] for m in memory])
+        for piece, column in zip(pieces, states.unbind(1), strict=False):
+            piece.append(column)
+    return [torch.cat(piece)[: len(note)] for piece, note in zip(pieces, notes, strict=True)]
 
 
 def _tokens(text: str) -> list[tuple[str, Span]]:
