@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from importlib.metadata import version
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +49,9 @@ class Index:
             (shares.astype(np.float32), (used, owners)), shape=(len(self._number), len(names))
         )
         self.conditions = condition_stems(names) | set(filter(looks_like_condition, self._number))
-        self._spellings = sorted(self.conditions)
+        self._by_initial = {
+            k: list(run) for k, run in groupby(sorted(self.conditions), itemgetter(0))
+        }
         self.also_counts_as = lru_cache(maxsize=100_000)(self._also_counts_as)
 
     def rarity(self, stem: str) -> float:
@@ -71,9 +75,11 @@ class Index:
         """The condition that an unknown word misspells, or is a kind of: xanthoastrocytoma."""
         if not _SHORTEST_GUESSED <= len(stem) <= 40 or stem.startswith(_REVERSING_PREFIXES):
             return None
-        near = extractOne(stem, self._spellings, scorer=OSA.distance, score_cutoff=1)
-        if near and near[0][0] == stem[0]:
-            return near[0]
+        known = self._by_initial.get(stem[0], [])
+        # A misspelt ending may have been taken for a plural.
+        for spelling in (stem, f"{stem}s"):
+            if near := extractOne(spelling, known, scorer=OSA.distance, score_cutoff=1):
+                return near[0]
         endings = (stem[cut:] for cut in range(3, len(stem) - _SHORTEST_GUESSED + 2))
         return next((ending for ending in endings if ending in self.conditions), None)
 

@@ -24,7 +24,7 @@ _BORROWED = 0.85
 # Titles such as "Upper lip" and "Activity, walking" are in many notes that do not mean them.
 _NO_CONDITION = {1: 0.5, 2: 0.6, 3: 0.85}  # By the number of words.
 _GENERIC = 0.45
-_KIND_WEIGHTS = {"cause": 0.35, "status": 0.7}
+_KIND_WEIGHTS = {"cause": 0.35, "status": 0.62}
 _MOST_CODES_PER_NAME = 3
 
 _OF_THE_PAST = re.compile(r"(?:(family) |personal )?history of (.+)", re.IGNORECASE)
@@ -58,7 +58,10 @@ def gather_names(system: CodeSystem, detail: Detail) -> list[Name]:
     def doubted(name: Name) -> Name:
         if is_generic(name):
             return name._replace(weight=name.weight * _GENERIC)
-        if any(stem in conditions or looks_like_condition(stem) for stem in name.stems):
+        # Only eponyms and abbreviations have kept their capital.
+        if name.text[:1].isupper() or any(
+            stem in conditions or looks_like_condition(stem) for stem in name.stems
+        ):
             return name
         return name._replace(weight=name.weight * _NO_CONDITION[min(len(name.stems), 3)])
 

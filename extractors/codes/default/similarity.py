@@ -10,7 +10,7 @@ from .matching import Mention
 from .words import PUNCTUATION, word_class
 
 # The encoder is by far the slowest step, so it sees only a note's most promising phrases.
-_PHRASES_PER_NOTE = 6
+_PHRASES_PER_NOTE = 4
 _NAMES_PER_PHRASE = 3
 _WORTH_ASKING = 0.04
 _WORDS_AROUND = 2

@@ -10,9 +10,11 @@ _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 # Clauses that say what is not known, which is true of a note that says nothing.
 _UNSTATED = re.compile(
     r"""\b(?:with\ or\ )?without\b.*?(?=,\ with\ |$)
-    | \b(?:not\ (?:elsewhere|otherwise|stated|specified|intractable|having)|except|other\ than)\b[^,]*
+    | \bnot\ (?:elsewhere|otherwise|stated|specified|intractable|having)\b[^,]*
+    | \b(?:except|other\ than)\b[^,]*
     | \bunspecified\ (?:as\ to|whether)\b[^,]*
-    | ,[^,]*\b(?:unspecified(?!\ (?:site\ of|with))|uncomplicated|not\ applicable)\b(?!\ with)[^,]*(?=,|$)
+    | ,[^,]*\b(?:unspecified(?!\ (?:site\ of|with))|uncomplicated|not\ applicable)\b
+      (?!\ with)[^,]*(?=,|$)
     | \bor\ unspecified\b | \bunspecified\ or\b | \bother\ (?:and|or)\ unspecified\b
     | \bclosed\b(?=.*\b(?:fracture|dislocation)) | ,\ closed$""",
     re.VERBOSE,
@@ -20,6 +22,9 @@ _UNSTATED = re.compile(
 _OTHER = re.compile(r"\bother\b|\bnec\b")
 _SITES = re.compile(r"(.+? (?:of|in|to) )((?:[^,]+, )*[^,]+?),? (?:and|or) ([^,]+)")
 _PAIR = re.compile(r"([\w'-]+) (and|or) ([\w'-]+)")
+# Shorter ones are too often ordinary words or surnames: Still, Pick, Bell.
+_EPONYM = re.compile(r"^([\w-]{7,})'s? (?:disease|syndrome)$|\[([A-Z][a-z]{6,})\]$")
+_EPONYM_ALONE = 0.9
 # A note may say just one side of "or", and the classification's "and" means "and/or".
 _ONE_SIDE = {"or": 0.95, "and": 0.75}
 # "Other" stands for some detail, which the name does not give.
@@ -48,6 +53,8 @@ def wordings(title: str) -> Iterator[tuple[str, float]]:
     text, others = _OTHER.subn(" ", stated_part(title))
     text, weight = " ".join(text.split()), _OTHER_WEIGHT if others else 1.0
     yield text, weight
+    if eponym := _EPONYM.search(title):
+        yield eponym[1] or eponym[2], weight * _EPONYM_ALONE
     if (sites := _SITES.fullmatch(text)) and not _PAIR.search(sites[1]):
         for site in [*sites[2].split(", "), sites[3]]:
             yield sites[1] + site, weight * _ONE_SIDE["and"]

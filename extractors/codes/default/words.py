@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 _SPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"ae(?=.)|oe(?=[^s])", "e"),
+        (r"ae(?=.)|^oe|oe(?=[^s])", "e"),
         (r"(?<=..)ies$", "y"),
         (r"(?<=ss|sh|ch)es$", ""),
         (r"(?<=...)oses$", "osis"),
