@@ -75,7 +75,7 @@ _EXCUSES = pattern(
 _GRANTED_WHEN = pattern(r"\b(?:will|shall) be (?:approved|granted) (?:only\s)?(?:when|after|if)")
 _NO_COUNT = pattern(
     rf"""once (?:the|you|they|it|an? (?!(?:\w+\s)?(?:day|week|month|year|life)))
-    |{NUMBER}\)? (?:to\s{NUMBER}\s|or more\s)?(?:months|years|teeth|surfaces|different|separate|views)\b"""
+    |{NUMBER} to {NUMBER}|{NUMBER}\)? (?:to\s{NUMBER}\s|or more\s)?(?:months|years|teeth|surfaces|different|separate|views)\b"""
 )
 _PURPOSE = pattern(r"\s(?:for|due to|to treat)\s")
 _CODE = pattern(SERVICE_CODE)
@@ -83,6 +83,7 @@ _DESCRIBES_A_CODE = pattern(rf"{SERVICE_CODE}\s?\((?-i:[A-Z])(?:[^()]|\([^()]*\)
 _PROCEDURAL = pattern(r"\b(?:instruction|codebook|modifier|encounter|site|performed|reportable)")
 _THE_PAYER = pattern(r"\b(?:NCCI|Medicare|Medicaid|State Plan)\b(?!.*waiver)")
 _SURE = 0.9
+_NAMES_A_PROGRAM = pattern(r"waiver|program|members|participants|\bfor\b")
 _AROUND = 25
 _LOOSE_START = pattern(r"(?:[\s,.;:)]|(?:and|or|the|an?|if|of|for|to|with)\s)*")
 _LOOSE_END = pattern(
@@ -196,6 +197,14 @@ def _fitted(
             and lead_in
             and OPENS_CRITERIA.search(lead_in.text)
             and mention.label == "service"
+        ):
+            return None
+        if (
+            kind != "service"
+            and segment.kind == "heading"
+            and not segment.own
+            and not _is_linked(mention, text, linker)
+            and not _NAMES_A_PROGRAM.search(text, mention.start, mention.end + 10)
         ):
             return None
         if kind == "program" and _THE_PAYER.search(text, mention.start, mention.end):

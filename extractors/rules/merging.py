@@ -15,7 +15,7 @@ _SURE = 0.8
 _VERY_SURE = 0.95
 _ALIKE = 0.75
 _LONGEST_SENTENCE = 40
-_MOST_UNEXPLAINED = 3
+_MOST_UNEXPLAINED = 2
 _ARGUES = pattern(r"(?:although|however|for example, if|use of|modifier)\b")
 _WORTH_OF_A_FACT = 0.3
 

@@ -15,7 +15,7 @@ class ExtractionOptions:
     classifier: bool = True
     # +Uv: a phrase that no term matches stays in its rule, unlinked. Off, the rule is withheld.
     unknown_values: bool = True
-    # Whether embeddings rank the suggestions for unlinked phrases. They need the model's encoder.
+    # Whether embeddings link reworded names and rank suggestions. They need the model's encoder.
     embeddings: bool = True
     # Whether statements on the same services and scope in one passage become one rule.
     consolidate: bool = True
@@ -24,6 +24,8 @@ class ExtractionOptions:
     inexpressible_threshold: float = 0.9
     # The least score of a mention that the model found.
     mention_threshold: float = 0.5
+    # The least similarity of embeddings at which a phrase that rewords a term is linked to it.
+    link_threshold: float = 0.9
     # A rule with less confidence is kept as possibly missed.
     min_confidence: float = 0.0
 

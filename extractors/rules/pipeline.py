@@ -16,9 +16,10 @@ from .confidence import confidence, features
 from .definitions import defined_terms, plan_year_start
 from .linking.in_context import dental_documents
 from .linking.linker import Linker
-from .linking.suggestions import Embed, suggest
+from .linking.suggestions import Embed, Key, Suggestion, suggest
 from .options import ExtractionOptions
 from .reading import PassageReader, Reading
+from .rewordings import link_rewordings, unlinked_phrases
 from .screening import may_hold_a_rule
 
 if TYPE_CHECKING:
@@ -65,6 +66,8 @@ class RuleExtractor:
         self._terminology, self._model = terminology, model
         self._linker = Linker(terminology)
         self._readers: dict[tuple[Passage, bool], PassageReader] = {}
+        # Without embeddings, and with them.
+        self._suggestions: list[dict[Key, list[Suggestion]]] = [{}, {}]
 
     def predict(self, passages: Sequence[Passage], progress: Progress = no_progress) -> Predictions:
         """The model's predictions by passage id, for the passages that may hold a rule."""
@@ -107,17 +110,21 @@ class RuleExtractor:
                 missed.setdefault(
                     rule.passage.id, "A rule was read from it, but with little confidence."
                 )
-        phrases = {
-            (term_kind(condition) or "", phrase): None
+        phrases = [
+            (term_kind(condition) or "", phrase)
             for rule in rules
             for condition, unlinked in rule.unlinked.items()
             for phrase in unlinked
+        ]
+        suggestions = {
+            key: [(one.term_id, one.similarity) for one in ranking]
+            for key, ranking in self._suggest(phrases, options).items()
         }
         return Extraction(
             rules=rules,
             possibly_missed=missed,
             defined_terms=defined_terms(passages, self._terminology),
-            suggestions=suggest(phrases, self._linker, self._embed if options.embeddings else None),
+            suggestions=suggestions,
             plan_year_start=plan_year_start(passages),
         )
 
@@ -138,8 +145,29 @@ class RuleExtractor:
                 reader = self._reader(passage, passage.document in dental)
                 readings.append(reader.read(predictions.get(passage.id), options, trusted=trusted))
             progress("Assembling rules", done, len(passages))
+        self._settle_phrases(readings, options)
         withhold_partial_coverage(readings, self._terminology)
         return readings
+
+    def _settle_phrases(self, readings: list[Reading], options: ExtractionOptions) -> None:
+        """Links the phrases that reword a term. Without unknown values, the others cost their rule."""
+        drafts = [draft for reading in readings for draft in reading.drafts if not draft.problem]
+        if options.embeddings and self._embed:
+            keys = [key for draft in drafts for key in unlinked_phrases(draft)]
+            link_rewordings(
+                drafts, self._suggest(keys, options), self._linker, options.link_threshold
+            )
+        for draft in drafts if not options.unknown_values else ():
+            for _, phrase in unlinked_phrases(draft):
+                draft.withhold(f'No term matches "{phrase}".')
+
+    def _suggest(self, keys: list[Key], options: ExtractionOptions) -> dict[Key, list[Suggestion]]:
+        embed = self._embed if options.embeddings else None
+        known = self._suggestions[embed is not None]
+        known |= suggest(
+            [key for key in dict.fromkeys(keys) if key not in known], self._linker, embed
+        )
+        return {key: known[key] for key in keys}
 
     def _candidates(self, readings: list[Reading], options: ExtractionOptions) -> list[Candidate]:
         settings = self._model.settings if self._model else {}

@@ -66,9 +66,6 @@ class PassageReader:
         )
         for draft in assembly.drafts:
             settle_year(draft)
-            unlinked = [fact.value for fact in draft.facts if not fact.linked]
-            if unlinked and not options.unknown_values:
-                draft.withhold(f'No term matches "{unlinked[0]}".')
         return assembly
 
     def read(

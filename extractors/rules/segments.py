@@ -47,6 +47,7 @@ _SPELLS_A_LIMIT = pattern(
     r"\b(?:once|twice|limit\w* (?:to|of)|not covered|(?:per|every) (?:\w+\s)?(?:year|month|life))"
 )
 _CHAPTER_OF_CODES = pattern(r"\b\d0000\s?[-–]\s?\d\d999\b")
+_DATE_OF_ADOPTION = re.compile(r"(?:\s?\(\d{1,2}-\d{1,2}-\d{2,4}\)\w?)+\s*$")
 _LONGEST_TITLE = 16
 _ONLY_REFERENCES = re.compile(r"(?:\([\d\s,-]+\)\w?|\W|\b(?:and|or)\b)*")
 
@@ -172,7 +173,9 @@ def _sentences(text: str, start: int, end: int) -> list[tuple[int, int, str]]:
             cuts.append(match.end())
     found = []
     for first, last in pairwise([*cuts, end]):
-        found += _without_labels(text, first, first + len(text[first:last].rstrip()))
+        found += _without_labels(
+            text, first, first + len(_DATE_OF_ADOPTION.sub("", text[first:last]).rstrip())
+        )
     return [piece for piece in found if not _ONLY_REFERENCES.fullmatch(text, piece[0], piece[1])]
 
 

@@ -10,7 +10,7 @@ from .alternatives import split_alternatives
 from .amendments import amend
 from .consolidation import consolidate
 from .draft import Draft
-from .facts import CAPS, complete_names, join_lists, read_facts
+from .facts import ANCHORS, CAPS, complete_names, having, join_lists, read_facts
 from .inheritance import Inheritance
 from .qualifiers import check_qualifiers, link_causes
 from .vocabulary import LIMITING
@@ -48,6 +48,8 @@ def assemble(
             continue
         if draft.clause.segment.kind == "lead_in" and not (has_service and draft.is_anchored):
             continue  # Its items complete it.
+        if _is_only_a_title(draft):
+            continue
         if not has_service and not draft.get(*CAPS) and not draft.clause.segment.lead_in:
             continue
         if not has_service:
@@ -61,3 +63,15 @@ def assemble(
     if merge:
         assembly.drafts = consolidate(assembly.drafts, text)
     return assembly
+
+
+def _is_only_a_title(draft: Draft) -> bool:
+    """ "Prior authorization requirements" announces rules, and states none."""
+    segment = draft.clause.segment
+    is_title = segment.kind == "heading" or (segment.text.isupper() and segment.cell is None)
+    return (
+        is_title
+        and not segment.has_verb
+        and not draft.get(*CAPS)
+        and bool(having(draft.clause.facts, *ANCHORS))
+    )

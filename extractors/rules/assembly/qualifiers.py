@@ -52,7 +52,7 @@ _PREDICATE = pattern(r"\s(?:is|are|will|shall|may|must|can\w*|should|requires?)\
 _LOOSE_END = pattern(r"(?:[\s,.;:]|\b(?:and|or|is|are|will|shall|be)\b)+$")
 _CUT_SHORT = pattern(rf"(?:{MARKER.pattern}|\bthe|\ban?)$")
 _TAKES_BACK = pattern(
-    r"""^\W*(?:however,|but|except|exceptions?|unless)\b|\bexceptions? (?:may|can|will|is|are)\b
+    r"""^\W*(?:however(?! many| long)|but|except|exceptions?|unless)\b|\bexceptions? (?:may|can|will|is|are)\b
     |\b(?:limits?|limitations?|exclusion|restriction|requirement|maximum|rule|this|these)
         \s(?:\w+ )?(?:do(?:es)? not apply|(?:may|can|will) be (?:waived|exceeded)|(?:is|are) waived)
     |\b(?:is|are) exempt\b"""
@@ -151,7 +151,7 @@ def _is_circumstance_of_coverage(draft: Draft, start: int, end: int, text: str) 
 def _phrase(start: int, end: int, text: str) -> str | None:
     """The words up to the verb of their sentence, if they make a whole noun phrase."""
     words = text[start:end]
-    verb = None if re.search(r"\b(?:that|which|who)\b", words) else _PREDICATE.search(words)
+    verb = None if re.search(r"\b(?:that|which|who|whose)\b", words) else _PREDICATE.search(words)
     phrase = _LOOSE_END.sub("", words[: verb.start()] if verb else words)
     is_whole = not (OPENS_CLAUSE.search(phrase) or ", which" in phrase or _CUT_SHORT.search(phrase))
     return phrase if is_whole and 0 < len(phrase.split()) <= _LONGEST_PHRASE else None

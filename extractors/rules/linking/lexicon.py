@@ -14,11 +14,22 @@ from ....kg.terminology import Terminology
 from ....ontology.term import is_billable_code
 from ..values.ages import PERSON
 from ..wording import plain, without_parentheses
-from .words import ACTIONS, DENTAL_WORDS, EMPTY_WORDS, SERVICE_NOUN, head, short_name, stems
+from .words import (
+    ACTIONS,
+    DENTAL_WORDS,
+    EMPTY_WORDS,
+    SERVICE_NOUN,
+    head,
+    is_plural,
+    short_name,
+    stems,
+)
 
 _DENTAL_CODE = re.compile(r"D\d{4}")
 _TOKEN = re.compile(r"[\w-]+|[.\n|•]")
 _ENDS_A_NAME = (".", "\n", "|", "•", "is", "are")
+_ACRONYM = re.compile(r"[A-Z]{2,5}")
+_ACRONYM_ALONE = re.compile(r"([A-Z]{2,5})s?(?: (?:services?|visits?|program|procedures?|tests?))?")
 _SHORTEST_MISSPELLING = 6
 # A name that fits more terms than this says too little to be linked to them.
 _MOST_NARROWER_TERMS = 16
@@ -56,9 +67,13 @@ class Lexicon:
         self._found: dict[tuple[str, bool], tuple[str, ...]] = {}
         self._neighbours: dict[str, list[str]] = {}
         self._openings: set[tuple[str, ...]] = set()
+        self._acronyms: dict[str, set[str]] = defaultdict(set)
         for term in terminology.of_kind(kind):
             texts = [plain(text) for text in (term.label, *term.synonyms)]
             for text in dict.fromkeys([*texts, *map(without_parentheses, texts)]):
+                if _ACRONYM.fullmatch(text.strip()):
+                    self._acronyms[text.strip()].add(term.id)
+                    continue
                 self._add(_Name(term.id, text, frozenset(stems(text))))
 
     def _add(self, name: _Name) -> None:
@@ -73,6 +88,9 @@ class Lexicon:
 
     def find(self, name: str, *, exact: bool = False) -> tuple[str, ...]:
         """The terms of that name or, unless `exact`, the narrower ones that it sums up."""
+        if acronym := _ACRONYM_ALONE.fullmatch(name.strip()):
+            if acronym[1] in self._acronyms:
+                return self._outermost(self._acronyms[acronym[1]])
         key = (name.lower(), exact)
         if key not in self._found:
             self._found[key] = self._find(*key)
@@ -171,7 +189,12 @@ class Lexicon:
                 found = found if is_clear else []
             elif fewest and len(core) == 1:
                 # One word sums up groups ("complete dentures", "partial dentures") or nothing.
-                found = [o for o in found if self._terminology.children(self._kind, o.term_id)]
+                found = [
+                    o
+                    for o in found
+                    if self._terminology.children(self._kind, o.term_id)
+                    and is_plural(o.text.split()[-1])
+                ]
                 found = found if fewest == 1 < len({other.term_id for other in found}) else []
         return found if len({other.term_id for other in found}) <= _MOST_NARROWER_TERMS else []
 
@@ -195,7 +218,7 @@ class Lexicon:
             case "body_part":
                 return len(core) > 1 and head(other.text) == noun
             case "risk_category" | "program":
-                return is_label or len(core) > 1
+                return len(core) > 1 or (is_label and name.strip() == "waiver")
         # Fewer places or diagnoses than the text names could make "covered only for" accuse more.
         return is_label and other.words - core <= _WHERE
 

@@ -1,40 +1,67 @@
-"""Ranks the terms that an unlinked phrase may mean."""
+"""Ranks the terms that an unlinked phrase may mean, and links it if it only rewords one."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from .lexicon import Lexicon
 from .linker import Linker
+from .words import EMPTY_WORDS, stems
 
 Embed = Callable[[Sequence[str]], np.ndarray]
-Ranking = list[tuple[str, float]]
+# A kind of term and a phrase.
+Key = tuple[str, str]
 
 _CANDIDATES = 12
 _SHOWN = 5
 _LEAST_SIMILARITY = 0.3
+_SAME_ROOT = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    term_id: str
+    # The label or synonym that is nearest to the phrase.
+    name: str
+    similarity: float
 
 
 def suggest(
-    phrases: Iterable[tuple[str, str]], linker: Linker, embed: Embed | None
-) -> dict[tuple[str, str], Ranking]:
-    """For each kind and phrase. Only the terms that a search by words finds are embedded."""
-    found = {key: linker.lexicon(key[0]).search(key[1], _CANDIDATES) for key in phrases}
-    texts = sorted(
-        {
-            text
-            for (_, phrase), near in found.items()
-            for _, name, _ in near
-            for text in (phrase, name)
-        }
-    )
+    keys: Iterable[Key], linker: Linker, embed: Embed | None
+) -> dict[Key, list[Suggestion]]:
+    """Best first. Only the terms that a search by words finds are embedded."""
+    found = {key: linker.lexicon(key[0]).search(key[1], _CANDIDATES) for key in keys}
+    names = {name for near in found.values() for _, name, _ in near}
+    texts = sorted(names | {phrase for (_, phrase), near in found.items() if near})
     vectors = dict(zip(texts, embed(texts), strict=True)) if embed and texts else {}
 
-    def similarity(phrase: str, name: str, overlap: float) -> float:
-        return round(float(vectors[phrase] @ vectors[name]) if vectors else overlap, 3)
+    def ranked(phrase: str, near: list[tuple[str, str, float]]) -> list[Suggestion]:
+        scored = [
+            Suggestion(
+                term_id,
+                name,
+                round(float(vectors[phrase] @ vectors[name]) if vectors else overlap, 3),
+            )
+            for term_id, name, overlap in near
+        ]
+        scored.sort(key=lambda suggestion: -suggestion.similarity)
+        return [one for one in scored[:_SHOWN] if one.similarity >= _LEAST_SIMILARITY]
 
-    ranked = {}
-    for key, near in found.items():
-        scored = [(term_id, similarity(key[1], name, overlap)) for term_id, name, overlap in near]
-        best = sorted(scored, key=lambda entry: -entry[1])[:_SHOWN]
-        ranked[key] = [entry for entry in best if entry[1] >= _LEAST_SIMILARITY]
-    return ranked
+    return {key: ranked(key[1], near) for key, near in found.items()}
+
+
+def rewords(phrase: str, name: str, lexicon: Lexicon) -> bool:
+    """Whether each word of a phrase has its counterpart in a name.
+
+    Embeddings put "lower" close to "upper", and "gold crowns" close to "crowns". So a word may differ
+    only if it has the root of the word in its place, or if no term uses it to mean something else.
+    """
+    said, named = (set(stems(text)) - EMPTY_WORDS for text in (phrase, name))
+    extra, missing = said - named, named - said
+    roots = {word[:_SAME_ROOT] for word in missing}
+    return len(extra) == len(missing) <= 1 and all(
+        word[:_SAME_ROOT] in roots
+        or not (lexicon.knows_all(word) or word.startswith(("non", "un")))
+        for word in extra
+    )

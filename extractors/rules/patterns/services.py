@@ -204,6 +204,13 @@ class ServiceFinder:
             subject = (
                 subject if self._is_service(subject) or sheet.segment.kind == "heading" else None
             )
+        if (
+            subject
+            and start
+            and not has_verb(sheet.text[start:end])
+            and not self._is_service(subject)
+        ):
+            subject = None
         if subject and not sheet.segment.own and sheet.segment.kind == "heading":
             subject = subject if self._is_service(subject) else None
         if subject and (

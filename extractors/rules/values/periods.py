@@ -63,6 +63,8 @@ def read_period(text: str) -> tuple[int, str] | None:
     if not named:
         squeezed = text.replace("-", "")
         return next((period for word, period in _ADVERBS.items() if word in squeezed), None)
+    if named[0].endswith("s") and read_number(text) is None:
+        return None
     amount = 2 if "other" in text else read_number(text[: named.start()].replace("first", "")) or 1
     unit = {"mo": "month", "yr": "year"}.get(named[1], named[1])
     if isinstance(amount, Decimal):

@@ -15,7 +15,6 @@ from rule_reading import extract, rules_of
         ("Cleanings are limited to two per year per family.", "per family"),
         ("Prior authorization may be required for dental implants.", "may be required"),
         ("Certain crowns require prior authorization.", "Certain"),
-        ("Bitewings are payable once a year for members not at high risk.", "not at high risk"),
         ("Veneers are not covered. However, the director may approve them.", "exception"),
         ("Pulp capping is not separately payable.", "does not name the service"),
         ("A reline is not payable after a complete denture.", "for how long"),
@@ -40,6 +39,10 @@ def test_what_cannot_be_expressed_is_withheld_with_its_reason(text, reason):
         (
             "Crowns placed for appearance are not covered.",
             "non_coverage; service=~Crowns placed for appearance",
+        ),
+        (
+            "Bitewings are payable once a year for members not at high risk.",
+            "max_units=1; period=1 year; risk_category=~not at high risk; service=bitewings",
         ),
         (
             "Fillings due to acid erosion are not covered.",
@@ -79,3 +82,16 @@ def test_contradictory_ages_are_left_for_the_gate():
     assert rules_of("Sealants are covered only for ages 21 to 18.") == [
         "max_age=18; min_age=21; service=D1351"
     ]
+
+
+def test_alternative_groups_of_members_give_a_rule_each():
+    text = "Fluoride is covered only for members under 19 or for members with xerostomia."
+    assert rules_of(text) == [
+        "max_age=18; service=fluoride",
+        "diagnosis=xerostomia; service=fluoride",
+    ]
+
+
+def test_restrictions_in_two_sentences_must_both_hold():
+    text = "Sealants are payable only on molars. Sealants are limited to members under 16."
+    assert rules_of(text) == ["body_part=molars; max_age=15; service=D1351"]

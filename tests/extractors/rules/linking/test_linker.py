@@ -1,7 +1,7 @@
 import pytest
 from benefitgraph.extractors.rules.linking.in_context import ContextLinker
 from benefitgraph.extractors.rules.linking.linker import Linker
-from benefitgraph.extractors.rules.linking.suggestions import suggest
+from benefitgraph.extractors.rules.linking.suggestions import rewords, suggest
 from benefitgraph.kg.terminology import Terminology
 from benefitgraph.ontology.term import Term
 from rule_reading import terminology
@@ -94,5 +94,17 @@ def test_the_passage_completes_a_name_and_tells_its_field():
 def test_an_unlinked_phrase_has_ranked_suggestions():
     key = ("service", "spare partial denture")
     ranking = suggest([key], IMPORTED, None)[key]
-    assert {term for term, _ in ranking[:2]} == {"X210", "X211"}
-    assert ranking == sorted(ranking, key=lambda entry: -entry[1])
+    assert {one.term_id for one in ranking[:2]} == {"X210", "X211"}
+    assert ranking == sorted(ranking, key=lambda one: -one.similarity)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "name", "is_same"),
+    [
+        ("salivary analysis", "saliva analysis", True),
+        ("lower denture", "upper denture", False),
+        ("gold crowns", "crowns", False),
+    ],
+)
+def test_embeddings_may_link_only_a_rewording(phrase, name, is_same):
+    assert rewords(phrase, name, BUILT_IN.lexicon("service")) is is_same
