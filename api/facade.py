@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from copy import copy as shallow_copy
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,6 +57,9 @@ class BenefitGraph:
         """The same store and gate, with another name for the history."""
         other = BenefitGraph.__new__(BenefitGraph)
         other._attach(self.workspace.acting_as(author))
+        # A shallow copy shares the loaded coders and code systems, which take seconds to make.
+        other.coding = shallow_copy(self.coding)
+        other.coding._workspace = other.workspace
         return other
 
     def _attach(self, workspace: Workspace) -> None:
