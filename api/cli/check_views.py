@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from ...reasoning.claims.lines import ReadingNotes
+from ...reasoning.claims.readers.formats import fhir, x12
 from ...reasoning.claims.results import CheckResult, Comparison, Summary
 from .terminal import counted, say, show, show_table
 
@@ -74,6 +75,7 @@ def _reading(notes: ReadingNotes) -> Iterator[str]:
     renamed = {
         f'"{header}" as {column}': None
         for columns in notes.columns.values()
+        if columns not in (x12.COLUMNS, fhir.COLUMNS)  # the standards fix these
         for column, header in columns.items()
         if header.casefold() != column
     }

@@ -11,12 +11,12 @@ from .results import MONEY
 
 _CENT = pl.Series([Decimal("0.01")])
 # Up to here, Python is quicker than starting a Polars query.
-_FEW_ROWS = 500
+FEW_ROWS = 500
 
 
 def distinct(column: pl.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's position among the sorted values, from 1, and those values. Null is 0."""
-    if len(column) <= _FEW_ROWS:
+    if len(column) <= FEW_ROWS:
         cells = column.to_list()
         values = sorted(set(cells) - {None})
         positions = {value: position for position, value in enumerate([None, *values])}
@@ -32,7 +32,8 @@ def distinct(column: pl.Series) -> tuple[np.ndarray, list[str]]:
 
 
 def numbers(column: pl.Series, unknown: int) -> np.ndarray:
-    column = column.to_physical()
+    """A date is its day number."""
+    column = column if column.dtype.is_integer() else column.cast(pl.Int32)
     return (column.fill_null(unknown) if column.null_count() else column).to_numpy()
 
 
@@ -49,7 +50,7 @@ def _renumber(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def combinations(*columns: np.ndarray) -> tuple[np.ndarray, list[tuple[int, ...]]]:
     """Each row's position among the distinct rows of some integer columns, and those rows."""
-    if len(columns[0]) <= _FEW_ROWS:
+    if len(columns[0]) <= FEW_ROWS:
         found: dict[tuple[int, ...], int] = {}
         rows = zip(*(column.tolist() for column in columns), strict=True)
         return np.array([found.setdefault(row, len(found)) for row in rows], np.int64), list(found)
@@ -70,14 +71,23 @@ def combinations(*columns: np.ndarray) -> tuple[np.ndarray, list[tuple[int, ...]
 
 def spell(words: Callable[..., Any], *columns: np.ndarray) -> pl.Series:
     """The text that `words` gives for each row."""
+    if len(columns[0]) <= FEW_ROWS:
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        return pl.Series([words(*row) for row in rows], dtype=pl.String)
     positions, rows = combinations(*columns)
     return pl.Series([words(*row) for row in rows], dtype=pl.String)[positions]
 
 
 def where(known: np.ndarray, values: np.ndarray) -> pl.Series:
     """Null elsewhere."""
-    return pl.Series(values).set(pl.Series(~known), None)
+    if len(values) <= FEW_ROWS:
+        cells = [v if k else None for k, v in zip(known, values.tolist(), strict=True)]
+        return pl.Series(cells, dtype=pl.Float64 if values.dtype == float else pl.Int64)
+    return pl.Series(values.copy()).scatter(np.flatnonzero(~known), None)
 
 
 def dollars(cents: pl.Series) -> pl.Series:
+    if len(cents) <= FEW_ROWS:
+        amounts = [None if each is None else Decimal(each).scaleb(-2) for each in cents.to_list()]
+        return pl.Series(cents.name, amounts, MONEY)
     return (cents.cast(pl.Decimal(18, 0)) * _CENT).cast(MONEY).alias(cents.name)

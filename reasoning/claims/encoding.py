@@ -100,12 +100,14 @@ class Encoding:
         rows, lines = self._rows, self.lines
         lines["code"] = self.code_ids
         lines["day"] = numbers(rows["service_date"], 0)
+        lines["last_day"] = lines["day"]
+        if "service_end" in rows:
+            lines["last_day"] = np.maximum(lines["day"], numbers(rows["service_end"], layout.DAWN))
         lines["born"] = numbers(rows["birth_date"], NEVER) if "birth_date" in rows else NEVER
         units = rows["units"].to_numpy() if "units" in rows else 1.0
         lines["units"] = np.clip(np.rint(units * UNIT), 0, BOUNDLESS - 1)
         for field, name in (("paid", "amount_cents"), ("billed", "billed_cents")):
-            cents = rows[name].clip(0, BOUNDLESS - 1) if name in rows else None
-            lines[field] = NONE if cents is None else numbers(cents, NONE)
+            lines[field] = _cents(rows[name]) if name in rows else NONE
         lines["authorized"] = PRIOR_AUTHORIZATION
         if "prior_auth" in rows:
             truths = np.array([NO, YES, PRIOR_AUTHORIZATION])
@@ -168,7 +170,11 @@ class Encoding:
         self._cells[CELLS.index(name)] = np.where(ids > 0, first + ids - 1, 0)
 
     def _add_cells(
-        self, texts: Iterable[str], sizes: np.ndarray, token_ids: np.ndarray, tokens: list[Token]
+        self,
+        texts: Iterable[str],
+        sizes: np.ndarray,
+        token_ids: np.ndarray,
+        tokens: Iterable[Token],
     ) -> int:
         first = len(self.cell_texts)
         self.cell_texts.extend(texts)
@@ -191,6 +197,11 @@ class Encoding:
         entries = _starts((np.array([code.entries for code in each]))[self.code_ids])
         self._most_entries = int(np.diff(entries[self._ordered.member_starts]).max(initial=0)) + 1
         self.work = len(self.lines) + int(np.diff(steps + watches)[self.code_ids].sum())
+
+
+def _cents(column: pl.Series) -> np.ndarray:
+    cents = np.clip(numbers(column, 0), 0, BOUNDLESS - 1)
+    return np.where(column.is_null().to_numpy(), NONE, cents) if column.null_count() else cents
 
 
 def _starts(sizes: np.ndarray) -> np.ndarray:

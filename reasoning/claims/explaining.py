@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from . import wording
-from .columns import combinations, dollars, spell, where
+from .columns import FEW_ROWS, combinations, dollars, spell, where
 from .kernel.layout import MONEY_CAP, NEVER, NONE, UNIT, UNIT_CAP, Scan
 from .plan.compiling import Plan
 from .results import FINDING_SCHEMA
@@ -25,7 +25,7 @@ def explain(plan: Plan, rows: pl.DataFrame, scan: Scan, cell_texts: list[str]) -
     found = {name: np.ascontiguousarray(findings[name]) for name in findings.dtype.names or ()}
     kind, cited, left, excess = found["kind"], found["cited"], found["left"], found["excess"]
     shown = [name for name in FINDING_SCHEMA if name in rows]
-    lines = rows.select(shown)[found["line"]]
+    lines = rows[shown][found["line"]]
     cases = _cases(plan, cell_texts, found)
     others, last_cited = _other_lines(rows, found, scan.citations)
 
@@ -49,7 +49,7 @@ def explain(plan: Plan, rows: pl.DataFrame, scan: Scan, cell_texts: list[str]) -
         cases["closing"],
     ]
     columns = {
-        "provider_id": pl.repeat(None, len(findings), dtype=pl.String, eager=True),
+        "provider_id": pl.Series([None] * len(findings), dtype=pl.String),
         **lines.to_dict(),
         **cases.to_dict(),
         "amount_at_risk": dollars(where(found["at_risk"] != NONE, found["at_risk"])),
@@ -87,7 +87,12 @@ def _other_lines(
     cited = citations[places]
     last = np.zeros(len(counts), np.int32)
     last[citing] = cited[stops[citing] - 1]
-    names = rows.select("claim_id", "line")[cited].select(
+    lines = rows[["claim_id", "line"]][cited]
+    if len(cited) <= FEW_ROWS:
+        texts = [f"{claim}/{line}" for claim, line in lines.rows()]
+        lists = (texts[stop - count : stop] for stop, count in zip(stops, counts, strict=True))
+        return pl.Series(["|".join(each) or None for each in lists], dtype=pl.String), last
+    names = lines.select(
         pl.Series("finding", np.repeat(citing, counts[citing])).set_sorted(),
         name=pl.concat_str("claim_id", "line", separator="/"),
     )

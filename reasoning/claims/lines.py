@@ -13,6 +13,7 @@ REQUIRED_COLUMNS = ("member_id", "service_date", "code")
 LINE_SCHEMA: dict[str, pl.DataType] = {
     "member_id": pl.String(),
     "service_date": pl.Date(),
+    "service_end": pl.Date(),  # null unless the service spans several days
     "code": pl.String(),  # upper case
     "claim_id": pl.String(),  # always present: made from the file and row where there is none
     "line": pl.Int32(),  # always present

@@ -36,12 +36,12 @@ def in_order(rows: pl.DataFrame) -> OrderedLines:
     days = numbers(rows["service_date"], 0)
     visits = members.astype(np.int64) << 32 | (days - days.min(initial=0))
     order = _stable_order(members, days)
-    rows, visits = rows[order], visits[order]
-    tangled = _tangled_visits(rows, visits)
+    visits = visits[order]
+    tangled = rows_of(visits, _tangled_visits(rows, order, visits))
     if len(tangled):
-        rows = rows[_untangled(rows, visits, tangled)]
+        order[tangled] = order[tangled][_full_order(rows[order[tangled]], visits[tangled])]
     starts = np.flatnonzero(np.diff(visits >> 32, prepend=-1, append=-1))
-    return OrderedLines(rows, starts, visits)
+    return OrderedLines(rows[order], starts, visits)
 
 
 def _stable_order(members: np.ndarray, days: np.ndarray) -> np.ndarray:
@@ -55,13 +55,14 @@ def _stable_order(members: np.ndarray, days: np.ndarray) -> np.ndarray:
     return (packed & ((1 << row_bits) - 1)).astype(np.uint32)
 
 
-def _tangled_visits(rows: pl.DataFrame, visits: np.ndarray) -> np.ndarray:
-    """Those whose rows are anything but the rising lines of one claim."""
+def _tangled_visits(rows: pl.DataFrame, order: np.ndarray, visits: np.ndarray) -> np.ndarray:
+    """Those that the file does not give as the adjacent, rising lines of one claim."""
     claims, lines = rows["claim_id"], numbers(rows["line"], 0)
-    orderly = (claims[1:] == claims[:-1]).to_numpy() & (lines[1:] > lines[:-1])
+    continues = np.zeros(rows.height, bool)
+    continues[1:] = (claims[1:] == claims[:-1]).to_numpy() & (lines[1:] > lines[:-1])
     if "is_history" in rows:
-        history = rows["is_history"].to_numpy()
-        orderly &= history[1:] == history[:-1]
+        continues[1:] &= ~np.diff(rows["is_history"].to_numpy())
+    orderly = continues[order[1:]] & (order[1:] == order[:-1] + 1)
     return visits[1:][(visits[1:] == visits[:-1]) & ~orderly]
 
 
@@ -73,13 +74,10 @@ def rows_of(visits: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     return np.repeat(stops - sizes.cumsum(), sizes) + np.arange(sizes.sum())
 
 
-def _untangled(rows: pl.DataFrame, visits: np.ndarray, tangled: np.ndarray) -> np.ndarray:
-    chosen = rows_of(visits, tangled)
+def _full_order(rows: pl.DataFrame, visits: np.ndarray) -> np.ndarray:
     # The other columns break ties, so that the order of a file never matters.
     first = ["claim_id", "line", "code"]
     rest = sorted(set(rows.columns) - {*first, "member_id", "service_date", "is_history"})
     history = [~pl.col("is_history")] if "is_history" in rows else []
-    keys = [pl.Series("visit", visits[chosen]), *history, *first, *rest]
-    order = np.arange(rows.height)
-    order[chosen] = chosen[rows[chosen].select(pl.arg_sort_by(keys)).to_series().to_numpy()]
-    return order
+    keys = [pl.Series("visit", visits), *history, *first, *rest]
+    return rows.select(pl.arg_sort_by(keys)).to_series().to_numpy()

@@ -167,11 +167,14 @@ class CheckResult:
         tally = _of_provider(self.by_provider.lazy(), provider).select(pl.sum(*TALLY_SCHEMA))
         lines, paid, untouched_lines, untouched_paid = tally.collect().row(0)
         none = (0, Decimal("0.00"))
+        violations, reviews = (by_outcome.get(name, none) for name in ("violation", "review"))
         return Summary(
             lines,
             paid,
-            *by_outcome.get("violation", none),
-            *by_outcome.get("review", none),
+            violations[0],
+            violations[1],
+            reviews[0],
+            reviews[1],
             untouched_lines,
             untouched_paid,
             self.duplicates(provider).select(pl.len()).collect().item(),

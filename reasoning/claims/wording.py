@@ -49,6 +49,7 @@ _MISSING = {
     truth.DOCUMENTATION: "documentation",
     truth.UTILIZATION_REVIEW: "utilization review",
     truth.PRESCRIPTION: "prescription",
+    truth.SPAN: "the exact dates of a service that spans several days",
     truth.OTHER_MODIFIER: "whether a modifier on the other line waives the rule",
 }
 # For a violation and for a review.

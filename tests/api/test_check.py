@@ -63,6 +63,15 @@ def test_members_and_history_are_used(graph, claims, tmp_path):
     assert found == [("c1", "violation"), ("c3", "violation")]
 
 
+def test_an_end_date_is_read_from_a_table(graph, claims):
+    claims.write_text(
+        "Member ID,Service From Date,Service To Date,code,units\n"
+        "m1,2025-01-01,2025-12-31,D1110,2\nm2,2025-01-01,2025-01-01,D1110,2\n"
+    )
+    result = graph.check(claims, "plan")
+    assert result.findings().collect()["outcome"].to_list() == ["review", "violation"]
+
+
 def test_one_claim_with_its_history(graph, claims):
     checker = graph.checker("plan")
     visit = {"member_id": "m1", "code": "D1110", "service_date": date(2025, 4, 10)}

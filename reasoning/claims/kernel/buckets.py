@@ -144,4 +144,4 @@ def add_entry(scan: Scan, owner: int, facets: int, line: int) -> int:
 def empty(bucket: Row) -> None:
     bucket.first = bucket.last = bucket.latest = bucket.latest_before = NONE
     bucket.live = bucket.least = bucket.most = bucket.wanted = bucket.doubt = bucket.doubtful = 0
-    bucket.freed_on = DAWN
+    bucket.freed_on, bucket.lingering = DAWN, 0

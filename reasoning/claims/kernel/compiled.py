@@ -73,7 +73,7 @@ def _compile() -> Callable[[Scan], bool]:
     def run(scan: Scan) -> bool:
         # Numba's cache notices changes only in this file and in what this function closes over.
         _ = digest
-        return scan_members(_address_of(scan))
+        return scan_members(_address_of(scan))  # pyright: ignore[reportCallIssue]
 
     try:
         return numba.njit(cache=True, nogil=True, **_OPTIONS)(run)

@@ -102,7 +102,7 @@ def judge_alternatives(scan: Scan, start: int, stop: int, line: int) -> None:
 def note_unmet(scan: Scan, finding: Row) -> None:
     rule, row = scan.rules[finding.rule], scan.lines[finding.line]
     if of_age(scan, rule, row) == NO:
-        finding.unmet, finding.age = AGE, age_on(scan, row)
+        finding.unmet, finding.age = AGE, age_on(scan, row, row.day)
         return
     for index in range(rule.condition_start, rule.condition_stop):
         condition = scan.conditions[index]
@@ -131,4 +131,4 @@ def judge_age_gap(scan: Scan, start: int, stop: int, line: int) -> None:
     if first != NONE:
         finding = scan.findings[add_finding(scan, scan.steps[first], line, AGE_GAP)]
         finding.kind, finding.doubt = AGE_UNCAPPED, AGE_GAP
-        finding.unmet, finding.age = AGE, age_on(scan, row)
+        finding.unmet, finding.age = AGE, age_on(scan, row, row.day)

@@ -5,6 +5,8 @@ import numpy as np
 from . import kernel
 from .layout import FOREVER, NEVER, NONE, ROLLING_DAYS, ROLLING_MONTHS, Row, Scan
 
+# Periods are counted up to a year's worth of days. Past that they are as good as endless.
+_MOST_COUNTED, _ENDLESS = 400, 500_000
 # The first day of each month. The kernel reads it as `scan.months`.
 MONTH_STARTS = np.arange("0000-01", "10001-01", dtype="M8[M]").astype("M8[D]").astype(np.int64)
 
@@ -43,10 +45,20 @@ def period_end(scan: Scan, rule: Row, day: int) -> int:
 
 
 @kernel
-def age_on(scan: Scan, line: Row) -> int:
+def periods_spanned(scan: Scan, rule: Row, line: Row) -> int:
+    """How many times the rule's limit could be used up within the line's own dates."""
+    periods, day = 1, line.day
+    while day < line.last_day and periods < _MOST_COUNTED:
+        day = period_end(scan, rule, day)
+        periods += 1 if day <= line.last_day else 0
+    return periods if periods < _MOST_COUNTED else _ENDLESS
+
+
+@kernel
+def age_on(scan: Scan, line: Row, on: int) -> int:
     """Completed years, or NONE where the birth date is unknown or after the service."""
     if line.born > line.day:
         return NONE
-    month, day = split_day(scan, line.day)
+    month, day = split_day(scan, on)
     birth_month, birthday = split_day(scan, line.born)
     return (month - birth_month - (1 if day < birthday else 0)) // 12

@@ -6,6 +6,8 @@ import numpy as np
 
 # One row of an array below, with its fields as attributes.
 Row = Any
+# An array of such rows.
+Rows = Any
 
 NONE = -1
 AGE = -2
@@ -67,6 +69,7 @@ LINE = _rows(
     paid="i8",  # NONE where unknown, as is billed
     billed="i8",
     day="i8",
+    last_day="i8",  # later only for a service that spans several days
     born="i8",  # NEVER where unknown
     code="i4",
     claim_start="i4",  # the first line of the same claim
@@ -141,12 +144,22 @@ BUCKET = _rows(
     doubt="i8",
     doubtful="i8",
     freed_on="i8",
+    # What dead entries may still use, since their service went on past its first day.
+    lingering="i8",
     # For a watch: the latest line passed, and the latest of an earlier date than that.
     latest="i8",
     latest_before="i8",
 )
 ENTRY = _rows(
-    line="i8", previous="i8", next="i8", ends="i8", least="i8", most="i8", wanted="i8", doubt="i8"
+    line="i8",
+    previous="i8",
+    next="i8",
+    ends="i8",
+    last_end="i8",
+    least="i8",
+    most="i8",
+    wanted="i8",
+    doubt="i8",
 )
 MATCH = _rows(bucket="i8", same="i8")
 # How one line stands under one limit.
@@ -187,32 +200,32 @@ STATE = _rows(
 
 class Scan(NamedTuple):
     # The plan
-    rules: np.ndarray
-    conditions: np.ndarray
-    watches: np.ndarray
-    months: np.ndarray
-    codes: np.ndarray
-    steps: np.ndarray
-    links: np.ndarray
+    rules: Rows
+    conditions: Rows
+    watches: Rows
+    months: Rows
+    codes: Rows
+    steps: Rows
+    links: Rows
     entered: np.ndarray  # the watches that each code's lines enter
     # The claims
     member_starts: np.ndarray  # and then the number of lines
-    lines: np.ndarray
+    lines: Rows
     facets: np.ndarray  # by facet and line
     cells: np.ndarray  # by kind of cell and line
     cell_starts: np.ndarray
     tokens: np.ndarray
     answers: np.ndarray  # by token and test
     # Working space, for one member at a time
-    state: np.ndarray
-    buckets: np.ndarray
-    entries: np.ndarray
-    matches: np.ndarray
+    state: Rows
+    buckets: Rows
+    entries: Rows
+    matches: Rows
     slots: np.ndarray  # a hash table of buckets
     newest: np.ndarray  # each owner's newest bucket
-    onsets: np.ndarray  # by test
-    rooms: np.ndarray
+    onsets: Rows  # by test
+    rooms: Rows
     # The results
-    findings: np.ndarray
+    findings: Rows
     citations: np.ndarray
     lines_judged: np.ndarray  # by rule

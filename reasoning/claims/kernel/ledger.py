@@ -5,10 +5,10 @@ Unknowns make a total a range. Its least decides violations, and its most decide
 
 from . import kernel
 from .buckets import add_entry, find_matches, unknown_facets
-from .dates import period_end
+from .dates import period_end, periods_spanned
 from .findings import cite
-from .layout import DAWN, LAST_BIT, MOST_CITED, NEVER, NONE, SITE_FACETS, Row, Scan
-from .truth import PROVIDER, RENDERING_PROVIDER, SURFACE, YES, doubt_of
+from .layout import BOUNDLESS, DAWN, LAST_BIT, MOST_CITED, NEVER, NONE, SITE_FACETS, Row, Scan
+from .truth import PROVIDER, RENDERING_PROVIDER, SPAN, SURFACE, YES, doubt_of
 
 # The next payable date is sought among at most this many lines.
 _LONGEST_WAIT = 512
@@ -18,12 +18,15 @@ _LONGEST_WAIT = 512
 def drop_expired(scan: Scan, bucket: Row, day: int) -> None:
     while bucket.live and scan.entries[bucket.first].ends <= day:
         entry = scan.entries[bucket.first]
-        bucket.first, bucket.freed_on = entry.next, entry.ends
+        bucket.first, bucket.freed_on = entry.next, max(bucket.freed_on, entry.last_end)
+        bucket.lingering += entry.most if entry.last_end > day else 0
         bucket.live -= 1
         bucket.least -= entry.least
         bucket.most -= entry.most
         bucket.wanted -= entry.wanted
         bucket.doubtful -= 1 if entry.doubt else 0
+    if bucket.freed_on <= day:
+        bucket.lingering = 0
     if not bucket.doubtful:
         bucket.doubt = 0
 
@@ -54,7 +57,7 @@ def measure_room(scan: Scan, step: Row, rule: Row, line: int, room: Row) -> None
     # A provider or surface that is not known may be a new one, with nothing used.
     may_be_new = unknown & (SURFACE | PROVIDER | RENDERING_PROVIDER)
     taken = fullest = vague = 0
-    freed_on = DAWN
+    row, freed_on, first_end = scan.lines[line], DAWN, NEVER
     room.used, room.doubt, room.bucket = 0, unknown, NONE
     for index in range(find_matches(scan, step.owner, rule.facets, line)):
         match = scan.matches[index]
@@ -63,14 +66,16 @@ def measure_room(scan: Scan, step: Row, rule: Row, line: int, room: Row) -> None
             room.doubt |= match.same
             continue
         bucket = scan.buckets[match.bucket]
-        drop_expired(scan, bucket, scan.lines[line].day)
-        freed_on = max(freed_on, bucket.freed_on)
+        drop_expired(scan, bucket, row.day)
+        freed_on, vague = max(freed_on, bucket.freed_on), vague + bucket.lingering
+        room.doubt |= SPAN if bucket.lingering else 0
         if not bucket.live:
             continue
         room.doubt |= doubt_of(match.same) | bucket.doubt
         if bucket.vague:
             vague += bucket.most
             continue
+        first_end = min(first_end, scan.entries[bucket.first].ends)
         fullest = max(fullest, bucket.most)
         if not may_be_new:
             taken += min(bucket.least, step.limit)
@@ -85,7 +90,10 @@ def measure_room(scan: Scan, step: Row, rule: Row, line: int, room: Row) -> None
             taken = max(taken, min(own.wanted, step.limit))
             room.used = max(room.used, taken)
     sites = possible_sites(scan, rule.facets, line) if unknown else 1
-    room.most = sites * step.limit - taken
+    periods = 1 if rule.per_line else periods_spanned(scan, rule, row)
+    if periods > 1 or first_end <= row.last_day:  # the units may have come after room was freed
+        taken, room.used, room.doubt = 0, 0, room.doubt | SPAN
+    room.most = min(sites * step.limit, BOUNDLESS) * periods - taken
     room.least = max(0, step.limit - fullest - vague) * listed_teeth(scan, rule, line)
 
 
@@ -96,7 +104,12 @@ def book(
     """`wanted` is the least that the line would have been allowed without this limit."""
     bucket = scan.buckets[add_entry(scan, step.owner, rule.facets, line)]
     entry = scan.entries[bucket.last]
-    entry.ends = period_end(scan, rule, scan.lines[line].day)
+    row = scan.lines[line]
+    entry.ends = entry.last_end = period_end(scan, rule, row.day)
+    if row.last_day > row.day:
+        entry.last_end = period_end(scan, rule, row.last_day)
+    if entry.ends <= row.last_day:  # none of it need fall in this period
+        least, wanted, doubt = 0, 0, doubt | SPAN
     entry.least, entry.wanted, entry.doubt = least, wanted, doubt
     entry.most = min(most, max(least, step.limit))  # so that no sum overflows
     bucket.least += entry.least

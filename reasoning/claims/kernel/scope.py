@@ -19,6 +19,7 @@ from .truth import (
     DIAGNOSES,
     HISTORY,
     NO,
+    SPAN,
     UNCHECKED_RULE,
     YES,
     both,
@@ -38,10 +39,13 @@ def in_force(rule: Row, line: Row) -> bool:
 def of_age(scan: Scan, rule: Row, line: Row) -> int:
     if rule.min_age == NONE or (rule.min_age == 0 and rule.max_age == NEVER):
         return YES
-    age = age_on(scan, line)
+    age = age_on(scan, line, line.day)
     if age == NONE:
         return BIRTH_DATE
-    return YES if rule.min_age <= age <= rule.max_age else NO
+    last_age = age if line.last_day == line.day else age_on(scan, line, line.last_day)
+    if last_age < rule.min_age or age > rule.max_age:
+        return NO
+    return YES if rule.min_age <= age and last_age <= rule.max_age else SPAN
 
 
 @kernel
@@ -89,7 +93,9 @@ def meets(scan: Scan, rule: Row, condition: Row, line: int) -> tuple[int, int]:
 
 @kernel
 def in_scope(scan: Scan, rule: Row, line: int) -> int:
-    inside = both(of_age(scan, rule, scan.lines[line]), doubted(rule.scope_doubt))
+    row = scan.lines[line]
+    outlasts = SPAN if row.day <= rule.last_day < row.last_day else 0
+    inside = both(of_age(scan, rule, row), doubted(rule.scope_doubt | outlasts))
     for index in range(rule.condition_start, rule.condition_stop):
         if inside == NO:
             break

@@ -5,7 +5,7 @@ from .buckets import add_entry, find_matches, newest_bucket
 from .cells import has_modifier
 from .dates import period_end
 from .layout import NONE, Row, Scan
-from .truth import NO, OTHER_MODIFIER, YES, both
+from .truth import NO, OTHER_MODIFIER, SPAN, YES, both
 
 # Which side of a line to search.
 BEFORE_DATE, BEFORE_LINE, LATER_ON_DATE, AFTER_LINE = range(4)
@@ -46,7 +46,7 @@ def nearest(scan: Scan, bucket: Row, line: int, side: int) -> int:
     if following == NONE:
         return NONE
     other = scan.entries[following].line
-    return other if side == AFTER_LINE or lines[other].day == lines[line].day else NONE
+    return other if side == AFTER_LINE or lines[other].day <= lines[line].last_day else NONE
 
 
 @kernel
@@ -71,7 +71,11 @@ def find_other(
                 here = both(match.same, certainty)
                 if match.bucket != NONE:
                     other = nearest(scan, scan.buckets[match.bucket], line, sides[turn])
-                    if other == NONE or (within_period and not in_period(scan, rule, line, other)):
+                    if other == NONE:
+                        continue
+                    here = both(here, in_order(scan, line, other, sides[0], sides[1]))
+                    here = both(here, in_period(scan, rule, line, other) if within_period else YES)
+                    if here == NO:
                         continue
                     if here == YES:
                         return YES, other
@@ -81,6 +85,15 @@ def find_other(
 
 
 @kernel
-def in_period(scan: Scan, rule: Row, line: int, other: int) -> bool:
+def in_order(scan: Scan, line: int, other: int, behind: int, ahead: int) -> int:
+    """Their first days are in order. A span of days may leave it open."""
+    latest = scan.lines[line].day - (1 if behind == BEFORE_DATE else 0)
+    return YES if ahead == AFTER_LINE or scan.lines[other].last_day <= latest else SPAN
+
+
+@kernel
+def in_period(scan: Scan, rule: Row, line: int, other: int) -> int:
     first, second = scan.lines[min(line, other)], scan.lines[max(line, other)]
-    return period_end(scan, rule, first.day) > second.day
+    if period_end(scan, rule, first.day) > max(first.last_day, second.last_day):
+        return YES
+    return SPAN if period_end(scan, rule, first.last_day) > second.day else NO

@@ -67,6 +67,9 @@ class _Cleaner:
         if self._source.holds_claims:
             self._notes.lines_read += lines.height
             lines = with_diagnoses(lines, pl.col("service_date"))
+        if "service_end" in lines.columns:
+            end = pl.col("service_end")
+            lines = lines.with_columns(pl.when(end > pl.col("service_date")).then(end))
         faults = [fault for fault in faults if fault.null_count() < len(fault)]
         return self._set_aside(raw, lines, faults) if faults else lines
 

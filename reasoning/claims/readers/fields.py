@@ -57,6 +57,7 @@ def make_fields(source: Source, options: ReadingOptions, remark: Remark) -> dict
         # The end of a span is often a far date such as 12/31/99.
         **{name: dates(name, 73, _SERIAL_OF_1990) for name in MEMBER_DATES if "end" in name},
         "service_date": dates("service_date", 10, _SERIAL_OF_1990),
+        "service_end": dates("service_end", 10, _SERIAL_OF_1990),
         "birth_date": dates("birth_date", 0, _SERIAL_PAST_YEARS),
         "code": Field(
             {"code": text, "modifiers": text},

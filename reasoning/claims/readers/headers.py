@@ -14,6 +14,7 @@ _SERVICE = "(service|svc|srvc|serv)"
 _CLAIM = "(claim|clm)"
 _START = f"(start|begin|from|eff|effective|effectivefrom){_DATE}?"
 _END = f"(end|to|thru|through|term|termination|effectiveto){_DATE}?"
+_UNTIL = "(to|thru|through|end)"
 _SPAN = "(coverage|eligibility|elig|enrollment|enrolment|valid)?"
 _PROGRAM = "program(me)?"
 _DIAGNOSIS = "(diagnosis|diag|dx|dgns|icd(9|10)?(cm)?(diagnosis|diag|dx|dgns)?)"
@@ -47,6 +48,11 @@ CLAIM_HEADERS: dict[str, tuple[str, ...]] = {
         f"|(from|first|begin)(dos|dateofservice|{_SERVICE}{_DATE})",
         f"(procedure|proc|treatment|visit|encounter){_DATE}|{_CLAIM}?from{_DATE}",
         "date",
+    ),
+    "service_end": (
+        f"(line)?({_SERVICE}|dos|dateofservice){_DATE}?{_UNTIL}{_DATE}?|tdos|ldos"
+        f"|({_UNTIL}|last)(dos|dateofservice|{_SERVICE}{_DATE})",
+        f"{_CLAIM}?(to|thru|through){_DATE}",
     ),
     "code": (
         f"(procedure|proc|prcdr|{_SERVICE}|billing){_CODE}",

@@ -160,6 +160,46 @@ EXAMPLES = {
         [line(units=2.0), line(units=2.0), line(units=3.0)],
         [OK, OK, BAD],
     ),
+    "units may be spread over the days of a span": (
+        [rule(max_units=1, period_unit="day")],
+        [
+            line("2025-01-01", service_end=date(2025, 1, 3), units=3.0),
+            line("2025-01-03"),
+            line("2025-01-04"),
+            line("2025-02-01", service_end=date(2025, 2, 3), units=4.0),
+        ],
+        [ASK, ASK, OK, BAD],
+    ),
+    "a span within one period is as certain as a date": (
+        [rule(max_units=2, period_unit="calendar_year")],
+        [
+            line("2025-01-01", service_end=date(2025, 1, 9), units=2.0),
+            line("2025-06-01", service_end=date(2025, 6, 2)),
+            line("2025-12-30", service_end=date(2026, 1, 2)),
+        ],
+        [OK, BAD, ASK],
+    ),
+    "a span leaves the same date open": (
+        [rule(**PAIR)],
+        [
+            line(code="B200", service_end=date(2025, 1, 12)),
+            line(),
+            line("2025-01-12"),
+            line("2025-01-13"),
+        ],
+        [OK, ASK, ASK, OK],
+    ),
+    "a span may pass a birthday or the end of a rule": (
+        [
+            rule(min_age=10),
+            rule("r2", "non_coverage", service=["B200"], effective_to=date(2025, 3, 1)),
+        ],
+        [
+            line("2025-02-27", code, birth_date=CHILD, service_end=date(2025, 3, 2))
+            for code in ("A101", "B200")
+        ],
+        [ASK, ASK],
+    ),
     "dates at the ends of the calendar": (
         [rule(max_units=1, period_unit="year", period_amount=10**12)],
         [line("0001-01-01"), line("9999-12-31")],

@@ -38,8 +38,9 @@ def open_carrier_claims(sheet: Sheet, batches: Batches, notes: ReadingNotes) -> 
     of_line = {name: stem for name, stem in _OF_LINE.items() if f"{stem}_1" in at}
     slots = [n for n in range(1, 46) if all(f"{stem}_{n}" in at for stem in of_line.values())]
     diagnoses = [header for header in at if _CLAIM_DIAGNOSIS.fullmatch(header)]
+    of_claim = _OF_CLAIM | ({"service_end": "CLM_THRU_DT"} if "CLM_THRU_DT" in at else {})
     wanted = [
-        *_OF_CLAIM.values(),
+        *of_claim.values(),
         *diagnoses,
         *(f"{stem}_{slot}" for stem in of_line.values() for slot in slots),
     ]
@@ -50,7 +51,7 @@ def open_carrier_claims(sheet: Sheet, batches: Batches, notes: ReadingNotes) -> 
             cells = {header: as_text(batch[str(at[header])]).fill_null("") for header in wanted}
             fault = FAULT if FAULT in batch.columns else pl.lit(None, pl.String).alias(FAULT)
             claims = batch.select(ROW, fault, **cells)
-            lines = pl.concat(_slot(claims, slot, of_line, diagnoses) for slot in slots)
+            lines = pl.concat(_slot(claims, slot, of_claim, of_line, diagnoses) for slot in slots)
             # CMS blanked some codes when it made the file. No rule can name such a line.
             has_code = (pl.col("code") != "") | pl.col(FAULT).is_not_null()
             coded = lines.filter(has_code)
@@ -59,13 +60,17 @@ def open_carrier_claims(sheet: Sheet, batches: Batches, notes: ReadingNotes) -> 
         if uncoded:
             notes.remark(f"{sheet.name}: entries with no procedure code, not read: {uncoded:,}.")
 
-    columns = {**_OF_CLAIM, **{name: f"{stem}_n" for name, stem in of_line.items()}}
+    columns = {**of_claim, **{name: f"{stem}_n" for name, stem in of_line.items()}}
     columns |= {"line": "n", "diagnoses": "LINE_ICD9_DGNS_CD_n, ICD9_DGNS_CD_n"}
     return Source(sheet.name, columns, frames, may_be_damaged=True, stores_numbers=True)
 
 
 def _slot(
-    claims: pl.DataFrame, slot: int, of_line: dict[str, str], diagnoses: list[str]
+    claims: pl.DataFrame,
+    slot: int,
+    of_claim: dict[str, str],
+    of_line: dict[str, str],
+    diagnoses: list[str],
 ) -> pl.DataFrame:
     cells = {name: pl.col(f"{stem}_{slot}").str.strip_chars() for name, stem in of_line.items()}
     in_use = pl.any_horizontal(cells[name] != "" for name in cells if name != "amount")
@@ -77,8 +82,8 @@ def _slot(
     cells["diagnoses"] = pl.concat_str(
         cells.get("diagnoses", pl.lit("")), *diagnoses, separator="|"
     )
-    of_claim = {name: pl.col(header) for name, header in _OF_CLAIM.items()}
+    shared = {name: pl.col(header) for name, header in of_claim.items()}
     is_faulty = pl.col(FAULT).is_not_null()
     return claims.filter(pl.when(is_faulty).then(slot == 1).otherwise(in_use)).select(
-        ROW, FAULT, line=pl.lit(slot), **of_claim, **cells
+        ROW, FAULT, line=pl.lit(slot), **shared, **cells
     )

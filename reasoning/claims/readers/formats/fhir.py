@@ -33,6 +33,7 @@ COLUMNS = {
     "claim_id": "identifier",
     "line": "item.sequence",
     "service_date": "item.serviced",
+    "service_end": "item.servicedPeriod.end",
     "code": "item.productOrService",
     "modifiers": "item.modifier",
     "units": "item.quantity",

@@ -7,7 +7,7 @@ from .....kg.files.sheet import FAULT
 from ..values.cell import Remark
 from ..values.mouth import tooth_from_fdi
 from .fhir_resources import Json, codes, codings, many, one, text
-from .rows import MINUTES, SPAN_OF_DAYS, Cells
+from .rows import MINUTES, Cells
 
 _BILLING_SYSTEMS = ("cpt", "hcpcs", "cdt")
 _FDI_SYSTEMS = ("fdi", "ex-tooth", "iso3950", "iso-3950")
@@ -24,7 +24,7 @@ def lines_of(claim: Json, remark: Remark) -> Iterator[tuple[Json, Cells]]:
     """Each line with its item. An item that only groups others gives a line for each of them."""
     items = many(claim, "item")
     for position, item in enumerate(items, 1):
-        shared = {"service_date": _service_date(claim, item, remark), "place": _place(item, remark)}
+        shared = {**_dates(claim, item), "place": _place(item, remark)}
         shared |= _site(claim, item, remark)
         number = text(item, "sequence") or str(position)
         services = _services(item, ("detail", "subDetail"))
@@ -89,16 +89,14 @@ def _payment(item: Json, totals: list[Json], cells: Cells) -> Cells:
     return {"amount": paid, "billed": billed, "status": "denied" if is_denied else ""}
 
 
-def _service_date(claim: Json, item: Json, remark: Remark) -> str:
+def _dates(claim: Json, item: Json) -> Cells:
     if day := text(item, "servicedDate"):
-        return day
+        return {"service_date": day}
     period = one(item, "servicedPeriod") or one(claim, "billablePeriod")
     first, last = text(period, "start")[:10], text(period, "end")[:10]
-    if last and last != first:
-        if not one(item, "servicedPeriod"):
-            return ""  # a billing period may be a whole month
-        remark(SPAN_OF_DAYS)
-    return first
+    if last and last != first and not one(item, "servicedPeriod"):
+        return {"service_date": ""}  # a billing period may be a whole month
+    return {"service_date": first, "service_end": last}
 
 
 def _place(item: Json, remark: Remark) -> str:

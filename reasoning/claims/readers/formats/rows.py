@@ -12,7 +12,6 @@ from ..source import SUBMISSION
 Cells = dict[str, Any]
 
 ESTIMATE = "an estimate or a request for authorisation"
-SPAN_OF_DAYS = "A service that spans several days is dated on the first."
 MINUTES = "A service billed in minutes counts as one unit."
 _FRAME_LINES = 20_000
 

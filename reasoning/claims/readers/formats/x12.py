@@ -12,7 +12,7 @@ from .....kg.files.sheet import FAULT, ROW
 from ...lines import ReadingNotes
 from ..source import PERSON, SENT, SUBMISSION, Source
 from ..values.mouth import tooth_from_fdi
-from .rows import ESTIMATE, MINUTES, SPAN_OF_DAYS, Cells, frames_of
+from .rows import ESTIMATE, MINUTES, Cells, frames_of
 from .x12_segments import read_segments
 
 COLUMNS = {
@@ -21,6 +21,7 @@ COLUMNS = {
     "claim_id": "CLM01",
     "line": "LX",
     "service_date": "DTP*472",
+    "service_end": "DTP*472",
     "code": "SV101 or SV301",
     "modifiers": "SV101 or SV301",
     "units": "SV104 or SV306",
@@ -179,9 +180,7 @@ class _Parser:
     def _date(self, e: list[str]) -> None:
         if e[1] == "472" and self._claim is not None:
             first, _, last = e[3].partition("-") if e[2] == "RD8" else (e[3], "", "")
-            (self._line or self._claim)["service_date"] = first
-            if last and last != first:
-                self.notes.remark(SPAN_OF_DAYS)
+            (self._line or self._claim).update(service_date=first, service_end=last)
 
     def _reference(self, e: list[str]) -> None:
         # REF04 marks a number that another payer gave.
