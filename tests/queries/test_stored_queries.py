@@ -1,9 +1,14 @@
 import shutil
 
 import pytest
-from benefitgraph.api import BenefitGraph
+from benefitgraph.api import BenefitGraph, Budget
+from benefitgraph.kg.mappings import match_triples
+from benefitgraph.kg.nodes import term_node
+from benefitgraph.kg.terms import term_triples
+from benefitgraph.ontology.term import Term
 from benefitgraph.queries.catalog import stored_queries
 from rule_records import cap
+from scored_notes import scored
 
 YEARLY = {"period_amount": 1, "period_unit": "calendar_year"}
 RULES = [
@@ -21,14 +26,17 @@ RULES = [
 # For each query: its value, the columns to look at, and all the rows.
 EXPECTED = {
     "age-limits": (None, "rule max_age", [("auth", 20)]),
-    "commits": (None, "revision", [(4,), (3,), (2,), (1,)]),
+    "commits": (None, "revision", [(n,) for n in range(7, 0, -1)]),
+    "corrected-codes": (None, "code correction", [("311", "added"), ("428.1", "rejected")]),
     "frequency-limits": (None, "rule period per", [("often", "1 calendar year", "provider")]),
     "group-members": ("bitewings", "code", [(f"D027{n}",) for n in (0, 2, 3, 4, 7)]),
+    "icd-matches": ("250.00", "match other", [("approximate", "E11.9")]),
     "icd9-ancestors": ("003.0", "ancestor", [("001-009",), ("001-139",), ("003",)]),
     "least-certain": (None, "rule text", [("money", "Crowns up to $600.")]),
     "money-limits": (None, "rule max_amount", [("money", 600)]),
     "not-covered": (None, "rule code", [("never", None), ("never", "D1351")]),
     "not-payable-together": (None, "rule period", [("pair", "1 day")]),
+    "notes-for-code": ("428", "note assigned status", [("n1", "428.0", "accepted")]),
     "policies": (None, "policy proposed accepted rejected", [("p", 4, 1, 1)]),
     "prior-authorization": (None, "rule code", [("auth", "D3410")]),
     "reviews": (None, "reviewer", [("ann",), ("ann",)]),
@@ -45,6 +53,13 @@ def reviewed(seeded_store, tmp_path_factory):
         graph.rules.add("p", RULES)
         graph.rules.accept("p", ["often"])
         graph.rules.reject("p", ["wrong"])
+        graph.coding.commit(
+            scored({"428.0": 0.9, "428.1": 0.2, "486": 0.5}).choose(Budget(top_k=3))
+        )
+        graph.coding.review("n1", accept=["428.0"], reject=["428.1"], add=["311"])
+        term = Term("diagnosis", "icd10cm:E11.9", "Type 2 diabetes")
+        matches = match_triples(term_node(term.kind, term.id), {"icd9cm:250.00": False})
+        graph.ontology.change(add=term_triples(term) + matches, reason="map")
         yield graph
 
 
