@@ -6,8 +6,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from bs4.dammit import UnicodeDammit
-
 from ..errors import InputError
 
 MAX_FILE_BYTES = 500_000_000
@@ -26,6 +24,8 @@ def read_bytes(path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes:
 
 def decode(data: bytes, name: object) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file called `name`."""
+    from bs4.dammit import UnicodeDammit
+
     if not data:
         return ""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
