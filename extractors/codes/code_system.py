@@ -144,7 +144,7 @@ class CodeSystem:
                 f'"{written}" may be the diagnosis {readings[0]} or the procedure {readings[1]}. '
                 "Write it with its dot."
             )
-        return readings[0]
+        return next(iter(readings))
 
     @cached_property
     def _children(self) -> dict[str, tuple[str, ...]]:
@@ -156,4 +156,5 @@ class CodeSystem:
 
     @cached_property
     def _blocks(self) -> list[tuple[str, str, str]]:
-        return [(*code.partition("-")[::2], code) for code in self if "-" in code]
+        ends = (code.partition("-") for code in self if "-" in code)
+        return [(first, last, f"{first}-{last}") for first, _, last in ends]

@@ -81,7 +81,7 @@ def _in_sentence(
     for at in np.lexsort((numbers, -strengths))[: 8 * _PARTS_PER_SENTENCE]:
         if not strengths[at] or taken == _PARTS_PER_SENTENCE:
             return
-        name = index.names[numbers[at]]
+        name = index.names[int(numbers[at])]
         present = [stem for stem in name.stems if stem in sentence.places]
         # "Left kidney" alone is no part of "Injury of left kidney".
         if name.codes and not index.conditions.isdisjoint(present):
