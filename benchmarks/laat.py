@@ -2,7 +2,7 @@
 
 Both start from the same weights and read the same made-up notes, whose lengths are spread as those
 of discharge summaries are. Speed is taken at the paper's size. Accuracy needs many epochs, so it is
-taken on a small network. For full-length notes and all codes: --words 1500 --labels 8929.
+taken on a small network. For all of MIMIC-III's codes: --labels 8929.
 """
 
 import argparse
@@ -143,8 +143,8 @@ def compare_accuracy(epochs: int, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--notes", type=int, default=96)
-    parser.add_argument("--words", type=int, default=400, help="in a note, on average")
+    parser.add_argument("--notes", type=int, default=64)
+    parser.add_argument("--words", type=int, default=1500, help="in a note, on average")
     parser.add_argument("--labels", type=int, default=1000)
     parser.add_argument("--hidden", type=int, default=512)
     parser.add_argument("--epochs", type=int, default=15, help="for accuracy; 0 leaves it out")

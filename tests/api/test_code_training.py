@@ -1,8 +1,11 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 from benefitgraph.api import Budget, InputError
 from benefitgraph.extractors.codes.data.records import note_record
+from benefitgraph.kg.coding import Assignment, Coding, text_digest
+from benefitgraph.kg.coding_reviews import reviewed
 from labelled_notes import labelled_notes
 from summaries import summaries
 
@@ -26,10 +29,17 @@ def test_reviewed_codings_are_learned(graph, tmp_path):
     notes, out = summaries()[:10], tmp_path / "model"
     with pytest.raises(InputError, match="no fully reviewed icd9cm coding"):
         graph.code_training.train(out=out)
-    with graph:
-        graph.coding.commit(graph.coding.code(notes, Budget(top_k=1), lexical=True))
-        for note in notes:
-            graph.coding.review(note.id, add=note.codes[:4], rest="reject")
+    now = datetime.now(UTC)
+    decided = [
+        reviewed(
+            Coding(note.id, "icd9cm", digest=text_digest(note.text)),
+            {Assignment(code, code, proposed=False): "accepted" for code in note.codes[:4]},
+            "tester",
+            now,
+        )
+        for note in notes
+    ]
+    graph.coding.commit(decided)
     report = graph.code_training.train(out=out, texts=notes)
     assert (report.notes, report.used_default) == (10, True)
     assert report.codes == len({code for note in notes for code in note.codes[:4]})
