@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -52,6 +52,25 @@ def compare(stored: list[Rule], found: list[Rule], as_extracted: Callable[[Rule]
         unchanged += pairs(old_key, _meaning)
     changed = pairs(_shape, _shape) + pairs(_subject, _subject)
     return Diff(unchanged, changed, new, old)
+
+
+def changes_by_edition(rules: Iterable[Rule]) -> dict[date, Diff]:
+    """What each edition changed, by its first day, the latest first.
+
+    An edition shows in the dates that rules have although their text does not state them.
+    """
+    ended: dict[date, list[Rule]] = defaultdict(list)
+    begun: dict[date, list[Rule]] = defaultdict(list)
+    for rule in rules:
+        first, last = rule.get("effective_from"), rule.get("effective_to", date.max)
+        if rule.passage and (first or last < date.max):
+            stated = {span.condition for span in rule.spans}
+            if first and "effective_from" not in stated and _EXTRACTED_ID.fullmatch(rule.id):
+                begun[first].append(rule)
+            if last < date.max and "effective_to" not in stated and rule.version > 1:
+                ended[last + timedelta(days=1)].append(rule)
+    days = sorted(ended.keys() | begun.keys(), reverse=True)
+    return {day: compare(ended[day], begun[day], lambda rule: rule) for day in days}
 
 
 def is_untouched(rule: Rule) -> bool:

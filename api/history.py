@@ -14,7 +14,7 @@ from ..kg.history import (
     subjects_changed,
 )
 from ..kg.nodes import BG, RDF
-from ..kg.rules import rules_among
+from ..kg.rules import rule_node, rules_among
 from ..kg.store import Store
 from ..reasoning.violations import Violation
 from .effects import Effect, apply
@@ -68,6 +68,23 @@ class History:
             change = change_from_triples(store, add=removed, remove=added)
             why = reason or f"Revert revision {revision} ({commit.reason})"
             return apply(self._workspace, change, why, dry_run=dry_run)
+
+    def undo(self, revision: int) -> Effect:
+        """As `revert`, unless one of its rules has been edited or reviewed since.
+
+        Reverting an edit would else leave a rule accepted in a form that nobody accepted.
+        """
+        store = self._store
+        with store.session():
+            added, removed = net_delta(store, self.commit(revision).revision, head_revision(store))
+            later = {t.subject for t in added | removed if t.predicate != BG.version}
+            if moved := rules_among(later.intersection(subjects_changed(store, revision))):  # type: ignore[arg-type]
+                latest = commits_of(store, rule_node(*moved[0]))[0]
+                raise InputError(
+                    f"Revision {revision} cannot be undone, because {latest.author} has changed "
+                    f'the rule "{moved[0][1]}" since. Undo revision {latest.revision} first.'
+                )
+            return self.revert(revision)
 
     def validate(self) -> list[Violation]:
         """Checks the whole store. A sound one gives an empty list."""

@@ -12,9 +12,10 @@ from ..kg.drafts import drop_unused_phrases, put_rules, reasons_by_rule
 from ..kg.errors import InputError, listing
 from ..kg.files.rule_records import rule_from_record, rule_to_record
 from ..kg.history import Commit
+from ..kg.nodes import BG
 from ..kg.passage import Passage
-from ..kg.passages import read_passages, read_possibly_missed
-from ..kg.policies import Policy, policy_or_new, policy_triples, read_policy
+from ..kg.passages import passage_node, read_passages, read_possibly_missed
+from ..kg.policies import Policy, policy_node, policy_or_new, policy_triples, read_policy
 from ..kg.refusals import Refusal, read_refusals, refusal_node, refusal_triples
 from ..kg.rule import Rule, Span
 from ..kg.rules import (
@@ -27,6 +28,7 @@ from ..kg.rules import (
     terms_of,
 )
 from ..kg.sentence import sentence
+from ..kg.store import REFUSED
 from ..kg.terms import read_labels, read_terminology
 from ..reasoning.conflicts.lint import Problem, lint
 from ..reasoning.violations import Refused
@@ -97,6 +99,10 @@ class Rules:
                 read_policy(self._store, policy)
             return refusals
 
+    def count_refused(self, policy: str) -> int:
+        with self._store.session():
+            return len(self._store.subjects(BG.policy, policy_node(policy), REFUSED))
+
     def possibly_missed(self, policy: str) -> list[tuple[Passage, str]]:
         """Passages that may hold a rule that was not extracted, each with the reason."""
         with self._store.session():
@@ -158,6 +164,31 @@ class Rules:
             record = {**rule_to_record(rule), "unlinked": unlinked, **changes, "id": rule_id}
             self._propose(policy, [("edit", rule_from_record(record))], "Edit a rule", None)
             return self.get(policy, rule_id)
+
+    def create(self, policy: str, draft: Rule, changes: Mapping[str, Any]) -> Rule:
+        """Stores a draft or a refused candidate as changed, with the evidence that still holds."""
+        rule = rule_from_record({**rule_to_record(draft), **changes, "confidence": None})
+        spans = tuple(
+            replace(span, value=rule.type) if span.condition == "type" else span
+            for span in draft.spans
+            if span.condition == "type" or _still_holds(span, draft, rule)
+        )
+        placed = [("new rule", replace(rule, passage=draft.passage, spans=spans))]
+        with self._store.session():
+            self._propose(policy, placed, "Add a rule", None)
+            return self.get(policy, rule.id)
+
+    def discard_refused(self, policy: str, rule_id: str) -> None:
+        change = Change()
+        change.refused[refusal_node(policy, rule_id)] = set()
+        self._workspace.commit(change, "Discard a refused candidate")
+
+    def mark_read(self, policy: str, passage: Passage) -> None:
+        """Takes a passage off the list of those that are possibly missed."""
+        with self._store.session():
+            about = self._store.about(passage_node(policy, passage))
+            change = Change(triple for triple in about if triple.predicate != BG.possiblyMissed)
+            self._workspace.commit(change, "Mark a passage as read")
 
     def accept(
         self,

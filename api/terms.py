@@ -14,7 +14,7 @@ from ..kg.stated_codes import with_categories
 from ..kg.store import INFERRED, describe
 from ..kg.terminology import Terminology
 from ..kg.terms import combined, read_term, read_terminology, search_terms
-from ..kg.unlinked import UnlinkedPhrase, read_unlinked
+from ..kg.unlinked import UnlinkedPhrase, read_phrase, read_unlinked, unlinked_node
 from ..ontology.term import Term, normal_id
 from ..reasoning.violations import Refused
 from .effects import Effect, apply
@@ -69,20 +69,32 @@ class Terms:
             return search_terms(self._store, text, _kinds(kind), limit)
 
     def use(self, term: Term) -> TermUse:
+        with self._store.session():
+            below = (self.get(term.kind, child) for child in self.children(term.kind, term.id))
+            return TermUse(list(filter(None, below)), *self.rules_using(term))
+
+    def rules_using(self, term: Term) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+        """The rules that name a term, and those that name a group above it."""
         store, node = self._store, term_node(term.kind, term.id)
         with store.session():
-            below = sorted(map(family_and_id, store.subjects(SKOS.broader, node)))
             groups = describe(store, node, INFERRED).all(SKOS.broaderTransitive)
-            return TermUse(
-                children=[child for key in below if (child := read_term(store, *key))],
-                rules=rules_naming(store, node),
-                rules_through_groups=sorted({r for g in groups for r in rules_naming(store, g)}),
-            )
+            through_groups = {rule for group in groups for rule in rules_naming(store, group)}
+            return rules_naming(store, node), sorted(through_groups)
 
     def unlinked(self, policy: str | None = None) -> list[UnlinkedPhrase]:
         with self._store.session():
             found = read_unlinked(self._store)
         return [entry for entry in found if policy is None or policy in dict(entry.rules)]
+
+    def phrase(self, kind: str, phrase: str) -> UnlinkedPhrase | None:
+        with self._store.session():
+            node = unlinked_node(kind, phrase)
+            return read_phrase(self._store, node) if self._store.about(node) else None
+
+    def children(self, kind: str, term_id: str) -> list[str]:
+        with self._store.session():
+            below = self._store.subjects(SKOS.broader, term_node(kind, term_id))
+        return sorted(family_and_id(node)[1] for node in below)
 
     def import_file(
         self, path: FilePath, *, kind: str | None = None, dry_run: bool = False
@@ -171,8 +183,7 @@ class Terms:
     ) -> Effect:
         """Puts terms in the place of an unlinked phrase, in every rule that uses it."""
         with self._store.session():
-            entries = (entry for entry in self.unlinked() if entry.kind in _kinds(kind))
-            found = [entry for entry in entries if phrase_key(entry.phrase) == phrase_key(phrase)]
+            found = [entry for k in _kinds(kind) if (entry := self.phrase(k, phrase))]
             if not found:
                 raise InputError(
                     f'No rule has the unlinked phrase "{phrase}". See `terms unlinked`.'

@@ -76,7 +76,7 @@ def states_of(store: Store, subject: NamedNode) -> Iterator[tuple[Commit, set[Tr
     state = set(store.about(subject))
     for commit in commits_of(store, subject):
         yield commit, state
-        added, removed = _delta(store, commit.revision, subject)
+        added, removed = delta_of(store, commit.revision, subject)
         state = (state - added) | removed
 
 
@@ -85,7 +85,7 @@ def net_delta(store: Store, start: int, end: int) -> tuple[set[Triple], set[Trip
     added: set[Triple] = set()
     removed: set[Triple] = set()
     for revision in range(start + 1, end + 1):
-        new, gone = _delta(store, revision, None)
+        new, gone = delta_of(store, revision, None)
         restored, undone = new & removed, gone & added
         added ^= (new - restored) | undone
         removed ^= (gone - undone) | restored
@@ -100,9 +100,10 @@ def quads_after(store: Store, revision: int) -> list[Quad]:
     return records + [quad for node in later for quad in in_graph(node, store.about(None, node))]
 
 
-def _delta(
+def delta_of(
     store: Store, revision: int, subject: NamedNode | None
 ) -> tuple[set[Triple], set[Triple]]:
+    """What a commit added and removed, of one resource or of all."""
     delta = describe(store, subject, commit_node(revision))
     return _as_triples("".join(delta.all(BG.added))), _as_triples("".join(delta.all(BG.removed)))
 

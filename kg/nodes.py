@@ -52,6 +52,11 @@ def last_part(node: NamedNode) -> str:
     return unquote(node.value.rpartition(":")[2])
 
 
+def parts_of(node: NamedNode) -> list[str]:
+    """What `mint` was given after the family."""
+    return [unquote(part) for part in node.value.split(":")[3:]]
+
+
 def term_node(kind: str, term_id: str) -> NamedNode:
     return mint(kind, *term_id.split(":"))
 

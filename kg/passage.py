@@ -39,6 +39,11 @@ class Passage:
         identity = "\0".join((self.document, self.id, self.full_text))
         return hashlib.sha256(identity.encode()).hexdigest()[:20]
 
+    def is_same(self, other: "Passage") -> bool:
+        """Whether the fingerprints are equal, without computing them."""
+        is_named_alike = self.id == other.id and self.document == other.document
+        return is_named_alike and self.full_text == other.full_text
+
     @property
     def place(self) -> str:
         """Where a person finds the passage."""

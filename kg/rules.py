@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
-from urllib.parse import unquote
 
 from pyoxigraph import NamedNode, Triple
 
@@ -28,6 +27,7 @@ from .nodes import (
     mint,
     named,
     parse_node,
+    parts_of,
     statements,
     term_node,
 )
@@ -86,8 +86,8 @@ def annotations_of_rule(store: Store, policy: str, rule_id: str) -> list[Triple]
 
 def rules_among(nodes: Iterable[NamedNode]) -> list[tuple[str, str]]:
     """The policy and id of each node that is a rule."""
-    parts = {tuple(node.value.split(":")[3:]) for node in nodes if family_and_id(node)[0] == "rule"}
-    return sorted((unquote(ids[0]), unquote(ids[1])) for ids in parts if len(ids) == 2)
+    parts = (parts_of(node) for node in nodes if family_and_id(node)[0] == "rule")
+    return sorted({(ids[0], ids[1]) for ids in parts if len(ids) == 2})
 
 
 def rules_naming(store: Store, node: NamedNode) -> list[tuple[str, str]]:
@@ -127,7 +127,10 @@ def read_rules(store: Store, policy: str, statuses: Collection[str] | None = Non
     """In the order of their documents, then of their ids."""
     reader = RuleReader(store)
     found = (reader.read(node) for node in store.subjects(BG.policy, policy_node(policy)))
-    rules = [rule for rule in found if rule and (statuses is None or rule.status in statuses)]
+    return in_reading_order(r for r in found if r and (statuses is None or r.status in statuses))
+
+
+def in_reading_order(rules: Iterable[Rule]) -> list[Rule]:
     return sorted(rules, key=lambda rule: (reading_order(rule.passage), _natural(rule.id)))
 
 
@@ -272,6 +275,7 @@ def _no_such_rule(policy: str, rule_id: str) -> InputError:
     return InputError(f'Policy "{policy}" has no rule "{rule_id}". `rules list` shows the ids.')
 
 
+@lru_cache(maxsize=100_000)
 def _natural(rule_id: str) -> str:
     """Sorts r2 before r10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), rule_id)

@@ -70,11 +70,11 @@ def nodes_of_phrase(store: Store, node: NamedNode) -> list[NamedNode]:
 
 def read_unlinked(store: Store) -> list[UnlinkedPhrase]:
     """The most used first."""
-    phrases = [_read_phrase(store, node) for node in store.subjects(RDF.type, BG.UnlinkedTerm)]
+    phrases = [read_phrase(store, node) for node in store.subjects(RDF.type, BG.UnlinkedTerm)]
     return sorted(phrases, key=lambda found: (-len(found.rules), found.kind, found.phrase))
 
 
-def _read_phrase(store: Store, node: NamedNode) -> UnlinkedPhrase:
+def read_phrase(store: Store, node: NamedNode) -> UnlinkedPhrase:
     about = describe(store, node)
     ranked = sorted(about.all(BG.suggestion), key=lambda suggestion: int(last_part(suggestion)))
     users = [describe(store, rule) for rule in set(store.subjects(None, node))]

@@ -10,6 +10,7 @@ import typer
 from ..facade import BenefitGraph
 from . import extract
 from .rule_views import show_rules
+from .serve import DEFAULT_PORT, Port, run_server
 from .terminal import progress, show
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -22,6 +23,10 @@ def demo(
         Path,
         typer.Option(metavar="DIR", help="Where to put the samples, the store and the report."),
     ] = Path("benefitgraph-demo"),
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Then serve the workbench, with this content.")
+    ] = False,
+    port: Port = DEFAULT_PORT,
 ) -> None:
     """Run the whole job on a sample policy and sample claims.
 
@@ -50,6 +55,14 @@ def demo(
     check_views.show_findings(result, None)
     check_views.say_summary([result], [result.summary()], folder / "report.html")
 
+    if serve:
+        from ..workbench.demo import furnish
+
+        _step("4. Open the workbench")
+        furnish(graph, POLICY, folder)
+        run_server(store, context.obj["author"], port=port)
+        return
+
     _step("What to try next")
     claims = shlex.quote(str(folder / "claims.csv"))
     for line in (
@@ -57,6 +70,7 @@ def demo(
         "benefitgraph query frequency-limits",
         "benefitgraph query rules-for-code D1110",
         f"benefitgraph check {claims} --policy {POLICY} --out findings.xlsx",
+        "benefitgraph serve",
         "benefitgraph extract YOUR-POLICY.pdf --policy mine",
     ):
         show(f"  {line}")

@@ -18,14 +18,13 @@ _USUAL = Limits()
 
 tokens_app = typer.Typer(no_args_is_help=True, help="Give each user of `serve` a name and a role.")
 
+Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")]
 Name = Annotated[str, typer.Argument(help="Who the history says made this token's changes.")]
 
 
 def serve(
     context: typer.Context,
-    port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")
-    ] = DEFAULT_PORT,
+    port: Port = DEFAULT_PORT,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Where to listen. 0.0.0.0 is every network.")
     ] = "127.0.0.1",

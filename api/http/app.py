@@ -64,5 +64,5 @@ def create_app(
     for path in ("/sparql", "/sparql/"):
         app.add_route(path, sparql, methods=["GET", "POST"], include_in_schema=False)
     app.include_router(api)
-    mount(app)
+    mount(app, graph)
     return app

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 
 from ..http.service import AsReviewer, Served, Service
 from ..http.uploads import Upload
-from .pages import link, page_router, redirect, render
+from .pages import Undo, link, page_router, redirect, render
 
 router = page_router("/jobs")
 
@@ -18,6 +18,7 @@ class Done:
 
     location: str
     notice: str | None = None
+    undo: Undo | None = None
 
 
 def start_job(
@@ -39,8 +40,8 @@ def show_job(
     request: Request, _: AsReviewer, service: Served, job_id: str, flow: str = ""
 ) -> Response:
     job = service.jobs.get(job_id)
-    if isinstance(job.result, Done) and job.is_finished:
-        return redirect(request, job.result.location, job.result.notice, warnings=job.warnings)
+    if job.is_finished and isinstance(done := job.result, Done):
+        return redirect(request, done.location, done.notice, undo=done.undo, warnings=job.warnings)
     return render(request, "job.html", job=job, flow=flow)
 
 

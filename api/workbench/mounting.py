@@ -7,14 +7,26 @@ from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
+from ..facade import BenefitGraph
 from ..http.errors import failure_response
-from . import jobs
+from ..index import Index
+from . import history, jobs, query, terms
 from .pages import error_page, page_router, redirect
+from .policies import documents, editor, originals, queues, retraining, review
 
 _home = page_router()
 _ROUTERS = (
     _home,
     jobs.router,
+    documents.router,
+    originals.router,
+    review.router,
+    editor.router,
+    queues.router,
+    retraining.router,
+    terms.router,
+    query.router,
+    history.router,
 )
 
 
@@ -26,7 +38,8 @@ class _Assets(StaticFiles):
         return response
 
 
-def mount(app: FastAPI) -> None:
+def mount(app: FastAPI, graph: BenefitGraph) -> None:
+    app.state.index = Index(graph.workspace.store)
     app.state.notices = {}
     for router in _ROUTERS:
         app.include_router(router)

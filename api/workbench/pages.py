@@ -1,24 +1,34 @@
 """What every page shares: templates, links, notices, paging, and errors that people can read."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import ClientDisconnect
 
+from ..facade import BenefitGraph
 from ..http.errors import explain, failure_response
 from ..http.notices import warnings_so_far
 from ..http.tokens import Role
+from ..index import Index
 
 Item = TypeVar("Item")
 
 _ERROR_TITLES = {403: "Not allowed", 404: "Not found", 409: "Someone else changed this"}
+
+
+async def _index(request: Request) -> Index:
+    return request.app.state.index
+
+
+Indexed = Annotated[Index, Depends(_index)]
 
 
 def link(path: str, /, **parameters: Any) -> str:
@@ -47,13 +57,29 @@ templates.globals.update(link=link)
 templates.filters.update(number="{:,}".format, percent="{:.0%}".format, counted=counted, when=_when)
 
 
+@dataclass(slots=True)
+class Undo:
+    """The revisions that an Undo button reverts, and where it leads if not to the same page."""
+
+    location: str | None = None
+    revisions: Sequence[int] = ()
+
+
+@contextmanager
+def undoable(graph: BenefitGraph, location: str | None = None) -> Iterator[Undo]:
+    """Holds the store, so that every commit made meanwhile is the block's own."""
+    with graph:
+        undo, before = Undo(location), graph.revision
+        yield undo
+        undo.revisions = range(before + 1, graph.revision + 1)
+
+
 @dataclass(frozen=True, slots=True)
 class Notice:
     """Is shown once, on the user's next page."""
 
     text: str
-    # The revision that an Undo button reverts.
-    undo: int | None = None
+    undo: Undo | None = None
     warnings: Sequence[str] = ()
 
 
@@ -98,7 +124,7 @@ def redirect(
     to: str,
     notice: str | None = None,
     *,
-    undo: int | None = None,
+    undo: Undo | None = None,
     warnings: Sequence[str] = (),
 ) -> Response:
     """Ends a form. `to` may come from the form, so only paths of this server are followed."""

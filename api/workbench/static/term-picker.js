@@ -24,8 +24,10 @@ class TermPicker extends HTMLElement {
       this.choose(this.found[[...this.list.children].indexOf(event.target.closest("li"))]);
     });
     this.addEventListener("click", ({ target }) => {
-      target.closest(".chip button")?.parentElement.remove();
       this.input.focus();
+      if (!target.closest(".chip button")) return;
+      target.closest(".chip").remove();
+      this.dispatchEvent(new Event("termchange", { bubbles: true }));
     });
   }
 
@@ -87,6 +89,7 @@ class TermPicker extends HTMLElement {
     this.input.setCustomValidity("");
     this.close();
     this.dispatchEvent(new CustomEvent("termchosen", { bubbles: true, detail: term }));
+    this.dispatchEvent(new Event("termchange", { bubbles: true }));
     if ("submit" in this.dataset) this.input.form.requestSubmit();
   }
 

@@ -1,0 +1,93 @@
+"""A stretch of a document, with the words that support its rules marked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from ....kg.passage import Passage
+from ....kg.rule import Rule, Span
+from ....kg.schema import schema
+from ...index import Index
+
+# How many passages are shown before and after the one in focus.
+REACH = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    text: str
+    # The conditions of the chosen rule that these words support.
+    conditions: tuple[str, ...]
+    supports_another: bool
+
+    @property
+    def title(self) -> str:
+        known = schema().conditions
+        return ", ".join(known[name].label if name in known else "rule" for name in self.conditions)
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    passage: Passage
+    rules: list[Rule]
+    pieces: list[Piece]
+    # Headings that begin here, and the lines of context on which the chosen rule draws.
+    headings: tuple[str, ...]
+    context: list[list[Piece]]
+    begins_table: bool
+    is_focus: bool
+
+
+def stretch(index: Index, policy: str, focus: Passage, chosen: Rule | None) -> list[Shown]:
+    passages = index.text(policy).around(focus, REACH)
+    befores = [Passage("", ""), *passages]
+    shown = []
+    for before, passage, rules in zip(
+        befores, passages, index.rules(policy).on(passages), strict=False
+    ):
+        is_focus = passage.is_same(focus)
+        own = chosen.spans if chosen and is_focus else ()
+        others = [span for rule in rules if rule.status != "rejected" for span in rule.spans]
+        shown.append(
+            Shown(
+                passage,
+                rules,
+                marked(passage.text, len(passage.context), own, others),
+                _new_headings(before, passage),
+                list(_marked_context(passage, own)),
+                bool(passage.columns) and passage.columns != before.columns,
+                is_focus,
+            )
+        )
+    return shown
+
+
+def marked(text: str, offset: int, own: Sequence[Span], others: Sequence[Span] = ()) -> list[Piece]:
+    """`text` stands at `offset` of the text to which the spans refer. Spans may overlap."""
+    ends = (end - offset for span in (*own, *others) for end in (span.start, span.end))
+    cuts = sorted({0, len(text), *(end for end in ends if 0 < end < len(text))})
+
+    def support(part: tuple[int, int]) -> tuple[tuple[str, ...], bool]:
+        place = part[0] + offset
+        conditions = tuple(sorted({s.condition for s in own if s.start <= place < s.end}))
+        return conditions, not conditions and any(s.start <= place < s.end for s in others)
+
+    return [
+        Piece("".join(text[start:end] for start, end in parts), *supports)
+        for supports, parts in groupby(pairwise(cuts), support)
+    ]
+
+
+def _marked_context(passage: Passage, own: Sequence[Span]) -> Iterator[list[Piece]]:
+    offset = 0
+    for line in passage.context.split("\n"):
+        pieces = marked(line, offset, own)
+        if any(piece.conditions for piece in pieces):
+            yield pieces
+        offset += len(line) + 1
+
+
+def _new_headings(before: Passage, passage: Passage) -> tuple[str, ...]:
+    depths = range(len(passage.headings))
+    first = next((n for n in depths if passage.headings[: n + 1] != before.headings[: n + 1]), None)
+    return () if first is None else passage.headings[first:]
