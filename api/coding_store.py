@@ -58,10 +58,10 @@ class CodingStore:
                 self._systems[name] = terms, CodeSystem(name, terms)
             return self._systems[name][1]
 
-    def matches(self) -> Matches:
-        """The mappings between ICD-10-CM and ICD-9-CM diagnoses, with the editors' changes."""
+    def edited_matches(self) -> Matches:
+        """The mappings to ICD-9-CM that replace the shipped ones, where editors changed a code."""
         with self._store.session():
-            return self._classifications["icd10cm"].matches()
+            return self._classifications["icd10cm"].edited_matches()
 
     def install(self, system: str) -> Commit | None:
         """Puts a classification into the graph, unless it is there. `commit` does so by itself."""

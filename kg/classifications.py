@@ -16,7 +16,7 @@ from ..ontology.icd10 import icd10_terms
 from ..ontology.namespaces import PREFIXES
 from ..ontology.term import Term
 from .history import Commit, head_revision, read_commit, subjects_changed
-from .mappings import Matches, shipped_matches, stored_matches
+from .mappings import Matches, stored_matches
 from .nodes import BG, SKOS, family_and_id, literal, mint
 from .store import HISTORY, Store, describe
 from .terms import combined, read_term
@@ -91,15 +91,16 @@ class Classification:
             self._terms = [term for term in self._read() if term and not is_placeholder(term)]
         return self._terms
 
-    def matches(self) -> Matches:
-        """For ICD-10-CM. Codes that it has retired keep their shipped matches."""
+    def edited_matches(self) -> Matches:
+        """For ICD-10-CM: the graph's matches of the codes where they may differ from the GEMs."""
         self._catch_up()
-        edited = {family_and_id(n)[1]: stored_matches(self.store, n) for n in self._edited}
-        if not is_installed(self.store, self.system):
-            return shipped_matches() | {code: own for code, own in edited.items() if own}
-        named = (self._stored(node) for node in self._edited)
-        listed = [term.id for term in named if term and not is_placeholder(term)]
-        return shipped_matches() | {code: edited[code] for code in listed}
+        installed, matches = is_installed(self.store, self.system), {}
+        for node in self._edited:
+            term, own = self._stored(node), stored_matches(self.store, node)
+            # A retired code has no matches in the graph, and keeps the shipped ones.
+            if term and (own or (installed and not is_placeholder(term))):
+                matches[term.id] = own
+        return matches
 
     def _catch_up(self) -> None:
         store, seen = self.store, self._seen

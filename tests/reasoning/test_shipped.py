@@ -130,7 +130,7 @@ def test_the_graph_prevails_over_another_shipped_edition(local, monkeypatch):
 def test_an_editor_can_change_a_mapping(local):
     local.coding.install("icd10cm")
     old = term_node("diagnosis", "icd9cm:250.00")
-    assert local.coding.matches()["icd10cm:E11.9"] == {"icd9cm:250.00": False}
+    assert local.coding.edited_matches() == {}
     change = {"add": [Triple(E119, SKOS.exactMatch, old)], "reason": "the same to us"}
     local.ontology.change(remove=[Triple(E119, SKOS.closeMatch, old)], **change)
-    assert local.coding.matches()["icd10cm:E11.9"] == {"icd9cm:250.00": True}
+    assert local.coding.edited_matches() == {"icd10cm:E11.9": {"icd9cm:250.00": True}}

@@ -1,6 +1,7 @@
 """A note as one JSON object."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ....kg.errors import InputError
@@ -40,7 +41,7 @@ def note_from_record(record: Mapping[str, Any], place: str, system: CodeSystem |
                 f'{place}: write "evidence" as [{{"code": "428.0", "spans": [[10, 23]]}}].'
             )
         code = spelled(entry.get("code"), system, place)
-        spans = (checked_span(span, len(text), place) for span in entry["spans"])
+        spans = _usable_spans(entry["spans"], len(text), place)
         evidence[code] = tuple(dict.fromkeys((*evidence.get(code, ()), *spans)))
     return Note(note_id, text, tuple(dict.fromkeys(codes)), evidence, patient)
 
@@ -70,6 +71,15 @@ def checked_span(span: object, length: int | None, place: str) -> Span:
             return start, end
     within = "" if length is None else f" within the note's {length:,} characters"
     raise InputError(f"{place}: the span {str(span)[:40]} is not a start and a later end{within}.")
+
+
+def _usable_spans(spans: list[object], length: int, place: str) -> Iterator[Span]:
+    """Published corpora have a few faulty spans, and the labels are of use without them."""
+    for span in spans:
+        try:
+            yield checked_span(span, length, place)
+        except InputError as error:
+            warnings.warn(f"{error} It is left out.", stacklevel=2)
 
 
 def _is_text(value: object) -> bool:

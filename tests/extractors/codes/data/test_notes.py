@@ -106,7 +106,6 @@ def test_documents_lose_no_line_that_looks_like_furniture_or_contents(tmp_path):
         ({"codes": "0389 311"}, "diagnosis 311 or the procedure 31.1"),
         ({"codes": "401,9"}, "one code or two"),
         ({"codes": ["I10"]}, "Check --system"),
-        ({"codes": [], "evidence": [{"code": "486", "spans": [[2, 9]]}]}, "within the note's 4"),
         ({"codes": [], "evidence": {"486": []}}, 'write "evidence" as'),
     ],
 )
@@ -114,6 +113,13 @@ def test_a_faulty_note_is_refused_at_its_line(write, fields, message):
     path = write("a.jsonl", [{"id": "first", "text": "x"}, {"id": "b", "text": "Gout"} | fields])
     with pytest.raises(InputError, match=f"a.jsonl, line 2: .*{message}"):
         read(path)
+
+
+def test_a_faulty_span_is_left_out_with_a_warning(write):
+    evidence = [{"code": "486", "spans": [[2, 2], [0, 4], [2, 9]]}]
+    path = write("a.jsonl", [{"id": "a", "text": "Gout", "codes": ["486"], "evidence": evidence}])
+    with pytest.warns(UserWarning, match="line 1: the span .* within the note's 4 characters"):
+        assert read(path)[0].evidence == {"486": ((0, 4),)}
 
 
 @pytest.fixture
