@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import pyoxigraph
 from pyoxigraph import NamedNode, Quad, Triple
@@ -33,6 +33,8 @@ from .turns import Turns
 
 _QUADS_PER_LOAD = 300_000
 _IDLE_SECONDS = 10
+# How long a busy server may go on when another program waits. Each handover is costly.
+_SHARE_SECONDS = 0.5
 _WATCH_SECONDS = 0.025
 _OWN_FILES = {"graph", "graph.new", "graph.old", "lock"}
 
@@ -52,7 +54,7 @@ class EmbeddedStore:
         self._turns = Turns(folder, progress)
         self._depth = 0
         self._is_kept_open = self._must_leave = False
-        self._last_used = 0.0
+        self._entered = self._last_used = 0.0
 
     def __str__(self) -> str:
         return str(self.folder)
@@ -112,7 +114,7 @@ class EmbeddedStore:
             return b""
 
     def query(self, sparql: str, *, graphs: Iterable[NamedNode] | None = VISIBLE) -> Answer:
-        default_graph = None if graphs is None else list(graphs)
+        default_graph: Any = None if graphs is None else list(graphs)
         return read_answer(
             lambda: self._database.query(sparql, prefixes=PREFIXES, default_graph=default_graph)
         )
@@ -182,12 +184,12 @@ class EmbeddedStore:
     def _enter(self) -> None:
         self._check_folder()
         self._turns.take()
-        self._must_leave = False
         try:
             if not (self.folder / "graph").is_dir():
                 self._create()
             self._open_database()
             self._check_format()
+            self._entered, self._must_leave = time.monotonic(), False
         except BaseException:
             self._leave()
             raise
@@ -200,8 +202,12 @@ class EmbeddedStore:
 
     def _leave_when_due(self, ended: threading.Event) -> None:
         while not ended.wait(_WATCH_SECONDS):
-            is_idle = time.monotonic() - self._last_used > _IDLE_SECONDS
-            if self._open is not None and (is_idle or self._turns.is_wanted()):
+            now = time.monotonic()
+            quiet = 0 if self._depth else now - self._last_used
+            may_yield = quiet > _WATCH_SECONDS or now - self._entered > _SHARE_SECONDS
+            if self._open is None or not may_yield:
+                continue
+            if quiet > _IDLE_SECONDS or self._turns.is_wanted():
                 # A session that is under way sees this when it ends.
                 self._must_leave = True
                 if self._threads.acquire(blocking=False):

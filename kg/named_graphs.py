@@ -33,4 +33,4 @@ def recorded_quads(quads: Iterable[Quad]) -> Iterator[Quad]:
                 graph = NamedNode(last_part(quad.subject))  # type: ignore[arg-type]
                 (stated,) = parse(quad.object.value, RdfFormat.N_TRIPLES)  # type: ignore[union-attr]
                 if is_users_graph(graph) and record_of(graph, stated.triple) == quad.triple:
-                    yield Quad(*stated.triple, graph)
+                    yield Quad(stated.subject, stated.predicate, stated.object, graph)

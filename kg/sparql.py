@@ -73,7 +73,7 @@ def _check_query(sparql: str, name: str, base: str | None) -> None:
 
 
 def _states_dataset(sparql: str, base: str | None) -> bool:
-    return _syntax_error_without("from", sparql, base) is not None
+    return "from" in sparql.lower() and _syntax_error_without("from", sparql, base) is not None
 
 
 def check_size(sparql: str, name: str) -> None:

@@ -54,7 +54,8 @@ def evaluate_update(
             solutions = _solutions(database, operation, dataset, most)
             delta.has_read, unapplied = True, Delta()
         step = Delta(
-            *(_filled(operation, t, solutions) for t in (operation.insert, operation.delete))
+            add=_filled(operation, operation.insert, solutions),
+            remove=_filled(operation, operation.delete, solutions),
         )
         delta.follow_with(step)
         unapplied.follow_with(step)

@@ -48,7 +48,7 @@ class Guard:
     ) -> None:
         self._app = app
         self._credentials = credentials
-        self._hosts = {"localhost", *(host.lower() for host in hosts)}
+        self._hosts = {host.lower() for host in hosts}
         self._limits = limits
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -117,8 +117,9 @@ class Guard:
         """A site can point its own name at this machine. It cannot do so with an address."""
         with suppress(ValueError):
             host = urlsplit("//" + request.headers.get("host", ""))
-            _ = host.port
-            if host.hostname in self._hosts or ipaddress.ip_address(host.hostname or ""):
+            name, _ = host.hostname or "", host.port
+            is_local = name.rpartition(".")[2] == "localhost"
+            if is_local or name in self._hosts or ipaddress.ip_address(name):
                 return
         raise HTTPException(403, "This host name is not allowed. See `serve --allow-host`.")
 

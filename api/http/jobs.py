@@ -5,7 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -102,9 +102,17 @@ class Jobs:
                 upload.discard()
         return job
 
+    def forget_finished(self, kind: str) -> None:
+        """For results that quote what has been erased."""
+        with self._lock:
+            for job, *_ in list(self._jobs.values()):
+                if job.kind == kind and job.is_finished:
+                    del self._jobs[job.id]
+
     def close(self) -> None:
         for job in self.all():
-            self.cancel(job.id)
+            with suppress(HTTPException):
+                self.cancel(job.id)
         for lane in self._lanes.values():
             lane.shutdown()
 

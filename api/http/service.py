@@ -15,6 +15,7 @@ from ...reasoning.claims.results import CheckOptions
 from ..claims import Checker
 from ..facade import BenefitGraph
 from .folders import private_folder, scratch_folder
+from .fresh import Fresh
 from .jobs import Jobs
 from .limits import Limits
 from .notices import routing_warnings
@@ -29,7 +30,7 @@ class Checkers:
 
     def __init__(self, graph: BenefitGraph) -> None:
         self._graph = graph
-        self._compiled = lru_cache(maxsize=8)(self._compile)
+        self._checker_for = lru_cache(maxsize=8)(self._new_checker)
         # A plan fills its own caches as it goes.
         self._lock = threading.Lock()
 
@@ -41,13 +42,13 @@ class Checkers:
         settings: CheckSettings,
     ) -> tuple[Checker, list[dict[str, Any]]]:
         """The findings, and the checker that knows their revision and what was not checked."""
+        checker = self._checker_for(policy, settings.at, settings.options).get()
         with self._lock:
-            stamp = self._graph.workspace.store.stamp() if settings.at is None else b""
-            checker = self._compiled(policy, settings.at, settings.options, stamp)
             return checker, checker.check_claim(lines, history=history)
 
-    def _compile(self, policy: str, at: int | None, options: CheckOptions, _: bytes) -> Checker:
-        return self._graph.checker(policy, at=at, **asdict(options))
+    def _new_checker(self, policy: str, at: int | None, options: CheckOptions) -> Fresh[Checker]:
+        graph = self._graph
+        return Fresh(graph.workspace.store, lambda: graph.checker(policy, at=at, **asdict(options)))
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ CLAIM = {
 @dataclass
 class Tally:
     requests: Counter
+    # How long each request took, by kind.
+    seconds: dict
     failures: list
     acknowledged: int
     stored: int
@@ -38,7 +40,8 @@ def run_clients(owner, folder, *, clients, goes_on):
         r.text for kind, r in answers if not r.ok and (kind, r.status_code) != ("edit", 409)
     ]
     acknowledged = sum(requests[kind, 200] for kind in ("update", "edit", "beside"))
-    return Tally(requests, failures, acknowledged, stored)
+    seconds = {k: [r.elapsed.total_seconds() for kind, r in answers if kind == k] for k in _ACTS}
+    return Tally(requests, seconds, failures, acknowledged, stored)
 
 
 def _client(owner, number, goes_on):

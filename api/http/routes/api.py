@@ -8,7 +8,7 @@ from ..errors import Failure
 from ..limits import Limits
 from ..service import AsReader, CurrentUser, Served
 from ..tokens import Role
-from . import checks, graph, jobs, policies, rules, terms
+from . import checks, coding, graph, jobs, policies, rules, terms
 
 _FAILURES = {
     400: "The input was refused.",
@@ -41,5 +41,5 @@ def about(facade: AsReader, user: CurrentUser, service: Served) -> About:
     return About(user=user.name, role=user.role, revision=facade.revision, limits=service.limits)
 
 
-for subject in (policies, rules, checks, terms, graph, jobs):
+for subject in (policies, rules, checks, coding, terms, graph, jobs):
     api.include_router(subject.router)

@@ -13,11 +13,11 @@ from ..errors import Failure
 from ..runs import RunRecord
 from ..service import AsReviewer, Served, Service
 from ..uploads import Upload
-from .models import Effect, Extracted, Imported, Validated
+from .models import Coded, Effect, Extracted, Imported, Validated
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 
-Result = Extracted | RunRecord | Imported | Effect | Validated
+Result = Extracted | RunRecord | Coded | Imported | Effect | Validated
 
 
 class Job(BaseModel):
@@ -36,15 +36,16 @@ class Job(BaseModel):
     @classmethod
     def of(cls, job: jobs.Job) -> Self:
         now = vars(job).copy()
-        # A job of the workbench may give any object.
-        return cls(**now | {"result": now["result"] if isinstance(now["result"], Result) else None})
+        if not isinstance(now["result"], Result):
+            now["result"] = None  # A job of the workbench may give any object.
+        return cls(**now)
 
 
 def start(
     service: Service,
     graph: BenefitGraph,
     kind: str,
-    work: Callable[[], Result],
+    work: Callable[[], Result | None],
     upload: Upload | None = None,
 ) -> Job:
     return Job.of(service.jobs.start(kind, graph.workspace.author, work, upload))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, TypeVa
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, create_model
 
 from ....kg import rule as kg
+from ....kg.coding import Coding as StoredCoding
 from ....kg.files.rule_records import rule_to_record
 from ....kg.history import Commit
 from ....kg.schema import Condition, schema
@@ -19,7 +20,9 @@ MOST_TRIPLES = 1000
 Item = TypeVar("Item")
 
 if TYPE_CHECKING:
-    RuleType = Status = TermKind = str
+    RuleType = str
+    Status = str
+    TermKind = str
 else:
     RuleType = Literal[*schema().rule_types]
     Status = Literal[*schema().statuses]
@@ -165,6 +168,40 @@ class Extracted(BaseModel):
     outdated: list[str]
     refused: list[str]
     possibly_missed: int
+
+
+class Quote(BaseModel):
+    start: int
+    end: int
+    text: str | None = Field(description="Null where the graph does not keep the note's text.")
+
+
+class Code(BaseModel):
+    code: str
+    label: str
+    score: float | None
+    evidence: list[Quote]
+    status: Status
+    reviewed_by: str | None
+    reviewed_at: datetime | None
+
+
+class Coding(BaseModel):
+    id: str
+    system: str
+    model: str | None
+    budget: str | None
+    codes: list[Code]
+    ancestors: list[str]
+
+    @classmethod
+    def of(cls, coding: StoredCoding) -> Self:
+        return cls(**coding.record(reviews=True))
+
+
+class Coded(BaseModel):
+    codings: list[Coding]
+    commit: Commit | None
 
 
 class Validated(BaseModel):

@@ -56,7 +56,7 @@ def as_response(document: Document, status: int = 200) -> Response:
     return Response(document.content, status, headers, document.media_type)
 
 
-def _update(request: Request, service: Service, given: MultiDict[str, str]) -> Response:
+def _update(request: Request, service: Service, given: MultiDict) -> Response:
     graph = graph_for(request, Role.EDITOR)
     dataset = _dataset(given, "using-graph-uri", "using-named-graph-uri")
     reason = given.get("reason", "").strip() or "SPARQL Update"
@@ -68,7 +68,7 @@ def _update(request: Request, service: Service, given: MultiDict[str, str]) -> R
     return Response(Effect.of(effect).model_dump_json(), media_type="application/json")
 
 
-async def _parameters(request: Request) -> MultiDict[str, str]:
+async def _parameters(request: Request) -> MultiDict:
     pairs = _decoded(request.scope["query_string"])
     if request.method == "POST":
         media_type, options = parse_options_header(request.headers.get("content-type", "").lower())
@@ -88,7 +88,7 @@ def _decoded(form: bytes) -> list[tuple[str, str]]:
     return parse_qsl(form.decode(), keep_blank_values=True, errors="strict")
 
 
-def _dataset(given: MultiDict[str, str], *names: str) -> Dataset | None:
+def _dataset(given: MultiDict, *names: str) -> Dataset | None:
     """Query forms send these parameters blank, which is not to send them."""
     try:
         default, named = (

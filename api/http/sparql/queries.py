@@ -15,6 +15,7 @@ from ....kg.store import STORE_NODE, Answer, Store
 from ....kg.updates import Delta
 from ...effects import Effect
 from ...facade import BenefitGraph
+from ..fresh import Fresh
 from ..limits import MB, Limits
 from .tasks import Document, Query, Update
 from .workers import Workers
@@ -27,10 +28,12 @@ class Snapshot:
     """The store in one state. Its files go when nothing refers to it any more."""
 
     def __init__(self, store: Store, folder: Path) -> None:
-        self.folder, self.stamp = folder, store.stamp()
+        self.folder = folder
         self.answers: dict[Query, Document] = {}
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        store.snapshot(folder)
+        with store.session():
+            self.stamp = store.stamp()
+            store.snapshot(folder)
 
 
 class Queries:
@@ -38,7 +41,7 @@ class Queries:
         self._store = store
         self._scratch = scratch
         self._workers = Workers(limits)
-        self._latest: Snapshot | None = None
+        self._snapshot = Fresh(store, self._new_snapshot)
         self._closed = threading.Event()
         threading.Thread(target=self._tidy, daemon=True).start()
 
@@ -47,7 +50,7 @@ class Queries:
 
     def run(self, query: Query, *, cache: bool = False) -> Document:
         """`cache` is for stored queries, none of which asks for the time or a random number."""
-        snapshot = self._snapshot()
+        snapshot = self._snapshot.get()
         document = snapshot.answers.get(query) or self._workers.run(snapshot.folder, query)
         if cache:
             sizes = (len(q.sparql) + len(d.content) for q, d in snapshot.answers.copy().items())
@@ -62,11 +65,11 @@ class Queries:
 
         Where the store has changed meanwhile, it is evaluated again with the store held.
         """
-        snapshot = self._snapshot()
+        snapshot = self._snapshot.get()
         delta = self._evaluate(snapshot, sparql, dataset)
         with graph:
             if delta.has_read and snapshot.stamp != self._store.stamp():
-                delta = self._evaluate(self._snapshot(), sparql, dataset)
+                delta = self._evaluate(self._new_snapshot(), sparql, dataset)
             refuse_settings(delta.add | delta.remove)
             return graph.ontology.change(add=delta.add, remove=delta.remove, reason=reason)
 
@@ -81,16 +84,8 @@ class Queries:
         finally:
             shutil.rmtree(task.scratch, ignore_errors=True)
 
-    def _snapshot(self) -> Snapshot:
-        if latest := self._current():
-            return latest
-        with self._store.session():
-            self._latest = latest = self._current() or Snapshot(self._store, self._new_folder())
-            return latest
-
-    def _current(self) -> Snapshot | None:
-        latest = self._latest
-        return latest if latest and latest.stamp == self._store.stamp() else None
+    def _new_snapshot(self) -> Snapshot:
+        return Snapshot(self._store, self._new_folder())
 
     def _new_folder(self) -> Path:
         return self._scratch / f"snapshot-{secrets.token_hex(8)}"
@@ -98,8 +93,7 @@ class Queries:
     def _tidy(self) -> None:
         """What was purged from the store must not live on in an old snapshot."""
         while not self._closed.wait(_TIDY_SECONDS):
-            if not self._current():
-                self._latest = None
+            self._snapshot.forget_if_stale()
             self._workers.trim()
 
 

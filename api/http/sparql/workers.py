@@ -75,10 +75,10 @@ class Workers:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._starting = threading.Lock()
-        self._all = {Worker()}
+        self._all = {first := Worker()}
         # The one used last is likeliest to have the snapshot open.
         self._idle: LifoQueue[Worker] = LifoQueue()
-        self._idle.put(*self._all)
+        self._idle.put(first)
 
     def run(self, snapshot: Path, task: Query | Update) -> Any:
         worker = self._take()

@@ -82,7 +82,7 @@ def test_every_answer_has_the_security_headers(client, stranger):
 
 def test_a_reader_can_change_nothing_and_sees_no_claims(client, with_role):
     reader = with_role("reader")
-    only_read = {"check_claim", "code_note"}
+    only_read = {"check_claim", "code_note", "audit_note"}
     for path, methods in client.get("/api/openapi.json").json()["paths"].items():
         for method, operation in methods.items():
             writes = method != "get" and operation["operationId"] not in only_read

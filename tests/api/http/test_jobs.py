@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from benefitgraph.api.http.jobs import Jobs, report_progress
 from benefitgraph.api.http.uploads import Upload
-from fastapi import HTTPException
+from starlette.exceptions import HTTPException
 
 
 def test_jobs_report_progress_queue_up_to_a_bound_and_can_be_cancelled(tmp_path):

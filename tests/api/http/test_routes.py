@@ -4,6 +4,7 @@ import json
 
 import pytest
 from benefitgraph.api import BenefitGraph
+from benefitgraph.api.http.notices import routing_warnings
 from rule_records import cap
 from serving import serving
 
@@ -133,7 +134,9 @@ def test_an_ontology_file_gives_its_warning_and_cannot_name_a_model(client, monk
 
     monkeypatch.setenv("PATH", "")
     exported = client.get("/api/ontology.ttl").text
-    job = imported(exported + "<urn:x:Plan> a owl:Class ; rdfs:subClassOf bg:Policy .")
+    # pytest has put its own collector of warnings in the place of the server's.
+    with routing_warnings():
+        job = imported(exported + "<urn:x:Plan> a owl:Class ; rdfs:subClassOf bg:Policy .")
     assert "Java was not found" in job["warnings"][0]
     job = imported(exported + '<urn:benefitgraph:store> bg:defaultRuleModel "folder" .')
     assert "settings" in job["error"]["detail"]

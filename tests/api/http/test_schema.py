@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-EXAMPLES = os.environ.get("BENEFITGRAPH_FUZZ_EXAMPLES", "3")
+EXAMPLES = int(os.environ.get("BENEFITGRAPH_FUZZ_EXAMPLES", "3"))
 
 # Real names, so that requests get past the look-ups.
 CONFIG = """
@@ -15,6 +15,7 @@ CONFIG = """
 "path.kind" = "service"
 "path.term_id" = "D1110"
 "path.run_id" = "{run}"
+"path.system" = "icd9cm"
 """
 
 
@@ -33,9 +34,11 @@ def test_no_request_breaks_the_server_or_its_schema(client, tmp_path, caplog):
         f"Authorization: Bearer {client.token}",
     ]
     command += ["--checks", ",".join(checks), "--phases", "examples,fuzzing", "--seed", "1"]
-    command += ["--max-examples", EXAMPLES, "--no-shrink", "--suppress-health-check", "all"]
+    command += ["--max-examples", str(EXAMPLES), "--no-shrink", "--suppress-health-check", "all"]
     # Deleting the run would leave the other operations nothing to read.
     command += ["--exclude-operation-id", "delete_run"]
+    # These load a coder, which is too slow for a quick run.
+    command += ["--exclude-path-regex", "/coding/"] * (EXAMPLES < 10)
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     print(done.stdout, done.stderr)
     assert done.returncode == 0
