@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ..extractors.codes.audit import AuditLine, audit_coding
 from ..extractors.codes.budgets.budget import Budget
@@ -177,7 +177,10 @@ class ClinicalCoding(CodingStore):
             else:
                 from ..extractors.codes.default.coder import DefaultCoder
 
-                self._coders[codes.name] = key, DefaultCoder(codes, neural=not lexical)
+                self._coders[codes.name] = (
+                    key,
+                    cast("Coder", DefaultCoder(codes, neural=not lexical)),
+                )
         return self._coders[codes.name][1]
 
 

@@ -74,7 +74,7 @@ class RemoteStore(EmbeddedStore):
         staged = {g: NamedNode(_STAGING + g.value) for g in {quad.graph_name for quad in add}}  # type: ignore[union-attr]
         drop = "".join(f" ; DROP SILENT GRAPH {graph}" for graph in staged.values())
         self._endpoint.update(drop.removeprefix(" ; "))
-        self._upload(Quad(*quad.triple, staged[quad.graph_name]) for quad in add)
+        self._upload(Quad(q.subject, q.predicate, q.object, staged[q.graph_name]) for q in add)
         move = "".join(f" ; ADD {source} TO {target}" for target, source in staged.items())
         old, new = self._write([], remove, then=move + drop)
         super().commit_bulk(add=[*add, new], remove=[*remove, old])

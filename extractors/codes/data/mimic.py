@@ -27,7 +27,7 @@ def read_mimic(path: Path, system: CodeSystem | None, progress: Progress) -> lis
     labels = _read_labels(folder, system) if system else None
     summaries = _read_summaries(_table(folder, _NOTES) if path.is_dir() else path, progress)
     return [
-        Note(admission, text, labels and tuple(labels[admission]), patient=patient)
+        Note(admission, text, tuple(labels[admission]) if labels else None, patient=patient)
         for admission, (patient, text) in summaries.items()
         if labels is None or admission in labels
     ]

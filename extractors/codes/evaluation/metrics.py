@@ -32,8 +32,9 @@ class Evaluation:
     def figures(self, budget: int = DEFAULT_AVERAGE) -> dict[str, float | None]:
         """By name. Those that name no budget are at the model's own threshold."""
         chosen, truth, system = self._at_threshold, self._truth, self._scored.system
+        notes = len(self._matrix)
         ranking = Ranking(self._matrix, budget, max(budget, MAP_DEPTH))
-        rows = np.arange(truth.shape[0])[:, None]
+        rows = np.arange(notes)[:, None]
         hits = truth.toarray()[rows, ranking.columns] & (ranking.scores > 0)
         right, offered, wanted = ((m.sum(axis=0)) for m in (chosen * truth, chosen, truth))
         in_play = offered + wanted > 0
@@ -42,10 +43,10 @@ class Evaluation:
         categories = self._through(lambda code: (system.category(code),))
         at_average = f"average-{budget}"
         return {
-            "notes": truth.shape[0],
-            "true codes a note": float(wanted.sum() / truth.shape[0]),
+            "notes": notes,
+            "true codes a note": float(wanted.sum() / notes),
             "threshold": self._scored.threshold,
-            "codes a note": float(offered.sum() / truth.shape[0]),
+            "codes a note": float(offered.sum() / notes),
             "micro precision": float(right.sum() / max(1, offered.sum())),
             "micro recall": recall,
             "micro F1": float(2 * right.sum() / (offered.sum() + wanted.sum())),

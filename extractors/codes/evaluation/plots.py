@@ -53,7 +53,7 @@ def write_plots(curves: Curves, folder: Path) -> list[Path]:
             figure.savefig(draft, dpi=130)
     with replacing(folder / "curves.csv") as draft, draft.open("w", newline="") as file:
         header = [field.name for field in fields(Point)]
-        csv.writer(file).writerows([header, *sorted(map(astuple, curves.points))])
+        csv.writer(file).writerows([header, *sorted(astuple(point) for point in curves.points)])
     return [*(folder / f"{name}.png" for name in _FIGURES), folder / "curves.csv"]
 
 
