@@ -5,7 +5,6 @@ python benchmarks/claims.py --lines 50000000 parquet      time and peak memory a
 """
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
@@ -26,6 +25,14 @@ CASES = ("parquet", "sql", "csv", "x12", "rules", "member", "claim")
 FIRST_DAY = date(2020, 1, 1)
 COMMON_CODES = 250
 MANY_CODES = 15_000
+# A small process of its own runs the command, since a child's peak memory starts at its parent's.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 def code_name(number: int) -> str:
@@ -175,29 +182,16 @@ class Bench:
         return lines.cast(pl.String).to_dicts()
 
     def command(self, name: str, claims: Path, lines: int, policy: str = "plan") -> None:
-        out, program = (
-            self.folder / "findings.parquet",
-            Path(sys.executable).with_name("benefitgraph"),
+        out = self.folder / "findings.parquet"
+        program = [Path(sys.executable).with_name("benefitgraph"), "--store", self.folder / "store"]
+        check = [*program, "check", claims, "--policy", policy, "--out", out]
+        done = subprocess.run(
+            [sys.executable, "-c", MEASURE, *check], capture_output=True, text=True
         )
-        arguments = [
-            "--store",
-            self.folder / "store",
-            "check",
-            claims,
-            "--policy",
-            policy,
-            "--out",
-            out,
-        ]
-        start = time.perf_counter()
-        process = subprocess.Popen([program, *arguments], stderr=subprocess.PIPE, text=True)
-        messages = process.stderr.read()  # type: ignore[union-attr]
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            sys.exit(messages)
-        gigabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-        cpu = usage.ru_utime + usage.ru_stime
+        if done.returncode:
+            sys.exit(done.stderr)
+        seconds, cpu, peak = map(float, done.stdout.split())
+        gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
         found = pq.read_metadata(out).num_rows
         show(name, f"{lines:,}", f"{found:,}", f"{seconds:.2f}", f"{cpu:.2f}", f"{gigabytes:.2f}")
 

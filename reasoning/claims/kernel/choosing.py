@@ -6,7 +6,7 @@ from .layout import Scan
 from .scan import scan_members
 
 # Python takes about as long over this many steps as Numba takes to load from its cache.
-SMALL_JOB = 10_000
+SMALL_JOB = 3_000
 
 
 def scanner(steps: int) -> Callable[[Scan], bool]:

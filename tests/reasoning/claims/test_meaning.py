@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pytest
 from checking import findings, line, outcomes, rule
+from reference_scope import add_months
 
 OK, BAD, ASK = "payable", "violation", "review"
 HALF_YEARLY = {"max_units": 1, "period_amount": 6, "period_unit": "month"}
@@ -238,8 +239,6 @@ def test_a_plan_year_starts_on_the_rules_day_before_the_policys():
 
 
 def test_months_are_added_rightly_on_every_day_of_a_leap_cycle():
-    from claims_reference import add_months
-
     days = [date(2099, 1, 1) + timedelta(n) for n in range(0, 2200)]
     lines = [line(str(day), member_id=str(day)) for day in days] * 2
     found = findings([rule(max_units=1, period_unit="month", period_amount=13)], lines)
