@@ -76,7 +76,11 @@ class Shapes:
             values = data.objects(result[SH.focusNode], URIRef(BG + placeholder[1]))
             return " and ".join(sorted(map(self._name, values)))
 
-        return _PLACEHOLDER.sub(fill, str(result.get(SH.resultMessage, "it breaks a shape")))
+        # For a SPARQL constraint, pySHACL has already filled the message in, with whole IRIs.
+        is_filled = SH.sourceConstraint in result
+        own = self._schema.value(result[SH.sourceShape], SH.message) if is_filled else None
+        template = own or result.get(SH.resultMessage, "it breaks a shape")
+        return _PLACEHOLDER.sub(fill, str(template))
 
     def _name(self, node: Node) -> str:
         if isinstance(node, Literal) or not str(node).startswith(BASE):

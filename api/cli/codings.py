@@ -55,28 +55,19 @@ def show_coding(
     show(f"Proposed by {found.model} ({found.budget}).")
 
 
-@app.command()
-def accept(
+@app.command("accept", help="Confirm proposed codes.")
+@app.command("reject", help="Turn codes down.")
+def decide(
     context: typer.Context,
     note_id: NoteId,
     codes: SomeCodes = None,
     rest: Rest = False,
     system: OfSystem = None,
 ) -> None:
-    """Confirm proposed codes."""
-    _decide(context, note_id, system, "accept", codes, rest)
-
-
-@app.command()
-def reject(
-    context: typer.Context,
-    note_id: NoteId,
-    codes: SomeCodes = None,
-    rest: Rest = False,
-    system: OfSystem = None,
-) -> None:
-    """Turn codes down."""
-    _decide(context, note_id, system, "reject", codes, rest)
+    if not (codes or rest):
+        raise typer.BadParameter("Name codes, or pass --rest.")
+    verb, coding = str(context.info_name), open_graph(context).coding
+    _report(coding.review(note_id, system, rest=verb if rest else None, **{verb: codes or ()}))
 
 
 @app.command()
@@ -123,22 +114,6 @@ def erase(
     """Remove notes for good: from the graph, its history and its files."""
     erased = open_graph(context).coding.erase(note_ids)
     say(f"Erased {counted(erased, 'note')}. Backups and trained models are not changed.")
-
-
-def _decide(
-    context: typer.Context,
-    note_id: str,
-    system: System | None,
-    verb: str,
-    codes: list[str] | None,
-    rest: bool,
-) -> None:
-    if not (codes or rest):
-        raise typer.BadParameter("Name codes, or pass --rest.")
-    named = {verb: codes or ()}
-    _report(
-        open_graph(context).coding.review(note_id, system, rest=verb if rest else None, **named)
-    )
 
 
 def _report(done: Committed) -> None:

@@ -29,8 +29,9 @@ def test_notes_are_coded_committed_and_reviewed(cli, graph, files):
     assert (first["id"], first["codes"][0]["code"], second["id"]) == ("c1", "428.0", "c2")
     assert "428" in first["ancestors"]
     cli("codings", "accept", "c1", "--rest")
+    assert "1 rejected" in cli("codings", "reject", "c1", "428.0").stderr
     shown = cli("codings", "show", "c1", "--notes", "notes.jsonl").stdout
-    assert "accepted by" in shown and "congestive heart failure" in shown
+    assert "rejected by" in shown and "congestive heart failure" in shown
     assert [found.is_reviewed for found in graph.coding.stored()] == [True, False]
 
 
