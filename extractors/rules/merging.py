@@ -8,7 +8,7 @@ from .assembly.vocabulary import sounds_like_a_service
 from .linking.in_context import ContextLinker
 from .mention import Mention
 from .segments import Segment
-from .wording import pattern, without_parentheses
+from .wording import overlap, pattern, without_parentheses
 
 # From this score on, the model is believed where the patterns give the same words another role.
 _SURE = 0.8
@@ -44,16 +44,12 @@ def merge_mentions(
         m
         for m in learned
         if not any(
-            _overlap(m, other)
+            overlap(m, other)
             and (_are_rivals(m, other) or term_kind(m.label) or term_kind(other.label))
             for other in ruled
         )
     ]
     return list(dict.fromkeys(merged))
-
-
-def _overlap(first: Mention | Fact, second: Mention | Fact) -> bool:
-    return first.start < second.end and second.start < first.end
 
 
 def _family(label: str) -> str:
@@ -66,7 +62,7 @@ def _family(label: str) -> str:
 
 
 def _are_rivals(first: Mention, second: Mention) -> bool:
-    return _overlap(first, second) and _family(first.label) == _family(second.label)
+    return overlap(first, second) and _family(first.label) == _family(second.label)
 
 
 def _links(mentions: list[Mention], text: str, linker: ContextLinker) -> float:
@@ -107,7 +103,7 @@ def choose(opinions: Mapping[str, list[Draft]], *, trusted: bool = False) -> lis
 
 def _repeats(draft: Draft, taken: list[Fact]) -> bool:
     own = within(draft.get(*ANCHORS), draft.clause.start, draft.clause.end)
-    return bool(own) and all(any(_overlap(fact, other) for other in taken) for fact in own)
+    return bool(own) and all(any(overlap(fact, other) for other in taken) for fact in own)
 
 
 def _ask_for_support(draft: Draft, finders: list[list[Draft]], ruled: list[Draft]) -> None:
@@ -124,6 +120,7 @@ def _ask_for_support(draft: Draft, finders: list[list[Draft]], ruled: list[Draft
     is_sure = all(_VERY_SURE <= fact.score < 1 for fact in (*names, *draft.get(*ANCHORS)))
     if (
         is_known
+        or (draft in ruled and draft.clause.segment.cell is not None)
         or draft.get(*CAPS, "min_units")
         or (is_sure and all(sounds_like_a_service(f.value) for f in names))
     ):
@@ -142,7 +139,7 @@ def _explains_its_sentence(draft: Draft) -> bool:
 
 def _is_same_statement(draft: Draft, other: Draft) -> bool:
     names, others = draft.get(draft.subject), other.get(other.subject)
-    return draft.type == other.type and any(_overlap(a, b) for a in names for b in others)
+    return draft.type == other.type and any(overlap(a, b) for a in names for b in others)
 
 
 def _best(opinions: Mapping[str, list[Draft]], segment: Segment) -> list[Draft]:

@@ -9,7 +9,7 @@ from .assembly.consolidation import consolidate
 from .assembly.draft import Draft
 from .assembly.facts import SERVICE_ROLES
 from .definitions import settle_year
-from .learned import learned_mentions
+from .learned import LearnedMentions
 from .linking.in_context import ContextLinker
 from .linking.linker import Linker
 from .mention import Mention
@@ -76,14 +76,8 @@ class PassageReader:
         if options.method != "learn":
             assemblies["rule"] = self.assemble(self.pattern_mentions(), options)
         if options.method != "rule" and prediction:
-            learned = learned_mentions(
-                prediction.mentions,
-                options.mention_threshold,
-                self._segments,
-                self._text,
-                self.linker,
-                trusted=trusted,
-            )
+            chooser = LearnedMentions(self._segments, self._text, self.linker)
+            learned = chooser.choose(prediction.mentions, options.mention_threshold, trusted)
             assemblies["learn"] = self.assemble(learned, options)
             if options.method == "both":
                 merged = merge_mentions(self.pattern_mentions(), learned, self._text, self.linker)
@@ -109,6 +103,7 @@ def _apply_classifier(
             draft.withhold(INEXPRESSIBLE)
     elif (
         prediction.rule_probability + prediction.inexpressible_probability < options.rule_threshold
+        and not _is_read_by_column(reading)
     ):
         reading.doubt = None
         reading.drafts = [d for d in reading.drafts if any(f.linked for f in d.get(*SERVICE_ROLES))]
@@ -116,3 +111,11 @@ def _apply_classifier(
             draft.withhold("It has the words of a rule, but does not read like one.")
     elif not reading.drafts and prediction.rule_probability >= _SURELY_A_RULE:
         reading.doubt = LOOKS_LIKE_A_RULE
+
+
+def _is_read_by_column(reading: Reading) -> bool:
+    """A table's cell is too terse for the classifier to overrule what the patterns read in it."""
+    ruled = reading.opinions.get("rule", [])
+    return bool(reading.passage.columns) and any(
+        d in ruled and not d.problem for d in reading.drafts
+    )

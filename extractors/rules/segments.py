@@ -99,7 +99,10 @@ def segment(passage: Passage) -> list[Segment]:
         for number, (start, end, _) in enumerate(pieces):
             if 0 < number < len(pieces) - 1:
                 continue  # Of a whole paragraph above, only its opening and its end govern.
-            if _CHAPTER_OF_CODES.search(text, start, end):
+            if (
+                _CHAPTER_OF_CODES.search(text, start, end)
+                or not without_parentheses(text[start:end]).strip()
+            ):
                 continue
             is_last = index >= len(passage.headings) and number == len(pieces) - 1
             leads_in = is_last and (text[end - 1] != "." or "following" in text[start:end])

@@ -2,10 +2,22 @@
 
 import re
 from collections.abc import Iterable
+from typing import Protocol
 
 _TYPOGRAPHY = str.maketrans("‑‐−’‘“”\xa0\u2009\u202f\t●▪◦○■➢", "---''\"\"    ••••••")
 _PARENTHESIS = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _SPACE_IN_PATTERN = re.compile(r"(?<=\S) (?=\S)")
+
+
+class Placed(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+def overlap(first: Placed, second: Placed) -> bool:
+    return first.start < second.end and second.start < first.end
 
 
 def plain(text: str) -> str:

@@ -21,6 +21,8 @@ OPENS_CRITERIA = pattern(
 )
 _STAND_INS = frozenset(stems("device appliance product unit session visit test replacement"))
 _WAITING = pattern(r"\b(?:beginning|starting)\b")
+_KINDS_OF_VISIT = frozenset(stems("exam test visit session"))
+_SPEAKS_OF_COVER = pattern(r"\b(?:cover|available)")
 _REFERS_BACK = pattern(r"(?:These|They|Such|For (?:these|them))\b")
 
 
@@ -104,6 +106,10 @@ class Inheritance:
         segment = draft.clause.segment
         if not segment.is_item or not draft.clause.facts:
             return False
+        if segment.cell is not None and any(
+            _SPEAKS_OF_COVER.search(s.text) for s in self._clauses if s.own
+        ):
+            return False  # The row says for itself what is covered.
         if above is not self._clauses[above.segment][-1]:
             return False
         main_clause = re.split(r"\b(?:that|which|who|when|if|unless|except|where)\b", segment.text)[
@@ -201,8 +207,11 @@ class Inheritance:
         if short & set(stems("replacement")) and not draft.get(*CAPS):
             return False
         names = {fact.start for fact in topic}
-        return not short - EMPTY_WORDS - _STAND_INS or (
-            len(names) == 1 and short - EMPTY_WORDS < full - EMPTY_WORDS
+        is_generic = short & full and not short - full - EMPTY_WORDS - _KINDS_OF_VISIT
+        return (
+            bool(is_generic and short - full)
+            or not short - EMPTY_WORDS - _STAND_INS
+            or (len(names) == 1 and short - EMPTY_WORDS < full - EMPTY_WORDS)
         )
 
     def _words(self, fact: Fact) -> str:

@@ -70,7 +70,7 @@ def states_a_scope(draft: Draft, text: str) -> bool:
     """Whether a draft with scope alone may mean "covered only when"."""
     segment = draft.clause.segment
     own = [f for f in draft.get(*SCOPES) if draft.clause.start <= f.start < draft.clause.end]
-    if not own or segment.kind == "heading":
+    if own == having(own, "no_diagnosis") or segment.kind == "heading":
         return False
     is_linked = all(fact.linked for fact in (*own, *draft.get("service")))
     if only(draft, text):

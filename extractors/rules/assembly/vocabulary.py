@@ -26,7 +26,7 @@ _FILLER = frozenset(
         time to together toward towards total under unit up upon us visit was we well were what when
         where which who whom whose will within would you your
         member participant patient recipient beneficiary enrollee person people client child children
-        adult dependent age aged old anyone subscriber insured
+        adult women men dependent age aged old anyone subscriber insured
         cpt cdt hcpcs uos dos descriptor chapter rule policy regulation subsection manual division agency
         addition along concurrently subsequent history past previous prior after before
         dentist physician practitioner supplier doctor dental
@@ -72,7 +72,7 @@ def is_filler(word_stem: str) -> bool:
 
 def says_what(name: str) -> bool:
     """False for "services which are experimental", which names none in particular."""
-    return not all(map(is_filler, stems(_first_noun(name))))
+    return not all(is_filler(word) or word.isdigit() for word in stems(_first_noun(name)))
 
 
 def may_be_a_service(name: str) -> bool:

@@ -28,6 +28,8 @@ from .words import (
 _DENTAL_CODE = re.compile(r"D\d{4}")
 _TOKEN = re.compile(r"[\w-]+|[.\n|•]")
 _ENDS_A_NAME = (".", "\n", "|", "•", "is", "are")
+# The letter of "tooth A" would be taken for an article, which leaves "tooth".
+_NUMBERED_TOOTH = re.compile(r"tooth [a-t]\b", re.IGNORECASE)
 _ACRONYM = re.compile(r"[A-Z]{2,5}")
 _ACRONYM_ALONE = re.compile(r"([A-Z]{2,5})s?(?: (?:services?|visits?|program|procedures?|tests?))?")
 _SHORTEST_MISSPELLING = 6
@@ -71,6 +73,8 @@ class Lexicon:
         for term in terminology.of_kind(kind):
             texts = [plain(text) for text in (term.label, *term.synonyms)]
             for text in dict.fromkeys([*texts, *map(without_parentheses, texts)]):
+                if kind == "body_part" and _NUMBERED_TOOTH.match(text):
+                    continue
                 if _ACRONYM.fullmatch(text.strip()):
                     self._acronyms[text.strip()].add(term.id)
                     continue
@@ -134,7 +138,8 @@ class Lexicon:
 
     def _same(self, words: frozenset[str]) -> list[_Name]:
         core = words - _OPTIONAL
-        return self._by_words.get(words) or (self._by_core.get(core, []) if core else [])
+        same = self._by_words.get(words) or self._by_words.get(core)
+        return same or (self._by_core.get(core, []) if core else [])
 
     def _spellings(self, words: frozenset[str]) -> Iterator[frozenset[str]]:
         """The words with their slips mended, then with the slips that a term may have."""

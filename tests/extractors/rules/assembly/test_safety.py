@@ -88,7 +88,7 @@ def test_alternative_groups_of_members_give_a_rule_each():
     text = "Fluoride is covered only for members under 19 or for members with xerostomia."
     assert rules_of(text) == [
         "max_age=18; service=fluoride",
-        "diagnosis=xerostomia; service=fluoride",
+        "diagnosis=dry-mouth; service=fluoride",
     ]
 
 

@@ -1,0 +1,118 @@
+"""Whether the words of a model's mention could mean what its label says.
+
+The model is sure of itself on text unlike any that it has seen, and a wrong refusal accuses a
+provider. These checks are far looser than the patterns: they only ask for a word of the right sort.
+"""
+
+import re
+
+from .linking.codes import MODIFIER_CODE, SERVICE_CODE
+from .mention import Mention
+from .patterns.quantities import is_cost_sharing
+from .values.numbers import MONEY, NUMBER, ORDINAL
+from .values.periods import read_period
+from .wording import pattern
+
+_TICK = r"^(?:yes|y|x|no?|required)$"
+_REQUIREMENTS = {
+    "prior_authorization": rf"auth|approv|certif|\bPA\b|\bOK\b|permission|consent|sign-off|{_TICK}",
+    "documentation": rf"""document|record|report|note|narrative|chart|x-ray|radiograph|film|image
+        |photo|form|invoice|attach|submit|written|file|explanation|descri|summary|log\b|receipt
+        |{_TICK}""",
+    "prescription": rf"prescri|order|\brx\b|referral|{_TICK}",
+    "utilization_review": r"review|pend|audit",
+    "medical_necessity": r"necess|\w+\W+\w",
+}
+_WORDS = {
+    "max_units": rf"{NUMBER}|{ORDINAL}|\b(?:once|twice|single|every|each|an?|annual\w*|re\w+|\dx)\b",
+    "min_units": rf"{NUMBER}|{ORDINAL}|\b(?:once|twice)\b",
+    "max_amount": rf"{MONEY}|\d",
+    "per=tooth": r"tooth|teeth|crown|bridge|site|implant|abutment|molar",
+    "per=surface": r"surface|identical",
+    "per=quadrant": r"quad|(?:per|each|same) area",
+    "per=arch": r"arch|jaw|denture|prosthes|appliance|partial",
+    "per=side": r"side|lateral|eye|ear|foot|leg|arm|limb|extremit|breast|hand|knee|hip|joint|lens",
+    "per=provider": r"""provider|practi|office|location|group|physician|supplier|clinic|facilit
+        |agenc|surgeon|ist\b""",
+    "per=rendering_provider": r"render|perform|treat|practitioner|physician|provider|ist\b",
+    "per=code": r"each|code|identical|type|kind|same",
+    "per=line": r"line",
+    "modifier": MODIFIER_CODE,
+    "unless_modifier": MODIFIER_CODE,
+    "covered_only": r"only|sole|restrict|limited|reserved|no one else|exclusive",
+    **{
+        f"{stance}={kind}": words
+        for stance in ("requires", "unless", "does_not_require")
+        for kind, words in _REQUIREMENTS.items()
+    },
+}
+_IN_MENTION = {label: pattern(words) for label, words in _WORDS.items()}
+
+_PAYS = r"""(?:cover|pay|paid|benefit|reimburs|allow|eligib|availab|compensa|purchas|recogni|accept
+    |bill|provide\b|provided|furnish|extend|considered|open\b|fund|report|approv|claim)"""
+_REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)(?:\W+\w+){{0,3}}?\W+{_PAYS}
+    |exclu|\bden[iy]|non-?\s?(?:covered|payable|reimb)|inelig|disallow|reject|\boutside|own expense"""
+_NEAR_MENTION = {
+    "type=non_coverage": pattern(_REFUSES),
+    "type=mutual_exclusion": pattern(
+        rf"""{_REFUSES}|(?<!or\s)\bnot (?:with|on the|in conj|within|be\b|take)|\bcannot|can't|\bonly\b
+        |(?<!not\s)includ|inclusive|\bpart of|component|integral|incidental|bundle|built|covered by
+        |recoup|beginning|starting|\bno (?:\w+\s)?(?:fee|charge)"""
+    ),
+}
+_ABOUT_COSTS = pattern(r"deductible|coinsurance|co-?pay|cost.sharing|non-medicare|out-of-pocket")
+_ABOUT_PAYMENT = pattern(rf"{_PAYS}|necess|\blimit|\bonly\b|\bmust\b|\bunless\b|\bmay\b")
+_ABOUT_THE_PROCESS = pattern(r"\bis (?:the responsibility|valid|issued)\b|\bexpires\b")
+_PROCEDURAL = pattern(r"\b(?:instruction|codebook|modifier|encounter|site|performed|reportable)")
+_DESCRIBES_SERVICES = pattern(
+    r"(?:medically\s)?necessary (?:\w+\s)?(?:services|items|care|(?-i:[A-Z]{3}))\b"
+)
+_NO_COUNT = pattern(
+    rf"""once (?:the|you|they|it|an? (?!(?:\w+\s)?(?:day|week|month|year|life)))|{NUMBER} to {NUMBER}
+    |{NUMBER}\)? (?:or more\s)?(?:months|years|teeth|surfaces|different|separate|views)\b"""
+)
+_CODE = pattern(SERVICE_CODE)
+_DESCRIBES_A_CODE = pattern(rf"{SERVICE_CODE}\s?\((?-i:[A-Z])(?:[^()]|\([^()]*\)|\([^()]*$)*$")
+_BILLING_UNIT = pattern(r"\s[-–—]\s?$")
+_NEAR = 25
+_LONGEST_DESCRIPTION = 300
+
+
+def has_evidence(mention: Mention, text: str) -> bool:
+    label, words = mention.label, text[mention.start : mention.end]
+    before = text[max(mention.start - _LONGEST_DESCRIPTION, 0) : mention.start]
+    if _DESCRIBES_A_CODE.search(before) and not _CODE.match(words):
+        return False
+    if label == "period":
+        # One that cannot be read is kept, so that its rule is withheld and not made lifelong.
+        return read_period(words) is not None or bool(re.search(r"\d|episode|stay|period", words))
+    if label in _NEAR_MENTION:
+        line = before.rpartition("\n")[2] + text[mention.start : mention.end + _NEAR]
+        near = line[-(len(words) + 2 * _NEAR) :]
+        return not _ABOUT_COSTS.search(line) and _NEAR_MENTION[label].search(near) is not None
+    wanted = _IN_MENTION.get(label)
+    return (not wanted or bool(wanted.search(words))) and not _is_a_lookalike(mention, text, before)
+
+
+def sentence_of(mention: Mention, text: str) -> str:
+    start = max(text.rfind(". ", 0, mention.start), text.rfind("\n", 0, mention.start), 0)
+    return text[start : mention.end] + re.split(r"\.\s|\n", text[mention.end :], maxsplit=1)[0]
+
+
+def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
+    words = text[mention.start : mention.end]
+    match mention.label:
+        case "max_units":
+            return bool(_NO_COUNT.match(text, mention.start))
+        case "max_amount":
+            return is_cost_sharing(text, mention.start)
+        case "per=tooth" | "per=quadrant" | "per=arch":
+            return bool(_BILLING_UNIT.search(before))
+        case "requires=prior_authorization":
+            return bool(_ABOUT_THE_PROCESS.search(sentence_of(mention, text)))
+        case "requires=medical_necessity":
+            is_adjective = _DESCRIBES_SERVICES.match(text, mention.start)
+            return bool(is_adjective) or not _ABOUT_PAYMENT.search(sentence_of(mention, text))
+        case "unless=medical_necessity":
+            return bool(_PROCEDURAL.search(words))
+    return False
