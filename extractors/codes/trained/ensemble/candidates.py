@@ -18,6 +18,8 @@ from .titles import Titles, best_by_code
 _FROM_MATCHES = 80
 _FROM_LINEAR = 100
 _MOST_EVIDENCE = 3
+# A mention this far below the best in log-odds, as a denied one is, is no evidence.
+_WEAKER_BY = 2
 _EXACT_WIDTH = 20
 _MATCH_WIDTH = 18
 _RECORD_WIDTH = 9
@@ -115,7 +117,7 @@ class Proposer:
             odds, around, best = found[0]
             phrases = [self._phrases[number] for number in {m.phrase for _, _, m in found}]
             spans = list(dict.fromkeys((m.first, m.last) for _, _, m in found))
-            places[code] = _apart(spans)
+            places[code] = _apart([(m.first, m.last) for o, _, m in found if o > odds - _WEAKER_BY])
             features[code] = [
                 1,
                 max(_rate(phrase.hits, phrase.seen) for phrase in phrases),

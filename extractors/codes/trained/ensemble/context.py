@@ -112,7 +112,7 @@ def _logistic_regression(cases: csr_array, truth: np.ndarray) -> np.ndarray:
         slope = cases.T @ (expit(odds) - truth)
         return misfit + _PENALTY * weights @ weights / 2, slope + _PENALTY * weights
 
-    start = np.zeros(cases.shape[1])
+    start = np.zeros_like(cases.T @ truth)
     return minimize(
         loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 40, "maxcor": 5}
     ).x

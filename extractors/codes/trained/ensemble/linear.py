@@ -29,7 +29,7 @@ class Linear:
 
     def score(self, stems: Sequence[str]) -> np.ndarray:
         """One value for each label."""
-        return (self._vectors([stems]) @ self._weights).toarray()[0]
+        return csr_array(self._vectors([stems]) @ self._weights).toarray()[0]
 
     def _vectors(self, texts: Sequence[Sequence[str]]) -> csr_array:
         columns, values, ends = [], [], [0]
@@ -78,7 +78,7 @@ def _ridge(notes: csr_array, truth: csr_array) -> csr_array:
     gram[np.diag_indices_from(gram)] += _PENALTY
     factor = cho_factor(gram, overwrite_a=True)
     blocks = []
-    for first in range(0, truth.shape[1], _LABELS_AT_ONCE):
+    for first in range(0, truth.shape[1], _LABELS_AT_ONCE):  # type: ignore[index]
         part = truth[:, first : first + _LABELS_AT_ONCE]
         weights = notes.T @ cho_solve(factor, part.toarray())
         if len(weights) > _WORDS_A_LABEL:

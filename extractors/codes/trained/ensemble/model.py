@@ -112,5 +112,5 @@ def gather(proposals: Sequence[Proposal], probabilities: Sequence[np.ndarray]) -
 
 def _best_columns(scores: Scores, row: int) -> dict[str, int]:
     values = scores.matrix[row]
-    best = np.argsort(-values, kind="stable")[:_FROM_AN_ADVISER].tolist()
+    best: list[int] = np.argsort(-values, kind="stable")[:_FROM_AN_ADVISER].tolist()
     return {scores.codes[column]: column for column in best if values[column] > 0}

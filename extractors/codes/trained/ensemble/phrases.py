@@ -88,7 +88,7 @@ def learn_phrases(notes: Sequence[Labelled]) -> tuple[Phrasebook, list[list[Ment
                 }
             )
     keys = sorted({*marked, *located, *mine_phrases(notes)})
-    book = Phrasebook(Phrase(*key, marked[key], located[key]) for key in keys)
+    book = Phrasebook(Phrase(key[0], key[1], marked[key], located[key]) for key in keys)
     mentions = [book.mentions(note.words) for note in notes]
     for note, found in zip(notes, mentions, strict=True):
         alone = {mention.phrase for mention in found if not mention.inside}

@@ -41,6 +41,8 @@ class Transformer(Network):
         sample = self._tokenizer.encode("a")
         inner = [place for place, part in enumerate(sample.sequence_ids) if part is not None]
         self._opening, self._closing = sample.ids[: inner[0]], sample.ids[inner[-1] + 1 :]
+        # These fields can name a kernel on the hub, which would be downloaded and run.
+        config = {name: value for name, value in config.items() if "implementation" not in name}
         self.encoder = encoder or AutoModel.from_config(
             AutoConfig.for_model(**config), trust_remote_code=False
         )

@@ -48,7 +48,7 @@ def coder(folder):
 )
 def test_a_learned_phrase_is_coded_with_its_evidence(coder, text, code, evidence):
     assert score_of(coder, text, code) >= 0.5
-    assert evidence_of(coder, text, code)[0] == evidence
+    assert evidence_of(coder, text, code) == [evidence]
 
 
 @pytest.mark.parametrize(
