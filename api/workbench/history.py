@@ -46,11 +46,12 @@ def show_resource(
             for policy, rule_id in rules_among([node])
             for commit, rule in graph.rules.history(policy, rule_id)
         }
+        latest = sentences[max(sentences)].sentence if sentences else None
         return render(
             request,
             "query/resource.html",
             iri=iri,
-            name=cells(graph, [[node]])[0][0].label or short(node),
+            name=latest or cells(graph, [[node]])[0][0].label or short(node),
             home=_home(node) if facts else None,
             facts=[(cells(graph, [[t.predicate, t.object]])[0], source) for t, source in facts],
             referring=referring,

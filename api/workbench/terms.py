@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from ...kg.errors import InputError
 from ...kg.nodes import term_node
 from ...kg.schema import schema
-from ...ontology.term import Term
+from ...ontology.term import Term, is_billable_code
 from ..effects import Effect
 from ..facade import BenefitGraph
 from ..http.errors import or_not_found
@@ -56,6 +56,8 @@ class Edit(BaseModel):
     synonyms: str = ""
     seen: str = ""
     others: list[str] = []
+    # An unlinked phrase that a new term is to stand for.
+    phrase: str = ""
     apply: bool = False
 
 
@@ -73,8 +75,8 @@ def show_terms(
 ) -> Response:
     with graph, or_not_found():
         term = graph.terms.find(id, kind=kind) if id else None
-        path = _path_to(graph, term)
-        below = paged(graph.terms.children(kind, term.id) if term else index.roots(kind), page)
+        path, roots = _path_to(graph, term), index.roots(kind)
+        below = paged(_groups_first(graph.terms.children(kind, term.id) if term else roots), page)
         direct, indirect = graph.terms.rules_using(term) if term else ([], [])
         using = paged(list(dict.fromkeys([*direct, *indirect])), rules_page, _PAGE_SIZE)
         return render(
@@ -84,7 +86,7 @@ def show_terms(
             kind=kind,
             q=q,
             found=index.search(q, None, _MOST_FOUND),
-            tree=_level(graph, kind, index.roots(kind), [above.id for above in path]),
+            tree=_level(graph, kind, roots, [above.id for above in path]),
             term=term,
             iri=term and term_node(kind, term.id).value,
             path=path,
@@ -112,6 +114,8 @@ def edit_term(
     is_new = edit.action == "add"
     with undoable(graph, link("/terms", kind=kind, id=None if is_new else edit.id)) as undo:
         effect = _carry_out(graph, kind, edit)
+        if is_new and edit.apply and graph.terms.phrase(kind, edit.phrase):
+            effect = graph.terms.link(edit.phrase, [edit.id.strip()], kind=kind)
     if not edit.apply:
         return _preview(request, graph, effect)
     shown = {"remove": "", "merge": "".join(edit.others)}.get(edit.action, edit.id.strip())
@@ -181,6 +185,10 @@ def _lines(text: str) -> set[str]:
     return {line.strip() for line in text.splitlines()} - {""}
 
 
+def _groups_first(ids: list[str]) -> list[str]:
+    return sorted(ids, key=is_billable_code)
+
+
 def _terms(graph: BenefitGraph, kind: str, ids: Sequence[str]) -> list[Term]:
     return [term for term_id in ids if (term := graph.terms.get(kind, term_id))]
 
@@ -194,6 +202,7 @@ def _path_to(graph: BenefitGraph, term: Term | None) -> list[Term]:
 
 
 def _level(graph: BenefitGraph, kind: str, ids: list[str], path: list[str]) -> Level:
+    ids = _groups_first(ids)
     open_id = path[0] if path and path[0] in ids else None
     start = max(0, ids.index(open_id) - _MOST_SIBLINGS + 1) if open_id else 0
     shown = _terms(graph, kind, ids[start : start + _MOST_SIBLINGS])

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Any
 
 from pyoxigraph import Literal, NamedNode
 
-from ...kg.nodes import RDFS, SKOS, short
+from ...kg.nodes import BG, RDFS, SKOS, short
 from ...kg.rule import Rule
 from ...kg.rules import rule_node
 from ...kg.store import ASSERTED, SCHEMA, describe
 from ...ontology.term import Term
 from ..facade import BenefitGraph
 from .pages import link, templates
+
+_LONGEST_LABEL = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +57,12 @@ def cells(graph: BenefitGraph, rows: Iterable[Iterable[Any]]) -> list[list[Cell]
     """Every IRI leads to its page here, and none to another site."""
     store, known = graph.workspace.store, {}
 
-    def label(node: NamedNode) -> str | None:
+    def label(node: NamedNode) -> str:
         described = (describe(store, node, part) for part in (ASSERTED, SCHEMA))
-        names = (about.one(SKOS.prefLabel) or about.one(RDFS.label) for about in described)
-        return next(filter(None, names), None)
+        names = (
+            about.one(name) for about in described for name in (SKOS.prefLabel, RDFS.label, BG.text)
+        )
+        return shorten(str(next(filter(None, names), "")), _LONGEST_LABEL, placeholder="…")
 
     def cell(node: Any) -> Cell:
         if not isinstance(node, NamedNode):

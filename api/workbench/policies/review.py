@@ -23,6 +23,7 @@ from .text import REACH, stretch
 router = page_router("/policies")
 
 _PAGE_SIZE = 25
+_BANDS = (90, 80, 70, 60, 50)
 _MOST_ACCEPTED_WITHOUT_A_JOB = 100
 
 Percent = Annotated[int, Query(ge=0, le=100)]
@@ -129,6 +130,7 @@ def preview_bulk(
         least=least,
         unscored=unscored,
         digest=_digest(rules),
+        bands={band: len(_above(index, policy, band, False)) for band in _BANDS},
     )
 
 

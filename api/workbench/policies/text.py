@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from ....kg.passage import Passage
+from ....kg.passage import CELL_SEPARATOR, Passage
 from ....kg.rule import Rule, Span
 from ....kg.schema import schema
 from ...index import Index
@@ -30,7 +30,8 @@ class Piece:
 class Shown:
     passage: Passage
     rules: list[Rule]
-    pieces: list[Piece]
+    # One for a paragraph, and one for each column of a table row.
+    cells: list[list[Piece]]
     # Headings that begin here, and the lines of context on which the chosen rule draws.
     headings: tuple[str, ...]
     context: list[list[Piece]]
@@ -52,7 +53,7 @@ def stretch(index: Index, policy: str, focus: Passage, chosen: Rule | None) -> l
             Shown(
                 passage,
                 rules,
-                marked(passage.text, len(passage.context), own, others),
+                [marked(text, offset, own, others) for text, offset in _cells(passage)],
                 _new_headings(before, passage),
                 list(_marked_context(passage, own)),
                 bool(passage.columns) and passage.columns != before.columns,
@@ -79,12 +80,20 @@ def marked(text: str, offset: int, own: Sequence[Span], others: Sequence[Span] =
 
 
 def _marked_context(passage: Passage, own: Sequence[Span]) -> Iterator[list[Piece]]:
-    offset = 0
-    for line in passage.context.split("\n"):
-        pieces = marked(line, offset, own)
-        if any(piece.conditions for piece in pieces):
-            yield pieces
-        offset += len(line) + 1
+    lines = (marked(line, offset, own) for line, offset in _split(passage.context, "\n", 0))
+    return (pieces for pieces in lines if any(piece.conditions for piece in pieces))
+
+
+def _cells(passage: Passage) -> list[tuple[str, int]]:
+    offset = len(passage.context)
+    cells = list(_split(passage.text, CELL_SEPARATOR, offset))
+    return cells if len(cells) == len(passage.columns) else [(passage.text, offset)]
+
+
+def _split(text: str, separator: str, offset: int) -> Iterator[tuple[str, int]]:
+    for part in text.split(separator):
+        yield part, offset
+        offset += len(part) + len(separator)
 
 
 def _new_headings(before: Passage, passage: Passage) -> tuple[str, ...]:

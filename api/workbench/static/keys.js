@@ -3,7 +3,7 @@
 import { element, on } from "./dom.js";
 
 const SETTING = "benefitgraph-keys";
-const TYPING = "input:not([type=checkbox], [type=radio]), textarea, select, dialog";
+const TYPING = "input:not([type=checkbox], [type=radio]), textarea, select";
 
 export const currentRow = () => document.querySelector("[data-row][aria-current]");
 
@@ -40,9 +40,11 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (key === "Enter" && (event.ctrlKey || event.metaKey)) return target.form?.requestSubmit();
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+  if (target.closest("dialog")) return;
   if (key !== "Escape" && (target.closest(TYPING) || localStorage[SETTING] === "off")) return;
   if (key === "j" || key === "k") move(key === "j" ? 1 : -1);
-  else if (press(key)) event.preventDefault();
+  // A key that is held down must not decide one rule after another.
+  else if (!event.repeat && press(key)) event.preventDefault();
 });
 
 on("click", "[data-row]", chooseRow);
