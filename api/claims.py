@@ -17,6 +17,7 @@ from ..reasoning.claims.readers.reading import read_claims
 from ..reasoning.claims.readers.records import Record, lines_from_records
 from ..reasoning.claims.results import CheckOptions, CheckResult, NotChecked, RuleNote
 from ..reasoning.claims.running import check_locally, gather
+from ..reasoning.claims.timelines import keeping
 from ..reasoning.claims.wording import policy_words
 from .workspace import FilePath
 
@@ -52,6 +53,8 @@ class Inputs:
     date_order: str | None = None
     decimal_mark: str | None = None
     tooth_numbering: str = "universal"
+    # A new folder in which to keep the lines, for showing a member's timeline later.
+    timelines: FilePath | None = None
 
 
 class Checker:
@@ -65,11 +68,17 @@ class Checker:
             if not rules:
                 raise _no_rules(stored.name, len(graph.rules.of(policy, statuses=["proposed"])))
             terminology = graph.terms.terminology()
+            asks = any(rule.values("diagnosis") or rule.values("no_diagnosis") for rule in rules)
+            matches = graph.coding.edited_matches() if asks else {}
             self.revision = graph.revision
         self.policy = stored.name
         self._progress = graph.workspace.progress
         self._plan = Plan(
-            rules, terminology, plan_year_start=stored.plan_year_start, options=options
+            rules,
+            terminology,
+            plan_year_start=stored.plan_year_start,
+            options=options,
+            edited_matches=matches,
         )
         self._reading = ReadingOptions(known_codes=_NamedCodes(self._plan))
 
@@ -103,16 +112,17 @@ class Checker:
             ),
             progress=self._progress,
         )
+        batches = read.batches()
+        if given.timelines:
+            batches = keeping(batches, Path(given.timelines))
         if spark:
             from ..reasoning.claims.spark import check_on_spark
 
             staging = Path(spark.staging) if spark.staging else None
-            results = check_on_spark(
-                self._plan, read.batches(), master=spark.master, staging=staging
-            )
+            results = check_on_spark(self._plan, batches, master=spark.master, staging=staging)
         else:
             is_large = sum(path.stat().st_size for path in paths) > _LARGE_INPUT_BYTES
-            results = check_locally(self._plan, read.batches(), preload=is_large)
+            results = check_locally(self._plan, batches, preload=is_large)
         scratch = TemporaryDirectory(prefix="benefitgraph-")
         files = Path(scratch.name, "findings.parquet"), Path(scratch.name, "duplicates.parquet")
         try:

@@ -25,6 +25,7 @@ from .uploads import Upload
 
 FILE_FIELDS = ("claims", "members", "history")
 REJECTS = "rejects.csv"
+LINES = "lines"
 _ID = re.compile(r"[0-9a-f]{16}")
 
 
@@ -108,6 +109,7 @@ class Runs:
                 history=files.paths("history"),
                 column_map=column_map(settings.column_map),
                 rejects=draft / REJECTS if settings.set_aside else None,
+                timelines=draft / LINES,
                 **settings.model_dump(include={"date_order", "decimal_mark", "tooth_numbering"}),
             )
             record = RunRecord(

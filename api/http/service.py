@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +14,7 @@ from ...reasoning.claims.readers.records import Record
 from ...reasoning.claims.results import CheckOptions
 from ..claims import Checker
 from ..facade import BenefitGraph
+from .drafts import Drafts
 from .folders import private_folder, scratch_folder
 from .fresh import Fresh
 from .jobs import Jobs
@@ -63,6 +64,13 @@ class Service:
     runs: Runs
     checkers: Checkers
     queries: Queries
+    drafts: Drafts = field(default_factory=Drafts)
+
+    def erase_note(self, graph: BenefitGraph, note_id: str) -> None:
+        """From the graph, and from what the server remembers."""
+        self.drafts.forget(note_id)
+        graph.coding.erase([note_id])
+        self.jobs.forget_finished("code")
 
     def upload(self, **fields: Sequence[UploadFile]) -> Upload:
         return Upload.save(self.scratch, **fields)

@@ -11,6 +11,8 @@ from ..facade import BenefitGraph
 from ..http.errors import failure_response
 from ..index import Index
 from . import history, jobs, query, terms
+from .claims import results, single, starting
+from .coding import notes
 from .pages import error_page, page_router, redirect
 from .policies import documents, editor, originals, queues, retraining, review
 
@@ -24,6 +26,10 @@ _ROUTERS = (
     editor.router,
     queues.router,
     retraining.router,
+    starting.router,
+    results.router,
+    single.router,
+    notes.router,
     terms.router,
     query.router,
     history.router,

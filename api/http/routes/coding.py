@@ -143,9 +143,4 @@ def review_codes(graph: AsReviewer, coding: StoredCoding, decisions: Decisions) 
 @router.delete("/notes/{note_id}", status_code=202)
 def erase_note(graph: AsEditor, service: Served, note_id: Segment) -> Job:
     """Removes a note and its codings from the graph, its history and its files, for good."""
-
-    def work() -> None:
-        graph.coding.erase([note_id])
-        service.jobs.forget_finished("code")
-
-    return start(service, graph, "code", work)
+    return start(service, graph, "code", lambda: service.erase_note(graph, note_id))

@@ -18,7 +18,7 @@ FIGURES = tuple(f"{kind}_{figure}" for kind in KINDS for figure in ("lines", "am
 IMPLAUSIBLE_SHARE = 0.25
 IMPLAUSIBLE_LEAST_LINES = 20
 
-_KIND = (
+KIND = (
     pl.when(pl.col("outcome") == "violation")
     .then(pl.lit("violation"))
     .when("documentation_only")
@@ -89,7 +89,7 @@ class Totals:
     @cached_property
     def by_missing(self) -> pl.DataFrame:
         """Lines that are up for review, by what would decide their gravest finding."""
-        return _gravest_first(_figures(self._counted.filter(_KIND == "review"), "missing"))
+        return _gravest_first(_figures(self._counted.filter(KIND == "review"), "missing"))
 
     @cached_property
     def untouched_codes(self) -> pl.DataFrame:
@@ -121,7 +121,7 @@ class Totals:
         return nulls.collect(engine="streaming").item()
 
     def largest_findings(self, kind: str, most: int) -> pl.DataFrame:
-        findings = self._findings.filter(_KIND.eq(kind))
+        findings = self._findings.filter(KIND.eq(kind))
         return largest(findings, pl.col("amount_at_risk"), most, "rule_id")
 
     def largest_duplicates(self, most: int) -> pl.DataFrame:
@@ -167,7 +167,7 @@ def _figures(findings: pl.LazyFrame, key: str) -> pl.DataFrame:
         lines=pl.len().cast(pl.Int64), amount=pl.sum("amount_at_risk")
     )
     figures = (
-        pl.col(figure).filter(_KIND.eq(kind)).sum().cast(dtype).alias(f"{kind}_{figure}")
+        pl.col(figure).filter(KIND.eq(kind)).sum().cast(dtype).alias(f"{kind}_{figure}")
         for kind in KINDS
         for figure, dtype in (("lines", pl.Int64), ("amount", MONEY))
     )

@@ -1,0 +1,1 @@
+"""The claims flow: upload, run, findings and decisions."""

@@ -1,0 +1,1 @@
+"""The coding flow: a note, its codes, and their review."""
