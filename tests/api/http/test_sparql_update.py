@@ -130,5 +130,5 @@ def test_a_malformed_update_is_refused(update):
 def test_sixteen_clients_lose_no_update(client, folder):
     tally = run_clients(client, folder, clients=16, goes_on=lambda rounds: rounds < 3)
     assert tally.failures == []
-    assert tally.acknowledged > 16
+    assert all(tally.requests[kind, 200] for kind in ("update", "edit", "beside"))
     assert tally.stored == tally.acknowledged
