@@ -4,6 +4,8 @@ import calendar
 from datetime import date, timedelta
 from math import inf
 
+from diagnosis_reference import is_diagnosis, is_lenient
+
 TEETH = {str(n): ("UR", "UL", "LL", "LR")[(n - 1) // 8] for n in range(1, 33)} | {
     letter: ("UR", "UL", "LL", "LR")[n // 5] for n, letter in enumerate("ABCDEFGHIJKLMNOPQRST")
 }
@@ -162,23 +164,17 @@ class Scope:
     def has(self, kind, term_ids, cell):
         return None if cell is None else any(self.among(kind, term_ids, x) for x in listed(cell))
 
-    def in_diagnoses(self, term_ids, cell):
+    def in_diagnoses(self, term_ids, cell, lenient):
         if cell is None:
             return None
-        ranges = {
-            r for t in term_ids for r in ({t} if ":" in t else self.terms.ranges("diagnosis", t))
-        }
-        systems = {each.partition(":")[0] for each in ranges}
-        inside = any(code.startswith(each) for code in listed(cell) for each in ranges)
-        coarser = any(each.startswith(code) for code in listed(cell) for each in ranges)
-        foreign = any(code.partition(":")[0] not in systems for code in listed(cell))
-        return True if inside else None if coarser or foreign else False
+        terms = [{t} if ":" in t else self.terms.ranges("diagnosis", t) for t in term_ids]
+        return some(is_diagnosis(code, terms, lenient) for code in listed(cell))
 
-    def diagnosed(self, term_ids, line):
+    def diagnosed(self, term_ids, line, lenient):
         claims = {other["claim_id"] for other in self.lines[: self.lines.index(line) + 1]}
         cells = [other.get("diagnoses") for other in self.lines if other["claim_id"] in claims]
         cells.append(line.get("member_diagnoses") or "")
-        return some(self.in_diagnoses(term_ids, cell) for cell in cells)
+        return some(self.in_diagnoses(term_ids, cell, lenient) for cell in cells)
 
     def had(self, rule, term_ids, line, same_date):
         bounded = "period_unit" in rule.conditions and not set(CAPS) & set(rule.conditions)
@@ -207,8 +203,10 @@ class Scope:
             "risk_category": lambda ids: self.has(
                 "risk_category", ids, line.get("risk_categories")
             ),
-            "diagnosis": lambda ids: self.diagnosed(ids, line),
-            "no_diagnosis": lambda ids: no(self.diagnosed(ids, line)),
+            "diagnosis": lambda ids: self.diagnosed(ids, line, is_lenient(rule, "diagnosis")),
+            "no_diagnosis": lambda ids: no(
+                self.diagnosed(ids, line, is_lenient(rule, "no_diagnosis"))
+            ),
             "prior_service": lambda ids: self.had(rule, ids, line, same_date=True),
             "no_prior_service": lambda ids: no(self.had(rule, ids, line, same_date=False)),
         }

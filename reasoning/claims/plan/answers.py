@@ -4,7 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
+from ....kg.mappings import Matches
 from ..kernel.layout import FAILS, MAY_PASS, PASSES
+from .diagnoses import DiagnosisTests, system_of
 from .sites import Site
 from .terms import CodeIndex, CodeSet, Resolver, bare, name_key
 
@@ -15,13 +17,12 @@ Token = tuple[str, str | Site]
 class Answers:
     """A test is a kind of term with a set of its codes. Rules that ask the same share one."""
 
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, edited_matches: Matches) -> None:
         self._resolver = resolver
-        self._tests: dict[tuple[str, CodeSet], int] = {}
+        self._tests: dict[tuple[str, CodeSet, bool], int] = {}
         self._indexes: dict[str, CodeIndex[int]] = defaultdict(CodeIndex)
         self._sites: dict[int, Site] = {}
-        self._diagnosis_systems: dict[int, set[str]] = {}
-        self._finer_diagnoses: dict[tuple[str, str], set[int]] = defaultdict(set)
+        self._diagnoses = DiagnosisTests(edited_matches)
         self._rows: dict[Token, np.ndarray] = {}
 
     def __len__(self) -> int:
@@ -30,15 +31,16 @@ class Answers:
     def asks_about(self, kind: str) -> bool:
         return kind in self._indexes
 
-    def test(self, kind: str, codes: CodeSet) -> int:
-        if (kind, codes) not in self._tests:
-            test = self._tests[kind, codes] = len(self._tests)
+    def test(self, kind: str, codes: CodeSet, *, lenient: bool = False) -> int:
+        """`lenient` is for a diagnosis whose absence can only clear a line."""
+        if (kind, codes, lenient) not in self._tests:
+            test = self._tests[kind, codes, lenient] = len(self._tests)
             self._indexes[kind].add(codes, test)
             if kind == "body_part":
                 self._sites[test] = codes.codes
             elif kind == "diagnosis":
-                self._note_diagnoses(test, codes)
-        return self._tests[kind, codes]
+                self._diagnoses.add(test, codes, lenient=lenient)
+        return self._tests[kind, codes, lenient]
 
     def of(self, token: Token) -> np.ndarray:
         """An answer for each test."""
@@ -55,13 +57,10 @@ class Answers:
         if kind == "diagnosis" and ":" not in value:
             return self._answer_named_diagnosis(value, row)
         if kind == "diagnosis":
-            # A code of the other ICD system, or a coarser one, may be the diagnosis asked for.
-            system = _system(value)
-            row[[t for t, known in self._diagnosis_systems.items() if system not in known]] = (
-                MAY_PASS
-            )
-            row[list(self._finer_diagnoses.get((system, bare(value)), ()))] = MAY_PASS
-        elif kind in ("program", "risk_category"):
+            passes, may_pass = self._diagnoses.passed_by(value)
+            row[list(passes)], row[list(may_pass)] = PASSES, MAY_PASS
+            return row
+        if kind in ("program", "risk_category"):
             value = name_key(value)
         if kind in self._indexes:
             row[list(self._indexes[kind].find(value))] = PASSES
@@ -70,31 +69,20 @@ class Answers:
     def _answer_named_diagnosis(self, name: str, row: np.ndarray) -> np.ndarray:
         """A term such as "diabetes" may be any of its codes, and an unknown word anything."""
         ranges = self._resolver.diagnosis_named(name).ranges
-        for (kind, codes), test in self._tests.items():
+        for (kind, codes, _), test in self._tests.items():
             if kind == "diagnosis":
-                ours = [each for each in ranges if _system(each) in self._diagnosis_systems[test]]
+                ours = [each for each in ranges if system_of(each) in self._diagnoses.systems[test]]
                 if ours and all(any(_holds(a, b) for a in codes.ranges) for b in ours):
                     row[test] = PASSES
                 elif not ours or any(_overlap(a, b) for a in codes.ranges for b in ours):
                     row[test] = MAY_PASS
         return row
 
-    def _note_diagnoses(self, test: int, codes: CodeSet) -> None:
-        self._diagnosis_systems[test] = {_system(each) for each in codes.ranges}
-        for code_range in codes.ranges:
-            for end in bare(code_range).split("-"):
-                for length in range(3, len(end)):
-                    self._finer_diagnoses[_system(code_range), end[:length]].add(test)
-
-
-def _system(code: str) -> str:
-    return code.rpartition(":")[0]
-
 
 def _bounds(code_range: str) -> tuple[str, str]:
     """Text that sorts at or before, and after, every code of an ICD range."""
     first, _, last = bare(code_range).partition("-")
-    return f"{_system(code_range)}:{first}", f"{_system(code_range)}:{last or first}~"
+    return f"{system_of(code_range)}:{first}", f"{system_of(code_range)}:{last or first}~"
 
 
 def _holds(outer: str, inner: str) -> bool:

@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from ....kg.mappings import Matches
 from ....kg.rule import Rule
 from ....kg.sentence import statement
 from ....kg.terminology import Terminology
@@ -46,13 +47,14 @@ class Plan:
         *,
         plan_year_start: str | None = None,
         options: CheckOptions | None = None,
+        edited_matches: Matches | None = None,
     ) -> None:
         self.terminology = terminology
         self.plan_year_start = plan_year_start
         self.options = options or CheckOptions()
         self._resolver = Resolver(terminology)
         self.readings = [read_rule(rule, self._resolver) for rule in rules]
-        self.answers = Answers(self._resolver)
+        self.answers = Answers(self._resolver, edited_matches or {})
         self.overridden_by: dict[str, list[int]] = defaultdict(list)
         # Each is a set of services, with the facets that split it and a test of modifiers.
         self.watches: list[tuple[Services, int, int]] = []
@@ -179,7 +181,8 @@ class Plan:
             cell, doubt = _ON_LINE[name]
             test = (layout.ON_LINE, self.answers.test(kind, codes), CELLS.index(cell), doubt)
         elif kind == "diagnosis":
-            test = (layout.DIAGNOSED, self.answers.test(kind, codes), NONE, 0)
+            lenient = _clears_by_absence(reading, name)
+            test = (layout.DIAGNOSED, self.answers.test(kind, codes, lenient=lenient), NONE, 0)
         else:
             test = (layout.HAD_SERVICE, self._watch(Services(codes), facets & ~_PER_CODE), NONE, 0)
         within_period = reading.states("period_unit") and not reading.is_capped
@@ -187,6 +190,13 @@ class Plan:
 
     def _day(self, day: date | None, default: int) -> int:
         return default if day is None or self.options.ignore_dates else (day - _EPOCH).days
+
+
+def _clears_by_absence(reading: Reading, name: str) -> bool:
+    """Whether a member who lacks the diagnosis can only be better off under this rule."""
+    refuses = reading.rule.type in ("non_coverage", "mutual_exclusion")
+    clears = refuses if name == "diagnosis" else reading.is_coverage and not reading.is_capped
+    return clears and not reading.states("overrides")
 
 
 def scope_of(reading: Reading) -> list[str]:

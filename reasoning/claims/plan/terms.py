@@ -18,6 +18,8 @@ class CodeSet:
 
     codes: frozenset[str] = frozenset()
     ranges: frozenset[str] = frozenset()
+    # The ranges of those diagnoses that have codes of only one ICD system.
+    of_one_system: frozenset[str] = frozenset()
 
     def __bool__(self) -> bool:
         return bool(self.codes or self.ranges)
@@ -52,6 +54,7 @@ class Resolver:
             union = CodeSet(
                 frozenset().union(*(each.codes for each in sets.values())),
                 frozenset().union(*(each.ranges for each in sets.values())),
+                frozenset().union(*(each.of_one_system for each in sets.values())),
             )
             self._resolved[kind, term_ids] = union, tuple(t for t in term_ids if not sets[t])
         return self._resolved[kind, term_ids]
@@ -67,7 +70,9 @@ class Resolver:
         below = self._terminology.descendants(kind, term_id)
         ranges = frozenset(self._terminology.ranges(kind, term_id))
         if kind == "diagnosis":
-            return CodeSet(ranges=ranges | {each for each in below if ":" in each})
+            ranges |= {each for each in below if ":" in each}
+            is_of_one = len({each.partition(":")[0] for each in ranges}) == 1
+            return CodeSet(ranges=ranges, of_one_system=ranges if is_of_one else frozenset())
         if kind == "body_part":
             codes = (tooth for each in below for tooth in NAMED_SITES.get(each, ()))
         elif kind == "service":

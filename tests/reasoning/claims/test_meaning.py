@@ -95,7 +95,7 @@ EXAMPLES = {
         [line(modifiers="LT"), line(modifiers="RT"), line(modifiers="59|LT")],
         [OK, OK, BAD],
     ),
-    "a diagnosis in the other system, or a coarser one, is unknown": (
+    "an approximate match in the other system, or a coarser code, is unknown": (
         [rule(diagnosis=["icd9cm:250.0"])],
         [
             line(member_id=f"m{n}", diagnoses=code)
@@ -104,6 +104,38 @@ EXAMPLES = {
             )
         ],
         [OK, ASK, ASK, BAD],
+    ),
+    "an exact mapping decides, in either direction": (
+        [
+            rule(diagnosis=["icd9cm:786.05"]),
+            rule("r2", kind="non_coverage", service=["B200"], diagnosis=["icd10cm:R06"]),
+        ],
+        [
+            line(diagnoses="icd10cm:R06.02"),
+            line(member_id="m2", diagnoses="icd10cm:R06.01"),
+            line(member_id="m3", code="B200", diagnoses="icd9cm:786.05"),
+        ],
+        [OK, BAD, BAD],
+    ),
+    "an approximate mapping never accuses, and clears only a line that it cannot harm": (
+        [
+            rule(diagnosis=["icd9cm:250"]),
+            rule("r2", kind="non_coverage", service=["B200"], diagnosis=["icd9cm:250"]),
+        ],
+        [
+            line(member_id=f"m{code}{diagnosis}", code=code, diagnoses=f"icd10cm:{diagnosis}")
+            for code in ("A101", "B200")
+            for diagnosis in ("E11.9", "I10", "QA0.8")
+        ],
+        [ASK, ASK, ASK, ASK, OK, ASK],
+    ),
+    "a list with codes of both systems is mapped too": (
+        [rule(diagnosis=["icd9cm:250", "icd9cm:786.05", "icd10cm:I10"])],
+        [
+            line(member_id=f"m{code}", diagnoses=f"icd10cm:{code}")
+            for code in ("I10", "R06.02", "E11.9", "E78.5")
+        ],
+        [OK, OK, ASK, BAD],
     ),
     "a diagnosis may be given by its name": (
         [
