@@ -24,8 +24,10 @@ _REQUIREMENTS = {
     "medical_necessity": r"necess|\w+\W+\w",
 }
 _WORDS = {
-    "max_units": rf"{NUMBER}|{ORDINAL}|\b(?:once|twice|single|every|each|an?|annual\w*|re\w+|\dx)\b",
+    "max_units": rf"""{NUMBER}|{ORDINAL}|\b(?:once|twice|single|every|each|an?|annual\w*|re\w+
+    |\dx)\b""",
     "min_units": rf"{NUMBER}|{ORDINAL}|\b(?:once|twice)\b",
+    **dict.fromkeys(("min_age", "max_age"), rf"{NUMBER}|birth|of life|adult|child|pediatric"),
     "max_amount": rf"{MONEY}|\d",
     "per=tooth": r"tooth|teeth|crown|bridge|site|implant|abutment|molar",
     "per=surface": r"surface|identical",
@@ -51,11 +53,13 @@ _IN_MENTION = {label: pattern(words) for label, words in _WORDS.items()}
 _PAYS = r"""(?:cover|pay|paid|benefit|reimburs|allow|eligib|availab|compensa|purchas|recogni|accept
     |bill|provide\b|provided|furnish|extend|considered|open\b|fund|report|approv|claim)"""
 _REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)(?:\W+\w+){{0,3}}?\W+{_PAYS}
-    |exclu|\bden[iy]|non-?\s?(?:covered|payable|reimb)|inelig|disallow|reject|\boutside|own expense"""
+    |exclu|\bden[iy]|non-?\s?(?:covered|payable|reimb)|inelig|disallow|reject|\boutside
+    |own expense"""
 _NEAR_MENTION = {
     "type=non_coverage": pattern(_REFUSES),
     "type=mutual_exclusion": pattern(
-        rf"""{_REFUSES}|(?<!or\s)\bnot (?:with|on the|in conj|within|be\b|take)|\bcannot|can't|\bonly\b
+        rf"""{_REFUSES}|(?<!or\s)\bnot (?:with|on the|in conj|within|be\b|take)|\bcannot|can't
+        |\bonly\b
         |(?<!not\s)includ|inclusive|\bpart of|component|integral|incidental|bundle|built|covered by
         |recoup|beginning|starting|\bno (?:\w+\s)?(?:fee|charge)"""
     ),
@@ -68,11 +72,13 @@ _DESCRIBES_SERVICES = pattern(
     r"(?:medically\s)?necessary (?:\w+\s)?(?:services|items|care|(?-i:[A-Z]{3}))\b"
 )
 _NO_COUNT = pattern(
-    rf"""once (?:the|you|they|it|an? (?!(?:\w+\s)?(?:day|week|month|year|life)))|{NUMBER} to {NUMBER}
+    rf"""once (?:the|you|they|it|an? (?!(?:\w+\s)?(?:day|week|month|year|life)))
+    |{NUMBER} to {NUMBER}
     |{NUMBER}\)? (?:or more\s)?(?:months|years|teeth|surfaces|different|separate|views)\b"""
 )
 _CODE = pattern(SERVICE_CODE)
 _DESCRIBES_A_CODE = pattern(rf"{SERVICE_CODE}\s?\((?-i:[A-Z])(?:[^()]|\([^()]*\)|\([^()]*$)*$")
+_GIVES_A_REASON = pattern(r"[\w)],? (?:since|because) (?:(?!\.\s|unless)[^;\n])*$")
 _BILLING_UNIT = pattern(r"\s[-–—]\s?$")
 _NEAR = 25
 _LONGEST_DESCRIPTION = 300
@@ -82,6 +88,10 @@ def has_evidence(mention: Mention, text: str) -> bool:
     label, words = mention.label, text[mention.start : mention.end]
     before = text[max(mention.start - _LONGEST_DESCRIPTION, 0) : mention.start]
     if _DESCRIBES_A_CODE.search(before) and not _CODE.match(words):
+        return False
+    if _GIVES_A_REASON.search(before):
+        return False
+    if label == "type=non_coverage" and "report" in words:
         return False
     if label == "period":
         # One that cannot be read is kept, so that its rule is withheld and not made lifelong.

@@ -53,7 +53,7 @@ def merge_mentions(
 
 
 def _family(label: str) -> str:
-    condition, _, choice = label.partition("=")
+    condition = label.partition("=")[0]
     if term_kind(condition):
         return "term"
     if condition in ("requires", "does_not_require", "unless"):

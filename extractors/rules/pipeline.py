@@ -150,7 +150,7 @@ class RuleExtractor:
         return readings
 
     def _settle_phrases(self, readings: list[Reading], options: ExtractionOptions) -> None:
-        """Links the phrases that reword a term. Without unknown values, the others cost their rule."""
+        """Links phrases that reword a term. Without unknown values, the others cost their rule."""
         drafts = [draft for reading in readings for draft in reading.drafts if not draft.problem]
         if options.embeddings and self._embed:
             keys = [key for draft in drafts for key in unlinked_phrases(draft)]

@@ -27,7 +27,7 @@ def link_rewordings(
         if fact.linked or fact.loose or not (ranking := suggestions[_key(fact)]):
             return fact
         best, lexicon = ranking[0], linker.lexicon(_key(fact)[0])
-        # A phrase that its words do link was left unlinked on purpose, as one from another field is.
+        # A phrase that its words do link was left unlinked on purpose: it is from another field.
         is_open = not lexicon.find(fact.value) and ":" not in best.term_id
         if is_open and best.similarity >= threshold and rewords(fact.value, best.name, lexicon):
             return replace(

@@ -10,12 +10,17 @@ _PAYMENT = (
 _RULE_WORD = pattern(
     rf"""
     (?:\b(?:not?|never|cannot|non|only|neither)\b|n't)[^.;]{{0,60}}?{_PAYMENT}
-    |{_PAYMENT}[^.;]{{0,80}}?\b(?:only|when|if|unless|where|after|every|includes?|with|for|not|as long)\b
+    |{_PAYMENT}[^.;]{{0,80}}?\b(?:only|when|if|unless|where|after|every|includes?|with|for|not
+    |as long)\b
     |\b(?:once|twice|per|every|annual\w*|lifetime|daily|weekly|monthly|yearly|times)\b
     |\b(?:a|each|any|same|one) (?:\w+\s)?(?:day|date|week|month|year|visit)\b|\d\s?/\s?\w
-    |\b(?:(?<!not\s)limit|max|exceed|up to|more than|exclu|den[iy]|recoup|replace|only\b|as many as|disallow|restrict|capped|outside the)
-    |\bauth|approv|\bneeds?\b|\bneeded|narrative|\bmust\b[^.]{{0,40}}(?:claim|attach|submit)|precert|\b(?-i:PA)\b|necess|\brequire|prescri|\bage[sd]?\b|years old|\b(?:under|over) (?:\d|twe|\w+teen)|older|younger
-    |\b(?:part|components?) of|included (?:in|with)|by report|inclusive|integral|incidental|bundled|separately|\breview
+    |\b(?:(?<!not\s)limit|max|exceed|up to|more than|exclu|den[iy]|recoup|replace|only\b|as many as
+    |disallow|restrict|capped|outside the)
+    |\bauth|approv|\bneeds?\b|\bneeded|narrative|\bmust\b[^.]{{0,40}}(?:claim|attach|submit)
+    |precert|\b(?-i:PA)\b|necess|\brequire|prescri|\bage[sd]?\b|years old|\b(?:under|over) (?:\d
+    |twe|\w+teen)|older|younger
+    |\b(?:part|components?) of|included (?:in|with)|by report|inclusive|integral|incidental|bundled
+    |separately|\breview
     """
 )
 # What stands under these headings quotes rules that are stated elsewhere, or no longer hold.

@@ -11,15 +11,19 @@ from ...kg.passage import CELL_SEPARATOR, Passage
 from .linking.codes import SERVICE_CODE
 from .wording import any_of, pattern, plain, without_parentheses
 
-VERB = rf"""\b(?:{
-    any_of(
-        "is are was were will shall may must can cannot should would does do has have requires require "
-        "needs covers pays reimburses allows includes include excludes applies apply means describes describe"
-    )
-}\b|\w+n't\b|(?:(?<=\bwe )|(?<=\bwe also )|(?<=\byou ))(?!and|or|for|to|in)[a-z]+\b)"""
+_FINITE_VERB = any_of(
+    "is are was were will shall may must can cannot should would does do has have requires require "
+    "needs covers pays reimburses allows includes include excludes applies apply means describes "
+    "describe"
+)
+_AFTER_PRONOUN = r"(?:(?<=\bwe )|(?<=\bwe also )|(?<=\byou ))(?!and|or|for|to|in)[a-z]+"
+VERB = rf"\b(?:{_FINITE_VERB}|\w+n't|{_AFTER_PRONOUN})\b"
 _VERB = pattern(VERB)
 
-_LABEL = r"(?:\(\w{1,4}\)|(?:\d+\.)+\d*(?=\s)|\.\d+(?=\s)|\d+\)|[A-Za-z][.)](?=\s)|[ivx]{2,4}[.)]|§+\s?[\d.]+)"
+_LABEL = (
+    r"(?:\(\w{1,4}\)|(?:\d+\.)+\d*(?=\s)|\.\d+(?=\s)|\d+\)|[A-Za-z][.)](?=\s)|[ivx]{2,4}[.)]"
+    r"|§+\s?[\d.]+)"
+)
 _ENUMERATOR = re.compile(rf"\s*(?:(?:[•*]|[-–—](?=\s)|{_LABEL})\s*)*")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|No|Nos|vs|Dr|Sec|Pub|approx|incl|[Mm]ax|[Mm]in|U\.S|St)"
@@ -46,7 +50,7 @@ _NAMING_COLUMN = pattern(
 _SPELLS_A_LIMIT = pattern(
     r"\b(?:once|twice|limit\w* (?:to|of)|not covered|(?:per|every) (?:\w+\s)?(?:year|month|life))"
 )
-_CHAPTER_OF_CODES = pattern(r"\b\d0000\s?[-–]\s?\d\d999\b")
+_CHAPTER_OF_CODES = pattern(r"\b[\dA]0000\s?[-–]\s?[\dV]\d999\b")
 _DATE_OF_ADOPTION = re.compile(r"(?:\s?\(\d{1,2}-\d{1,2}-\d{2,4}\)\w?)+\s*$")
 _LONGEST_TITLE = 16
 _ONLY_REFERENCES = re.compile(r"(?:\([\d\s,-]+\)\w?|\W|\b(?:and|or)\b)*")

@@ -173,8 +173,8 @@ def _is_code(service: Fact) -> bool:
 def _replace_for_a_reason(draft: Draft, text: str) -> None:
     """A cap for one diagnosis would not count the first denture, which had another."""
     caps = draft.get("max_units")
-    if caps and _REPLACEMENT.match(text, caps[0].start) and draft.get("period"):
-        if any(fact.linked for fact in draft.get("diagnosis")):
-            draft.drop("max_units")
-            draft.facts.append(Fact("type", "non_coverage", caps[0].start, caps[0].end))
-            draft.facts += [replace(f, condition="prior_service") for f in draft.get("service")]
+    has_reason = any(fact.linked for fact in draft.get("diagnosis"))
+    if has_reason and caps and _REPLACEMENT.match(text, caps[0].start) and draft.get("period"):
+        draft.drop("max_units")
+        draft.facts.append(Fact("type", "non_coverage", caps[0].start, caps[0].end))
+        draft.facts += [replace(f, condition="prior_service") for f in draft.get("service")]

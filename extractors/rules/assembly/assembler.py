@@ -13,9 +13,9 @@ from .draft import Draft
 from .facts import ANCHORS, CAPS, complete_names, having, join_lists, read_facts
 from .inheritance import Inheritance
 from .qualifiers import check_qualifiers, link_causes
-from .vocabulary import LIMITING
 from .reference import check_reference
 from .soundness import check_soundness, names_a_service, states_a_scope
+from .vocabulary import LIMITING
 
 
 @dataclass(slots=True)

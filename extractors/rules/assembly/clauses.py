@@ -51,7 +51,9 @@ def _unbreakable(facts: list[Fact], text: str) -> list[tuple[int, int]]:
     for fact in facts:
         end = ends.get(fact.condition, fact.start)
         gap = text[end : fact.start]
-        if fact.condition not in CAPS and re.fullmatch(r"(?:[\s,)/]|and|or|an?|the)+", gap):
+        if fact.condition not in (*CAPS, "period") and re.fullmatch(
+            r"(?:[\s,)/]|and|or|an?|the)+", gap
+        ):
             spans.append((end, fact.start))
         ends[fact.condition] = fact.end
     return spans

@@ -15,7 +15,8 @@ _RELATES_TWO = pattern(
     |that (?:day|date|visit)|on the da\w+)\b"""
 )
 _TURNS_DOWN = pattern(
-    r"""\b(?:not?|never|cannot|neither|only|den[iy]\w*|includ\w+|inclusive|part of|components?
+    r"""\b(?:not?|never|cannot|neither|only(?! if)|den[iy]\w*|includ\w+|inclusive|part of
+    |components?
     |integral|incidental|bundled|built|covered by|covers|pays for|beginning|starting|mutually
     |recoup\w*)\b|n't"""
 )
@@ -30,6 +31,10 @@ _A_USE = pattern(
     r"\b(?:reported|reportable|report|billed)\b(?: separately)? (?:for|to|as|under|by)\s$"
 )
 _OPENS_CONDITION = pattern(r"\W*(?:for example,\s)?(?:if|when|under these)\b")
+_LEADS_TO_PAYABLE = pattern(
+    r"""\b(?:with|within|in|into|of|to|(?<!such\s)as|after|before|following|when|if|from|by|that|and
+    |on|until|while|once|who|did)\b"""
+)
 _CONTAINS = pattern(r"\bincludes?\b")
 _PART = pattern(r"included in|part of|integral|component")
 _PASSIVE = pattern(r"(?:ed|ble|paid)\b|part of|integral|component")
@@ -66,7 +71,7 @@ def _has_two_sides(draft: Draft, text: str) -> bool:
         return False
     flat = without_parentheses(text)
     first_payable = min(fact.start for fact in draft.get("payable_service"))
-    if _A_USE.search(re.sub(r"(?:an?|the)\s$", "", flat[:first_payable])):
+    if _A_USE.search(re.sub(r"\b(?:an?|the|this)\s$", "", flat[:first_payable])):
         return False
     segment = draft.clause.segment
     if not _sides_fit_the_verb(draft, text):
@@ -85,6 +90,9 @@ def _sides_fit_the_verb(draft: Draft, text: str) -> bool:
     if not cues or not segment.has_verb:
         return True
     cue, words = cues[0], text[cues[0].start : cues[0].end]
+    later = [name.start for name in payable if name.start > cue.start]
+    if later and not _LEADS_TO_PAYABLE.search(without_parentheses(text), cue.start, later[0]):
+        return False
     if _CONTAINS.search(words):
         return all(name.start < cue.start for name in payable)
     if not _PASSIVE.search(words):

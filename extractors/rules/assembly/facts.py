@@ -8,6 +8,7 @@ from typing import Any
 
 from ....kg.schema import schema
 from ..linking.in_context import ContextLinker
+from ..linking.linker import ACTION
 from ..mention import Mention
 from ..values.reading import read_age_bounds, read_value
 from ..wording import pattern
@@ -25,10 +26,12 @@ EXCEPTIONS = ("unless", "unless_modifier", "excluded_service")
 ANCHORS = (*CAPS, "min_units", "requires", "does_not_require", "type")
 
 _SENTENCE_END = re.compile(r"[.;]\s|\n")
+_ACTION_ON = pattern(rf"\b{ACTION}s? (?:of|to) (?:an?\s|the\s)?$")
 _CONTEXT = 200
 _NEVER_IN_A_NAME = ("per", "type", "max_", "min_", "payable", "not_payable")
 _BETWEEN_NAMES = pattern(
-    r"""(?:[\s,/&()]|\b(?:and|or|nor|a|an|the|e\.g\.|CPT|CDT|HCPCS|codes?|as well as|reported as|coded as)(?!\w))*"""
+    r"""(?:[\s,/&()]|\b(?:and|or|nor|a|an|the|e\.g\.|CPT|CDT|HCPCS|codes?|as well as|reported as
+    |coded as)(?!\w))*"""
 )
 
 
@@ -112,7 +115,8 @@ def join_lists(mentions: Sequence[Mention], text: str) -> Iterator[Mention]:
         first, *others = sorted((m for m in mentions if m.label == label), key=lambda m: m.start)
         for other in others:
             gap = text[first.end : other.start]
-            if "\n" in gap or not _BETWEEN_NAMES.fullmatch(gap):
+            is_one_name = _ACTION_ON.search(text, first.start, other.start)
+            if "\n" in gap or not (is_one_name or _BETWEEN_NAMES.fullmatch(gap)):
                 yield first
                 first = other
             else:

@@ -15,7 +15,8 @@ _COUNTING = ("period", "period_start", "per", "counted_item", "items_per_unit")
 _FROM_ABOVE = (*SCOPES, *DATES)
 # The items under such a lead-in are circumstances, not services.
 OPENS_CRITERIA = pattern(
-    r"""(?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|only|must|shall|accompanied by)
+    r"""(?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|only|must|shall
+    |accompanied by)
     |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{0,30}
     |\b(?:when|if|unless|who)\b[^.,;]{0,60})\s?:$"""
 )
@@ -87,14 +88,10 @@ class Inheritance:
                     return
                 continue
             draft.sources.append(above)
-            if (
-                _is_refusal(above)
-                and not draft.get(*CAPS)
-                and "prior_authorization" not in draft.values("requires")
-            ):
-                # In a list of exclusions, "if necessary" is a circumstance and not a requirement.
-                if draft.get("requires"):
-                    draft.withhold("It is excluded in circumstances that no claim shows.")
+            # In a list of exclusions, "if necessary" is a circumstance and not a requirement.
+            is_circumstance = draft.values("requires") - {"prior_authorization"}
+            if _is_refusal(above) and is_circumstance and not draft.get(*CAPS):
+                draft.withhold("It is excluded in circumstances that no claim shows.")
             if not states_its_own:
                 _fill(draft, above.facts, (*ANCHORS, *_COUNTING, *EXCEPTIONS, "direction"))
                 _fill(draft, above.facts, ("covered_only",))
@@ -121,9 +118,9 @@ class Inheritance:
     @staticmethod
     def _settle_type(draft: Draft) -> None:
         payable, refused = draft.get("payable_service"), draft.get("not_payable_service")
-        if draft.get(*CAPS, "min_units"):
-            draft.drop("type")
-        elif draft.type == "non_coverage" and draft.get("requires"):
+        if draft.get(*CAPS, "min_units") or (
+            draft.type == "non_coverage" and draft.get("requires")
+        ):
             draft.drop("type")
         elif payable and (
             draft.type == "non_coverage"
@@ -218,7 +215,7 @@ class Inheritance:
         return self._text[fact.start : fact.end]
 
     def _follow(self, draft: Draft, source: Draft) -> None:
-        """What is said next about the same service is for the same people, unless it names others."""
+        """What is said next about a service is for the same people, unless it names others."""
         same_sentence = source.clause.segment is draft.clause.segment
         draft.sources += [*source.sources, source.clause] if same_sentence else []
         if {source.type, draft.type} != {"service_limitation"} and source.clause.segment.has_verb:

@@ -21,7 +21,8 @@ from .vocabulary import is_filler, may_be_a_service
 
 _HEDGE = pattern(
     r"""\b(?:may|might) (?:also )?(?:be (?:required|needed|subject|limited|denied)|require|need)\b
-    |\b(?:generally|usually|typically|ordinarily|in general|in most cases|some|certain|might|if applicable
+    |\b(?:generally|usually|typically|ordinarily|in general|in most cases|some|certain|might
+    |if applicable
     |(?<=not\scover\s)all)\b"""
 )
 _IS_COVERED = pattern(
@@ -45,21 +46,24 @@ _DESCRIBING_TAIL = pattern(
     r"\s((?:using|utilizing|made|with|without|replacing|involving) [^.;:\n]+)"
 )
 _CAUSE = pattern(
-    r"\W*(?:due to|because of|caused by|resulting from|as a result of|for (?:the )?treatment of|to treat)\s"
+    r"""\W*(?:due to|because of|caused by|resulting from|as a result of|for (?:the )?treatment of
+    |to treat)\s"""
 )
 _DANGLING_ACTION = pattern(rf"\b{ACTION}s? (?:of|to|for)(?: the following\b.*)?[\s:]*$")
 _PREDICATE = pattern(r"\s(?:is|are|will|shall|may|must|can\w*|should|requires?)\b")
 _LOOSE_END = pattern(r"(?:[\s,.;:]|\b(?:and|or|is|are|will|shall|be)\b)+$")
 _CUT_SHORT = pattern(rf"(?:{MARKER.pattern}|\bthe|\ban?)$")
 _TAKES_BACK = pattern(
-    r"""^\W*(?:however(?! many| long)|but|except|exceptions?|unless)\b|\bexceptions? (?:may|can|will|is|are)\b
+    r"""^\W*(?:however(?! many| long)|but|except|exceptions?|unless)\b|\bexceptions? (?:may|can
+    |will|is|are)\b
     |\b(?:limits?|limitations?|exclusion|restriction|requirement|maximum|rule|this|these)
         \s(?:\w+ )?(?:do(?:es)? not apply|(?:may|can|will) be (?:waived|exceeded)|(?:is|are) waived)
     |\b(?:is|are) exempt\b"""
 )
 _PAYABLE_AFTER_ALL = pattern(
     r"""\b(?:may|can|will|would) be (?:\w+ )?(?:covered|reported|billed|paid|reimbursed|allowed)
-    |\b(?:is|are) (?:separately )?(?:covered|payable|reportable) (?:only |separately )?(?:if|when|for)
+    |\b(?:is|are) (?:separately )?(?:covered|payable|reportable) (?:only |separately )?(?:if|when
+    |for)
     |\bmay (?:separately )?report|^covered (?:only|if|when|for)"""
 )
 _LONGEST_PHRASE = 24
@@ -237,11 +241,10 @@ def _check_lead_ins(draft: Draft, unread: Unread, text: str) -> None:
         words = unread.text[above.start : above.end]
         narrows = re.match(rf"\W*(?:{CONDITIONAL}|for)\b", words, re.IGNORECASE)
         opens = re.search(rf"\b(?:{CONDITIONAL}|{EXCEPTION})[\s:]*$", words)
-        if _DANGLING_ACTION.search(above.text) or opens:
+        is_open = opens or _DANGLING_ACTION.search(above.text)
+        is_narrower = narrows and not unread.says_nothing(words)
+        if is_open or (is_narrower and not _keep_as_members(draft, above.start, above.end, text)):
             draft.withhold(_depends_on(above.text))
-        elif narrows and not unread.says_nothing(words):
-            if not _keep_as_members(draft, above.start, above.end, text):
-                draft.withhold(_depends_on(above.text))
 
 
 def _check_later_sentences(draft: Draft, others: list[Draft], text: str) -> None:

@@ -18,8 +18,10 @@ _BEFORE_NOUN_ENDS = pattern(
     r"\s(?:for|of|who|that|which|with|in|on|to|under|due|beyond|exceeding)\b.*"
 )
 _ABOUT_THE_CLAIM = pattern(
-    rf"""\b(?:{PERSON}|documentation|records?|chart|narrative|notes?|requests?|authorization|approval
-    |replacements?|exceptions?|repeats?|amounts?|rest|number|x-rays?|radiographs?|therapist|form)\b"""
+    rf"""\b(?:{PERSON}|documentation|records?|chart|narrative|notes?|requests?|authorization
+    |approval
+    |replacements?|exceptions?|repeats?|amounts?|rest|number|x-rays?|radiographs?|therapist
+    |form)\b"""
 )
 _PRONOUN = pattern(r"\W*(?:(?:however|therefore|also),\s)?(?:it|they|these|this|such)\b")
 _FEE_INCLUDES = pattern(r"includes?\b|is inclusive|covers\b")

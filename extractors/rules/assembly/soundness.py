@@ -1,4 +1,4 @@
-"""Withholds drafts that are incomplete or ambiguous. Contradictions are left for the gate to show."""
+"""Withholds drafts that are incomplete or ambiguous. Contradictions are left for the gate."""
 
 import re
 
@@ -10,18 +10,22 @@ from .facts import AGES, ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, having
 from .vocabulary import says_what, sounds_like_a_service
 
 _EXCLUSIVE = pattern(
-    r"\b(?:only|(?<!not\s)limited to|restricted to|reserved for|confined to|solely|must be (?:at least|under|between|age)|age limit)\b"
+    r"""\b(?:only|(?<!not\s)limited to|restricted to|reserved for|confined to|solely
+    |must be (?:at least|under|between|age)|age limit)\b"""
 )
 _GRANTED = pattern(
-    r"\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed|provided|offered|applied|placed)\b"
+    r"""\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed
+    |provided|offered|applied|placed)\b"""
 )
 _MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
 _REFUSES = pattern(
-    r"""(?:\b(?:not?|never|cannot)|n't)\W+(?:\w+\W+){0,2}(?:more|cover|pay|paid|be\b|allow|reimb|bill|report|reason|exceed|benefit|a\b)
+    r"""(?:\b(?:not?|never|cannot)|n't)\W+(?:\w+\W+){0,2}(?:more|cover|pay|paid|be\b|allow|reimb
+    |bill|report|reason|exceed|benefit|a\b)
     |\b(?:den[iy]\w*|exclu\w+|non-?covered|limit\w*)\b"""
 )
 _DENIED = pattern(
-    r"\b(?:not|no|non|without|outside)\b(?:[\s-](?!cover|pay|paid|more|exceed|reimb|allow)\w+){0,4}[\s-]$"
+    r"""\b(?:not|no|non|without|outside)\b(?:[\s-](?!cover|pay|paid|more|exceed|reimb
+    |allow)\w+){0,4}[\s-]$"""
 )
 _AFFIRMATIVE_SCOPES = (
     "risk_category",
@@ -33,6 +37,8 @@ _AFFIRMATIVE_SCOPES = (
 )
 _SURE = 0.9
 _ACTION_ALONE = pattern(r"replacements?")
+# "Once per tooth" is for life, whereas "once per hand" or "per provider" may be for a day.
+_LASTING = {"tooth", "surface", "quadrant", "arch", "line"}
 _NEAR = 50
 
 
@@ -96,7 +102,7 @@ def check_soundness(draft: Draft, text: str) -> None:
             draft.withhold(f"It states more than one {_label(name)}.")
     if draft.type == "mutual_exclusion":
         check_exclusion(draft, text)
-    elif draft.get(*CAPS) and not draft.get("period", "per"):
+    elif draft.get(*CAPS) and not draft.get("period") and not draft.values("per") & _LASTING:
         draft.withhold("It states a limit, but no period that a rule can hold.")
     draft.is_scattered = not is_one_list(draft.get("service"), without_parentheses(text))
     _keep_denials(draft, text)
@@ -104,9 +110,9 @@ def check_soundness(draft: Draft, text: str) -> None:
         draft.withhold("It allows more than a number, and states no maximum.")
     if draft.get("min_units") and not draft.get("requires"):
         draft.withhold("It states a threshold, but not what is required beyond it.")
-    if draft.type == "non_coverage" and draft.get("period", "per"):
-        if not draft.get("prior_service", "no_prior_service"):
-            draft.withhold("It refuses a service within a period, but not after what.")
+    has_history = draft.get("prior_service", "no_prior_service")
+    if draft.type == "non_coverage" and draft.get("period", "per") and not has_history:
+        draft.withhold("It refuses a service within a period, but not after what.")
     _drop_idle_facts(draft)
 
 

@@ -42,10 +42,12 @@ _EXPLANATION = pattern(
     |^(?:because|since|although)\b[^,]*,
     |\b(?:including|such as|for example|e\.g\.)
         (?:(?!{EXCEPTION}|{CONDITIONAL}\b|\b(?:is|are)\b)[^;\0])*
-    |\b(?:at )?no (?:extra |additional )?(?:cost|charge)\b|\b(?:under|in) any (?:condition|circum)\w*
+    |\b(?:at )?no (?:extra |additional )?(?:cost|charge)\b|\b(?:under|in) any (?:condition
+    |circum)\w*
     |\bfor (?:one|1),? (?:two|2)\b[^;\0]*?surfaces(?: or involving [\w\s]+)?
     |\bor,? in the case of a group[^,]*,[^,;]*
-    |\bin addition to the [\w\s]+ benefit|\bin and out of network|\b(?:before|prior to) (?:treatment|\w+ing)\b
+    |\bin addition to the [\w\s]+ benefit|\bin and out of network|\b(?:before
+    |prior to) (?:treatment|\w+ing)\b
     |\bthe following (?:[\w-]+\s){{0,3}}(?:services|items|procedures|supplies|equipment)\b
     |\b(?:this|these) (?!is|are)\w+|\bfor the (?:device|appliance)\b
     """

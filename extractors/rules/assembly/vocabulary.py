@@ -11,7 +11,8 @@ _FILLER = frozenset(
         """
         about above according additional again allow allowable allowance allowed also amount another
         apply applies applicable approved approval as at authorized available be been being below
-        benefit beyond bill billable billed both but can cannot case charge claim combination combined
+        benefit beyond bill billable billed both but can cannot case charge claim combination
+        combined
         compensable completed conjunction consecutive considered count cover coverage covered
         day date delivered denied department described did dispensed do does dollar done during each
         either eligible enrolled entitled every exceed excess fee follow following for frequency
@@ -19,18 +20,22 @@ _FILLER = frozenset(
         individual is issued it its limit limitation limited listed made many maximum may medicaid
         medicare medically more most much must necessary need no nor not obtained of often once only
         other our out over paid part pay payable payment per perform performed period placed plan
-        program provide provided provider purchased reasonable receive received reimbursable reimburse
+        program provide provided provider purchased reasonable receive received reimbursable
+        reimburse
         reimbursed reimbursement render rendered report reportable reported require required
         requires same section separate separately session set shall she should state still subject
         submitted such taken than that their them then there therefore these they this those through
         time to together toward towards total under unit up upon us visit was we well were what when
         where which who whom whose will within would you your
-        member participant patient recipient beneficiary enrollee person people client child children
+        member participant patient recipient beneficiary enrollee person people client child
+        children
         adult women men dependent age aged old anyone subscriber insured
-        cpt cdt hcpcs uos dos descriptor chapter rule policy regulation subsection manual division agency
+        cpt cdt hcpcs uos dos descriptor chapter rule policy regulation subsection manual division
+        agency
         addition along concurrently subsequent history past previous prior after before
         dentist physician practitioner supplier doctor dental
-        share existing itself added supplied bought applied order advance greater usual group eligibility identical pair supply quantity number spend worth aftercare
+        share existing itself added supplied bought applied order advance greater usual group
+        eligibility identical pair supply quantity number spend worth aftercare
         """
     )
 )
@@ -50,7 +55,9 @@ _NOT_A_SERVICE = frozenset(
         membership coverage requirement criterion criteria condition circumstance reason purpose
         example note definition term word this that these those it they there we you who what which
         each other following below above one both either neither none nothing anything everything
-        spouse parent guardian relative family person caregiver quadrant tooth arch descriptor penalty fine change aide assistant therapist nurse paraprofessional user file refund situation operation sharing mue ncci ptp cms list table chart
+        spouse parent guardian relative family person caregiver quadrant tooth arch descriptor
+        penalty fine change aide assistant therapist nurse paraprofessional user file refund
+        situation operation sharing mue ncci ptp cms list table chart
         """
     )
 )
@@ -60,8 +67,10 @@ LIMITING = pattern(
     |(?:least|less) (?:costly|expensive))\b"""
 )
 _NOT_A_NAME = pattern(
-    r"""^(?:some$|please|call|contact|keep|view|show|see|refer|ask|use|report|send|submit|bill|get|general$)\b
-    |\b(?:you|we|our|us|their|global package|(?-i:Section|SECTION|Chapter|Step)|member services)\b|^\W*[\d/]+$|[=$]"""
+    r"""^(?:some$|please|call|contact|keep|view|show|see|refer|ask|use|report|send|submit|bill|get
+    |general$)\b
+    |\b(?:you|we|our|us|their|global package|(?-i:Section|SECTION|Chapter|Step)|member services)\b
+    |^\W*[\d/]+$|[=$]"""
 )
 _PERSON = re.compile(rf"{PERSON}$", re.IGNORECASE)
 

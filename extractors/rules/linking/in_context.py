@@ -11,10 +11,12 @@ from .linker import Link, Linker
 from .words import EMPTY_WORDS, stems
 
 _DENTAL = pattern(
-    r"""dent(?:al|ist|ure|ition)|tooth|teeth|odont|\boral (?:exam|eval|surg|hyg|health|proph)|\bD\d{4}
+    r"""dent(?:al|ist|ure|ition)|tooth|teeth|odont|\boral (?:exam|eval|surg|hyg|health|proph)
+    |\bD\d{4}
     |sealant|fluoride|bite-?wing|periapical|panor|prophylax|amalgam|\bcrowns?\b|\bgingiv|\bpulp
     |root (?:canal|plan)|molar|quadrant|space maint|\breline|occlusal|\bcaries|\bcleanings\b
-    |\bfillings?\b|veneer|[io]nlay|apicoect|pontic|build-?up|\b(?:night|occlusal) guard|\bbridges?\b|\bgum\b"""
+    |\bfillings?\b|veneer|[io]nlay|apicoect|pontic|build-?up|\b(?:night|occlusal) guard
+    |\bbridges?\b|\bgum\b"""
 )
 # The share of a document's passages that must speak of teeth to make it a dental policy.
 _DENTAL_SHARE = 0.2

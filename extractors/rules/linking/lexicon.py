@@ -92,9 +92,9 @@ class Lexicon:
 
     def find(self, name: str, *, exact: bool = False) -> tuple[str, ...]:
         """The terms of that name or, unless `exact`, the narrower ones that it sums up."""
-        if acronym := _ACRONYM_ALONE.fullmatch(name.strip()):
-            if acronym[1] in self._acronyms:
-                return self._outermost(self._acronyms[acronym[1]])
+        acronym = _ACRONYM_ALONE.fullmatch(name.strip())
+        if acronym and acronym[1] in self._acronyms:
+            return self._outermost(self._acronyms[acronym[1]])
         key = (name.lower(), exact)
         if key not in self._found:
             self._found[key] = self._find(*key)
@@ -215,10 +215,8 @@ class Lexicon:
                 )
             case "service":
                 is_reordered = other.short <= core and head(other.text) == noun
-                return (
-                    is_reordered
-                    or core <= other.short
-                    and (len(core) > 2 or head(other.text) == noun)
+                return is_reordered or (
+                    core <= other.short and (len(core) > 2 or head(other.text) == noun)
                 )
             case "body_part":
                 return len(core) > 1 and head(other.text) == noun

@@ -25,7 +25,8 @@ _SHARED_START = pattern(
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
 _ADJECTIVE = pattern(r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first)$")
 _HARMLESS_ASIDE = pattern(
-    r"\((?:(?:includ|which includ|e\.g|such as|for example|also|see |i\.e).*|(?-i:[A-Z]{2,6}s?)|s)\)"
+    r"""\((?:(?:includ|which includ|e\.g|such as|for example|also|see |i\.e).*|(?-i:[A-Z]{2,6}s?)
+    |s)\)"""
 )
 
 

@@ -54,8 +54,8 @@ def suggest(
 def rewords(phrase: str, name: str, lexicon: Lexicon) -> bool:
     """Whether each word of a phrase has its counterpart in a name.
 
-    Embeddings put "lower" close to "upper", and "gold crowns" close to "crowns". So a word may differ
-    only if it has the root of the word in its place, or if no term uses it to mean something else.
+    Embeddings put "lower" close to "upper", and "gold crowns" close to "crowns". So a word may
+    differ only if it shares its root with the word in its place, or if no term uses it.
     """
     said, named = (set(stems(text)) - EMPTY_WORDS for text in (phrase, name))
     extra, missing = said - named, named - said

@@ -108,7 +108,7 @@ def _stems_of(words: str) -> frozenset[str]:
 
 
 _FUNCTION_WORDS = _words_of(
-    "a an the of all any and or for to in on with by s be is are at using utilizing"
+    "a an the of all any and or for to in on with by s be is are at using utilizing considered"
 )
 # Words whose presence or absence does not change which service is meant.
 EMPTY_WORDS = _stems_of(

@@ -15,7 +15,8 @@ from .sheet import Sheet
 from .tables import column_kind, mark_cell, mark_header
 
 _IDIOM = pattern(
-    r"\b(?:but\s)?(?:is\s|are\s)?not limited to\b|\bwhether or not\b|\b(?:24 hours a day|(?:7|seven) days a week)"
+    r"""\b(?:but\s)?(?:is\s|are\s)?not limited to\b|\bwhether or not\b|\b(?:24 hours a day|(?:7
+    |seven) days a week)"""
 )
 
 

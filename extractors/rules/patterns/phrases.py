@@ -18,10 +18,14 @@ _FRAME = pattern(
     rf"""(?:[\s,:"\0]|[-–—]\s|\b(?:
     (?:(?:separate|maximum|total|program|medicaid|\w+'s)\s)?{_PAYMENT} (?:for|of|on)
     |(?:the\s)?(?:cost|use|provision|purchase|number) of
-    |(?:no\s|not\s)?more than|up to|a (?:maximum|total) of|only|also|however|therefore|thus|similarly
-    |likewise|additionally|furthermore|for example|in addition(?! to)|note|both|either|neither|and|but|or
-    |an?|the|any|all(?! (?:\w+\s)?services)|each|your|their|our|no|such|covered|eligible|medically necessary|additional|identical
-    |(?:units?|sets?|pairs?|sessions?|visits?|courses?|hours?|times?|items?)(?: of service)? (?:of|for)|of
+    |(?:no\s|not\s)?more than|up to|a (?:maximum|total) of|only|also|however|therefore|thus
+    |similarly
+    |likewise|additionally|furthermore|for example|in addition(?! to)|note|both|either|neither|and
+    |but|or
+    |an?|the|any|all(?! (?:\w+\s)?services)|each|your|their|our|no|such|covered|eligible
+    |medically necessary|additional|identical
+    |(?:units?|sets?|pairs?|sessions?|visits?|courses?|hours?|times?|items?)(?: of service)? (?:of
+    |for)|of
     |(?:(?:CPT|CDT|HCPCS|HCPCS/CPT|ADA|procedure|Level II)\s)*codes?(?=\s[A-Z]?\d{{4}})
     )(?![\w'-]))*"""
 )
@@ -34,10 +38,12 @@ _END = pattern(
     rf"""{READ}|[;:!?|]|\.(?!\w)(?<!e\.g\.)|\)|{VERB}
     |\b(?:when|whenever|if|unless|where|while|that|which|who|whose|because|since|except|excluding
         |other than|but|only|not|including|such as|once|twice|up to|more|limited(?= to)|separately
-        |no (?=more)|might|directly|combined|together|also|as long|regardless|per|every|required)\b"""
+        |no (?=more)|might|directly|combined|together|also|as long|regardless|per|every
+        |required)\b"""
 )
 _TAIL = pattern(
-    rf"""\s?[—–]|\s-\s|\s(?:for|on|in|to|with|without|by|as(?! well)|at|during|due|from|over|under|after
+    rf"""\s?[—–]|\s-\s|\s(?:for|on|in|to|with|without|by|as(?! well)|at|during|due|from|over|under
+    |after
     |before|following|within|beyond|through|prior to|via|using|utilizing|involving|outside
     |{_PARTICIPLE})\b"""
 )
@@ -46,11 +52,13 @@ _LOOSE_END = pattern(
 )
 _NOT_A_NOUN = pattern(
     r"""(?:it|they|them|this|these|those|that|there|following|same|above|one|either|both|which|what
-    |for|on|in|to|with|without|by|as|at|during|due|from|over|under|after|before|within|beyond)(?![\w-])"""
+    |for|on|in|to|with|without|by|as|at|during|due|from|over|under|after|before|within
+    |beyond)(?![\w-])"""
 )
 _ACTION_ON = pattern(r"\b(?:repairs?|adjustments?|modifications?|additions?|upgrades?)$")
 _CODED_NAME = pattern(
-    rf"""(?:(?!{VERB}|\b(?:when|if|after|following|unless|except|not|during|as|addition)\b)[^();:]){{1,100}}
+    rf"""(?:(?!{VERB}|\b(?:when|if|after|following|unless|except|not|during|as
+    |addition)\b)[^();:]){{1,100}}
     \((?:e\.g\.,?\s)?(?:\w+\s){{0,3}}{SERVICE_CODE}[^()]*\)"""
 )
 _LONGEST_TAIL = 9
@@ -85,10 +93,8 @@ class Phrases:
             return place
         second = self.after(place[0] + words.index(",") + 1, kind)
         links = self._linker.link(kind, self.words(second)) if second else []
-        is_list = (
-            links
-            and links[0].term_ids
-            or (re.search(r"\b(?:and|or)\b", words) and len(words.split()) < _LONGEST_TAIL)
+        is_list = (links and links[0].term_ids) or (
+            re.search(r"\b(?:and|or)\b", words) and len(words.split()) < _LONGEST_TAIL
         )
         return place if is_list else (place[0], place[0] + words.index(","))
 

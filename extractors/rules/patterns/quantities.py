@@ -14,7 +14,8 @@ _ANY_DATE = pattern(rf"{DAY_OF_YEAR}|\d{{4}}-\d\d-")
 _FOR_DATES = r"(?:(?:for|with) (?:dates? of service|services(?: \w+)?)\s)?"
 _BETWEEN_DATES = pattern(rf"\b(?:from|between) {DATE},?\s?(?:and|to|through|[-–])\s?{DATE}")
 _FROM_DATE = pattern(
-    rf"\b(?:effective|beginning|starting|as of|(?:on (?:or|and)\s)?after|from)\s{_FOR_DATES}(?:on\s)?{DATE}"
+    rf"""\b(?:effective|beginning|starting|as of|(?:on (?:or|and)\s)?after
+    |from)\s{_FOR_DATES}(?:on\s)?{DATE}"""
 )
 _TO_DATE = pattern(rf"\b(?:through|until|ending|(?:on (?:or|and)\s)?(?:before|prior to))\s{DATE}")
 _YEAR_BOUNDS = pattern(
@@ -23,7 +24,8 @@ _YEAR_BOUNDS = pattern(
 )
 _AGE_GROUP = pattern(
     r"""(?:\b(?:for|to) (?:\w+\s)?|^)(?P<it>adults?|children|child|pediatric)
-    (?:(?<=s)|(?<=children)|(?= (?:members?|participants?|recipients?|patients?|clients?|dental|waiver)))\b(?!')"""
+    (?:(?<=s)|(?<=children)|(?= (?:members?|participants?|recipients?|patients?|clients?|dental
+    |waiver)))\b(?!')"""
 )
 
 _EACH = (
@@ -32,14 +34,16 @@ _EACH = (
 )
 _PARTS = {
     "surface": r"(?:tooth\s)?surfaces?",
-    "tooth": r"(?:each\s)?(?:(?:permanent|primary|anterior|posterior)\s){0,2}tooth(?! surface)(?: number)?|(?<=same\s)(?:crown|bridge)",
+    "tooth": r"""(?:each\s)?(?:(?:permanent|primary|anterior
+    |posterior)\s){0,2}tooth(?! surface)(?: number)?|(?<=same\s)(?:crown|bridge)""",
     "quadrant": r"quad(?:rant)?|area(?: of the mouth)?",
     "arch": r"(?:dental\s)?arch|jaw|denture|prosthesis",
     "side": r"side|eye|ear|foot|leg|arm|limb|extremity|breast|hand|knee",
     "rendering_provider": r"(?:rendering|treating|performing) (?:provider|dentist|practitioner)",
     "provider": r"""(?:(?:billing|dental|group)\s)?
         (?:provider|dentist|practice|office|physician|practitioner|supplier|clinic)
-        (?:(?: or |/)(?:(?:dental|group|billing)\s)?(?:location|group|practice|office|provider))?""",
+        (?:(?: or |/)(?:(?:dental|group|billing)\s)?(?:location|group|practice|office
+        |provider))?""",
     "line": r"(?:claim\s)?line",
     "code": r"(?:procedure\s)?code",
 }
@@ -52,13 +56,15 @@ _PER = {
 _ANY_PER = pattern(r"\b(?:per|each|any|same|single|that|tooth|arch|quadrant)\b|/")
 _SAME_PROVIDER = pattern(
     r"""\b(?:by|to) (?:a|the) (?:dentist|provider|office|practice)(?: or \w+)?
-    \s(?:who|that) (?:originally\s)?(?:placed|provided|made|delivered|inserted) (?:it|them|the \w+)"""
+    \s(?:who|that) (?:originally\s)?(?:placed|provided|made|delivered|inserted) (?:it|them
+    |the \w+)"""
 )
 _IDENTICAL = pattern(r"\bidentical\b|(?<=\sof\s)each\b(?!\s\0)")
 _IDENTICAL_FILLING = pattern(r"(?<=\bidentical\s)(?:restoration|filling)")
 _PER_MEMBER = pattern(
     r"""(?:\bper|\bfor each|/)\s?(?:(?-i:[A-Z]\w+)\s|adult\s|eligible\s|covered\s){0,5}
-    (?:member|patient|participant|recipient|beneficiary|enrollee|person|client|individual|child)\b"""
+    (?:member|patient|participant|recipient|beneficiary|enrollee|person|client|individual
+    |child)\b"""
 )
 _BILLING_UNIT = pattern(r"\s[-–—]\s?per (?:tooth|quadrant|arch)\b")
 
@@ -83,13 +89,16 @@ _BEFORE_COUNT = pattern(
     |as many as|covers?|allows?|pays? for|reimburses?|receive|additional|with|used|capped at)\s$"""
 )
 _NOT_COUNTED = pattern(
-    r"""\s?(?:%|percent|or more|(?:to|or|through)\s(?:\d|two|three|four)|[-–/]\s?\d|-(?!(?:day|visit|hour) (?:\0|limit|max))[a-z\s]|\)
-    |(?:tooth\s)?surfaces?|teeth|different|separate|for the|of (?:the (?:following (?!services)|\d))|years?|months?|weeks?
+    r"""\s?(?:%|percent|or more|(?:to|or|through)\s(?:\d|two|three|four)|[-–/]\s?\d|-(?!(?:day
+    |visit|hour) (?:\0|limit|max))[a-z\s]|\)
+    |(?:tooth\s)?surfaces?|teeth|different|separate|for the|of (?:the (?:following (?!services)
+    |\d))|years?|months?|weeks?
     |[a-z]{0,2}\d|mm\b|cm\b|cc\b|points?|,\s(?:\d|two|three))"""
 )
 _NAMES_A_NUMBER = pattern(
     r"""(?:\b(?:section|subsection|chapter|page|tier|level|type|class|part|table|column|tooth|teeth
-    |modifier|no\.|number|regulation|paragraph|phase|stage|grade|at least|minimum of|less than|than \w+ or|the)
+    |modifier|no\.|number|regulation|paragraph|phase|stage|grade|at least|minimum of|less than
+    |than \w+ or|the)
     \s|[#§(.-]\s?|\d\s?(?:to|and|or|,)\s)$"""
 )
 _RATE_FOLLOWS = re.compile(r"(?:(?![.;:]\s|\b(?:one|two|three|once|twice|\d+)\b)[^\0]){0,90}\0")
@@ -203,7 +212,7 @@ def _is_count(sheet: Sheet, match: re.Match[str]) -> bool:
         if following and not earlier_count:
             return True
     has_rate = sheet.marked("per") or re.match(r"\s(?:times|units?|visits?|sessions?)\b", after)
-    is_announced = _BEFORE_COUNT.search(before) or not before.strip() and sheet.segment.is_item
+    is_announced = _BEFORE_COUNT.search(before) or (not before.strip() and sheet.segment.is_item)
     return bool(is_announced and has_rate and not sheet.marked("max_units", start=match.end()))
 
 

@@ -14,17 +14,23 @@ _NOT = r"(?:\b(?:not|never|no longer)|n't|(?<=\bcan)not)"
 _ADVERB = r"(?:\w+ly\s|also\s|both\s|considered\s|to\s)"
 _REFUSED = pattern(
     rf"""
-    {_NOT}\s{_ADVERB}?(?:be\s{_ADVERB}?(?:{PAID}|{_DONE})|{PAID})\b(?! to the (?:member|part|pat|rec|ben))
-        (?: (?:benefits?|services?|expenses?|for (?:payment|reimbursement|coverage)))?(?: separately)?
-    |{_NOT}\s{_ADVERB}?an? (?:(?:covered|payable|reimbursable|separate|\w+)\s)?(?:benefit|covered \w+)s?\b
+    {_NOT}\s{_ADVERB}?(?:be\s{_ADVERB}?(?:{PAID}|{_DONE})|{PAID})\b(?! to the (?:member|part|pat
+    |rec|ben))
+        (?: (?:benefits?|services?|expenses?|for (?:payment|reimbursement
+        |coverage)))?(?: separately)?
+    |{_NOT}\s{_ADVERB}?an? (?:(?:covered|payable|reimbursable|separate|\w+)\s)?(?:benefit
+    |covered \w+)s?\b
     |{_NOT}\sbenefits\b|{_NOT}\sreasonable and necessary
-    |{_NOT}\s{_ADVERB}?(?:cover|pay(?: separately)? for|pay|reimburse(?: for)?|allow|report|bill(?: for)?|purchase|provide (?:benefits|coverage) for)\b
+    |{_NOT}\s{_ADVERB}?(?:cover|pay(?: separately)? for|pay|reimburse(?: for)?|allow|report
+    |bill(?: for)?|purchase|provide (?:benefits|coverage) for)\b
         (?! the (?:member|part|pat|rec|ben))(?: separately(?: for)?)?
-    |\b(?:is|are|be) (?:\w+ly\s)?(?:excluded(?! from (?:the|this) (?:\w+\s)?(?:limit|max|cap|calc|comp))
+    |\b(?:is|are|be) (?:\w+ly\s)?(?:excluded(?! from (?:the|this) (?:\w+\s)?(?:limit|max|cap|calc
+    |comp))
         (?: from \w+)?|denied(?: as not [\w\s]*necessary)?|disallowed|non-?covered(?: \w+)?)\b
     |\bno (?:separate\s|additional\s)?(?:payment|benefits?|reimbursement|coverage|allowance)
         \s(?:is|are|will be|shall be|may be) (?:made|allowed|paid|payable|provided|available)
-    |\b(?:plan|program|policy) excludes\b|\bwill deny\b|\b(?:makes?|ha(?:s|ve)|is) no (?:payment|coverage|benefit) for
+    |\b(?:plan|program|policy) excludes\b|\bwill deny\b|\b(?:makes?|ha(?:s|ve)|is) no (?:payment
+    |coverage|benefit) for
     |\boutside the (?:scope of the \w+|benefit)|^neither(?=.* nor .*\b{PAID})
     """
 )
@@ -33,8 +39,9 @@ _REFUSING_TITLE = pattern(
     |^excluded (?:services|items|benefits|procedures)|^not covered\W*$"""
 )
 PART_OF = pattern(
-    rf"""
-    \b(?:(?:considered\s(?:to be\s)?)?(?:(?:an?\s)?(?:integral|inherent)\s)?(?:an?\s)?(?:part|components?) of
+    r"""
+    \b(?:(?:considered\s(?:to be\s)?)?(?:(?:an?\s)?(?:integral|inherent)\s)?(?:an?\s)?(?:part
+    |components?) of
         |(?:included|bundled|incorporated) (?:in|into|with|within)|inclusive (?:of|to|in|with)
         |(?:integral|incidental|inclusive) to|covered by the (?=fee|payment))
     """
@@ -45,7 +52,8 @@ INCLUDES = pattern(
 )
 _NOT_BOTH = pattern(r"\b(?:but not (?:for\s)?both|mutually exclusive)\b")
 _WAITS = pattern(
-    r"\b(?:beginning|starting|no (?:sooner|earlier) than|not until)(?=\s\0+\s(?:after|from|following))"
+    r"""\b(?:beginning|starting|no (?:sooner|earlier) than|not until)(?=\s\0+\s(?:after|from
+    |following))"""
 )
 _BESIDE = pattern(
     r"""(?:(?<=\0\s)|(?<=\d\s)|(?<=\)\s)|(?<=,\s))with\b(?! (?:an?\s)?(?:modifier|diagnos|more))
@@ -53,7 +61,8 @@ _BESIDE = pattern(
     |\bhistory of (?!\w+ disease)"""
 )
 _DONE_WITH = pattern(
-    rf"""\b(?:(?:billed|reported|done|{_DONE}|along|concurrently) with|in (?:conjunction|combination) with|in addition to)
+    rf"""\b(?:(?:billed|reported|done|{_DONE}|along|concurrently) with|in (?:conjunction
+    |combination) with|in addition to)
     \b(?! (?:an?\s)?(?:modifier|diagnos|more))|\b(?:report|bill) [^,;]{{3,90}} with\b"""
 )
 _SEPARATELY = pattern(
@@ -62,7 +71,8 @@ _SEPARATELY = pattern(
 _BEYOND_A_COUNT = pattern(r"\b(?:more (?:often\s|frequently\s)?than|in excess|exceed)")
 _AGAIN = pattern(r"\b(?:replace|repeat|second|remake|re-?treat)")
 _EITHER_WAY = pattern(
-    r"\b(?:before or after|prior to or (?:after|following)|preceding or following|in either order)\b"
+    r"""\b(?:before or after|prior to or (?:after|following)|preceding or following
+    |in either order)\b"""
 )
 _BY_ANOTHER = pattern(
     r"""\b(?:(?:when|if) (?:performed|provided|done|rendered) by|to) an?
@@ -71,7 +81,8 @@ _BY_ANOTHER = pattern(
 )
 _ANOTHER_IS_DONE = pattern(
     r"""\b(?:when|if) (?!it\b|they\b|the (?:member|patient))[\w\s,/()-]{3,80}?
-    \s(?:is|are|was|were|has been|have been) (?:also\s|to be\s)?(?:billed|paid|reported|performed|provided|used|placed)\b"""
+    \s(?:is|are|was|were|has been|have been) (?:also\s|to be\s)?(?:billed|paid|reported|performed
+    |provided|used|placed)\b"""
 )
 
 

@@ -5,7 +5,8 @@ import re
 from ..wording import pattern
 from .sheet import Sheet
 
-AUTHORIZATION = r"""(?:\b(?:prior|advance|pre-?payment|plan)[-\s](?:written\s)?(?:authoriz|authoris|approv)\w+
+AUTHORIZATION = r"""(?:\b(?:prior|advance|pre-?payment|plan)[-\s](?:written\s)?(?:authoriz|authoris
+    |approv)\w+
     |\bpre-?\s?(?:authoriz|approv|certif)\w+|\b(?-i:PA)\b|\bprior auth\b|\bservice authorization
     |\b(?:authorized|approved|authorization|approval)(?: by (?:the\s)?\w+| from us)?
         \s(?:in advance|first|beforehand|before (?:the )?(?:date of )?\w+)
@@ -15,8 +16,10 @@ AUTHORIZATION = r"""(?:\b(?:prior|advance|pre-?payment|plan)[-\s](?:written\s)?(
 _KINDS = {
     "prior_authorization": pattern(AUTHORIZATION),
     "utilization_review": pattern(
-        r"""\butilization (?:management\s)?(?:\(UM\)\s)?review|\b(?:pre-?payment|clinical|medical) review
-        |\b(?:suspended|pended|pend|held) for (?:\w+\s)?review|\breview(?:ed)? by (?:the|a) \w+ consultant"""
+        r"""\butilization (?:management\s)?(?:\(UM\)\s)?review|\b(?:pre-?payment|clinical
+        |medical) review
+        |\b(?:suspended|pended|pend|held) for (?:\w+\s)?review|\breview(?:ed)? by (?:the
+        |a) \w+ consultant"""
     ),
     "medical_necessity": pattern(
         r"""\b(?:medical|dental|clinical)(?:ly)?(?: (?:and|or) (?:medical|dental)(?:ly)?)?
@@ -25,17 +28,21 @@ _KINDS = {
     ),
     "prescription": pattern(
         r"""\b(?:(?:a|written|signed|valid|current|\w+'s) prescription(?! drug)
-        |(?:written|signed|\w+'s) order|an order from|(?:prescribed|ordered) by (?:an?|the|your) \w+)"""
+        |(?:written|signed|\w+'s) order|an order from|(?:prescribed|ordered) by (?:an?|the
+        |your) \w+)"""
     ),
     "documentation": pattern(
-        r"""\b(?:documentation|documented|narrative|(?:written|operative|pathology) (?:report|explanation)
+        r"""\b(?:documentation|documented|narrative|(?:written|operative|pathology) (?:report
+        |explanation)
         |by report|invoice|(?:must|shall) (?:accompany|be (?:submitted with|attached|kept|retained))
         |accompan(?:y|ies) the claim|on file|(?:is|are) (?:attached|submitted with)
-        |(?:records?|chart|notes?) must (?:\w+\s)?(?:show|describe|include|indicate|document|state))\b"""
+        |(?:records?|chart|notes?) must (?:\w+\s)?(?:show|describe|include|indicate|document
+        |state))\b"""
     ),
 }
 _NOT_NEEDED_BEFORE = pattern(
-    r"""(?:(?:\bnot|n't|\bnever|\bno longer) (?:require|need|subject to|have to)s?(?: (?:to\s)?(?:get|be|obtain))?
+    r"""(?:(?:\bnot|n't|\bnever|\bno longer) (?:require|need|subject to
+    |have to)s?(?: (?:to\s)?(?:get|be|obtain))?
     |\bno|\bexempt from|\bwithout (?:the\s)?need for)\s(?:an?\s|any\s)?$"""
 )
 _NOT_NEEDED_AFTER = pattern(
@@ -46,20 +53,31 @@ _NEEDED_BEFORE = pattern(
     |as long as|provided|where|are|is|be)\b(?:\s[\w'-]+){0,7}\s$"""
 )
 _NEEDED_AFTER = pattern(
-    r"""(?:\s[\w'-]+){0,8}?\s(?:(?:is|are|be)\s(?:also\s|always\s)?(?:required|needed|necessary|obtained|mandatory)
+    r"""(?:\s[\w'-]+){0,8}?\s(?:(?:is|are|be)\s(?:also\s|always\s)?(?:required|needed|necessary
+    |obtained|mandatory)
     |required|must)\b"""
 )
 _ALONE = pattern(r"(?:^|[;,(]\s?)$")
 _ABOUT_PAYMENT = pattern(
     r"\b(?:cover|payable|paid|pays|reimburs|allow|benefit|approv|requir|must|limited|eligible)"
 )
+_DEMANDS = pattern(r"must|shall|suspended|pend|held|by\s|record|chart|note")
+_PLAINLY_BEFORE = pattern(r"\b(?:requires?|must be)\s$")
+_PLAINLY_AFTER = pattern(r"\brequired for\b")
+_WITHOUT = pattern(r"\bwithout\s(?:an?\s)?$")
+_REFUSES = pattern(r"\b(?:not?|denied)\b")
+_DENIES = pattern(r"\bnot (?:\w+\s){0,2}$")
+_FILLS = pattern(r"\b(?:get|fill|receive|for|pay)\w*\s$")
+_ONLY_READ_WORDS = pattern(r"\w+ (?:\w+\s){0,4}\0+\W*$")
 _EXCUSES = pattern(r"\b(?:unless|except (?:when|where|if|with|as|in|for cases))\b[^;]{0,70}$")
 _MORE = pattern(
-    r"""\b(?:additional|more(?! than)|further|extra|earlier|sooner|exceptions?|exceed\w*|beyond|in excess
+    r"""\b(?:additional|more(?! than)|further|extra|earlier|sooner|exceptions?|exceed\w*|beyond
+    |in excess
     |above|over)\b(?! (?:\w+\s)?(?:\d|one|two|three|four|five|six|eight|ten|twe|thi|for|fif|\0))"""
 )
 _ABOUT_THE_PROCESS = pattern(
-    r"""\b(?:requests?|requesting|form|number|is valid|expires?|issued|granted|responsibility|process
+    r"""\b(?:requests?|requesting|form|number|is valid|expires?|issued|granted|responsibility
+    |process
     |denied|denial|appeal|means)\b"""
 )
 _ATTRIBUTIVE = pattern(r"\s(?!and\b|or\b|for\b|to\b|by\b|in\b|is\b|must\b|as\b|because|due)[a-z]")
@@ -77,8 +95,10 @@ _CLINICAL = pattern(
     |severe|disab|allerg|loss|missing|damage|broken|justif|indicat|tooth|teeth|pocket|\bbone|:$"""
 )
 _ADMINISTRATIVE = pattern(
-    r"""\b(?:performed|provided|rendered|furnished|billed|ordered|reported|submitted) (?:by|in|on|with|at)
-    |\benrolled|\bnetwork|\binstruction|\bencounter|\breportable|\bexamined|\bnot been seen|\b(?:Medicare|Part [A-D]|deductible|qualify|applicable|rules)\b|\bclaim\b|\bmodifier"""
+    r"""\b(?:performed|provided|rendered|furnished|billed|ordered|reported|submitted) (?:by|in|on
+    |with|at)
+    |\benrolled|\bnetwork|\binstruction|\bencounter|\breportable|\bexamined|\bnot been seen
+    |\b(?:Medicare|Part [A-D]|deductible|qualify|applicable|rules)\b|\bclaim\b|\bmodifier"""
 )
 
 
@@ -93,75 +113,64 @@ def mark_requirements(sheet: Sheet) -> None:
 
 
 def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
+    """Whether the words require it, lift it or make it an exception. None: they only mention it."""
     before, after = sheet.text[: match.start()], sheet.text[match.end() :]
     if _NOT_NEEDED_BEFORE.search(before) or _NOT_NEEDED_AFTER.match(after):
         return "does_not_require" if kind != "medical_necessity" else None
     if _EXCUSES.search(before):
         return "unless"
-    if kind == "medical_necessity":
-        is_denied = re.search(r"\bnot (?:\w+\s){0,2}$", before) or "not been established" in after
-        if (
-            is_denied
-            or not _ABOUT_PAYMENT.search(sheet.text)
-            and sheet.segment.has_verb
-            or (match[0].endswith("necessary") and _ATTRIBUTIVE.match(after))
-        ):
-            return None
-    if kind == "prescription" and re.search(r"\b(?:get|fill|receive|for|pay)\w* $", before):
+    if _is_only_mentioned(sheet, kind, match) or not _is_demanded(sheet, kind, match):
         return None
-    if kind == "prior_authorization" and _ABOUT_THE_PROCESS.search(sheet.text):
-        if not re.search(
-            r"\b(?:requires?|required|must be)\s(?:for|$)", f"{before[-12:]}|{after}"
-        ) and (not re.search(r"\b(?:requires?|must be)\s$", before)):
-            return None
-    is_demand = (
-        match[0]
-        .lower()
-        .startswith(
-            ("must", "shall", "suspended", "pend", "held", "by ", "record", "chart", "note")
-        )
-    )
-    is_demand |= kind == "medical_necessity" and bool(_KINDS["documentation"].search(before))
-    is_demand |= (
-        kind == "prior_authorization"
-        and bool(_ALONE.search(before))
-        and len(after) < 2
-        and bool(before or sheet.segment.kind == "sentence")
-    )
-    if not (is_demand or _NEEDED_BEFORE.search(before) or _NEEDED_AFTER.match(after)):
-        return None
-    if _MORE.search(sheet.unread) and not re.search(r"\beach additional", sheet.text):
+    if _MORE.search(sheet.unread) and "each additional" not in sheet.text:
         return "unless"
-    if re.search(r"\bwithout\s(?:an?\s)?$", before) and not re.search(
-        r"\b(?:not?|denied)\b", before, re.I
-    ):
-        return "does_not_require"
-    return "requires"
+    is_lifted = _WITHOUT.search(before) and not _REFUSES.search(before)
+    return "does_not_require" if is_lifted else "requires"
+
+
+def _is_only_mentioned(sheet: Sheet, kind: str, match: re.Match[str]) -> bool:
+    before, after = sheet.text[: match.start()], sheet.text[match.end() :]
+    if kind == "medical_necessity":
+        is_denied = _DENIES.search(before) or "not been established" in after
+        is_adjective = match[0].endswith("necessary") and _ATTRIBUTIVE.match(after)
+        is_advice = sheet.segment.has_verb and not _ABOUT_PAYMENT.search(sheet.text)
+        return bool(is_denied or is_adjective or is_advice)
+    if kind == "prior_authorization":
+        is_stated = _PLAINLY_BEFORE.search(before) or _PLAINLY_AFTER.search(after)
+        return not is_stated and _ABOUT_THE_PROCESS.search(sheet.text) is not None
+    return kind == "prescription" and _FILLS.search(before) is not None
+
+
+def _is_demanded(sheet: Sheet, kind: str, match: re.Match[str]) -> bool:
+    before, after = sheet.text[: match.start()], sheet.text[match.end() :]
+    if _DEMANDS.match(match[0]) or _NEEDED_BEFORE.search(before) or _NEEDED_AFTER.match(after):
+        return True
+    if kind == "medical_necessity":
+        return _KINDS["documentation"].search(before) is not None
+    # As in "one per year; prior approval."
+    stands_alone = _ALONE.search(before) and len(after) < 2
+    is_title = not before and sheet.segment.kind != "sentence"
+    return kind == "prior_authorization" and bool(stands_alone) and not is_title
 
 
 def mark_clinical_criteria(sheet: Sheet, is_dental: bool) -> None:
     """Criteria that only a chart can show amount to medical necessity."""
-    if not sheet.marked("unless") and (excuse := _UNLESS.search(sheet.unread)):
-        if _is_clinical(excuse[0], False):
-            sheet.mark("unless=medical_necessity", *excuse.span())
-    if sheet.marked("requires=medical", "unless", "type"):
-        return
+    excuse = _UNLESS.search(sheet.unread)
+    if excuse and not sheet.marked("unless") and _is_clinical(excuse[0], False):
+        sheet.mark("unless=medical_necessity", *excuse.span())
     condition = _CONDITION.search(sheet.unread)
-    if not condition:
+    if not condition or sheet.marked("requires=medical", "unless", "type"):
         return
     start, end = condition.span("it" if condition["it"] else "who")
-    if _is_clinical(sheet.text[start:end], is_dental) and not sheet.marked(
-        "requires", start=start, end=end
-    ):
-        if not re.match(r"\w+ (?:\w+ ){0,4}\0+\W*$", sheet.unread[start:end]):
-            is_exception = _MORE.search(sheet.unread, 0, start) and not sheet.marked("max_units")
-            sheet.marks = [
-                mark
-                for mark in sheet.marks
-                if not start <= mark.start < end
-                or mark.label.startswith(("max_", "min_", "period"))
-            ]
-            sheet.mark(f"{'unless' if is_exception else 'requires'}=medical_necessity", start, end)
+    is_read = sheet.marked("requires", start=start, end=end) or _ONLY_READ_WORDS.match(
+        sheet.unread, start, end
+    )
+    if is_read or not _is_clinical(sheet.text[start:end], is_dental):
+        return
+    is_exception = _MORE.search(sheet.unread, 0, start) and not sheet.marked("max_units")
+    for mark in sheet.marked("", start=start, end=end):
+        if not mark.label.startswith(("max_", "min_", "period")):
+            sheet.marks.remove(mark)
+    sheet.mark(f"{'unless' if is_exception else 'requires'}=medical_necessity", start, end)
 
 
 def _is_clinical(words: str, by_default: bool) -> bool:

@@ -14,10 +14,12 @@ _TOOTH_KIND = any_of(
     "second third 1st 2nd 3rd front back left right wisdom"
 )
 _TOOTH_NOUN = r"(?:(?:pre)?molars?|bicuspids?|incisors?|canines?|cuspids?)(?:\s(?:teeth|tooth))?"
-_SOME_TEETH = rf"(?:(?:{_TOOTH_KIND}(?:{_AND}|\s))+(?:{_TOOTH_NOUN}|teeth|tooth|dentition|arch)|{_TOOTH_NOUN})"
+_SOME_TEETH = rf"""(?:(?:{_TOOTH_KIND}(?:{_AND}|\s))+(?:{_TOOTH_NOUN}|teeth|tooth|dentition|arch)
+    |{_TOOTH_NOUN})"""
 _ONE_TOOTH = re.sub(r"\((?!\?)", "(?:", TEETH)
 _BODY_PART = pattern(
-    rf"""\b(?:on|for|in|to|of) (?:an?\s|the\s|all\s|\w+ surfaces? of\s)?(?:(?:unrestored|erupted|caries-free|sound)\s)?
+    rf"""\b(?:on|for|in|to|of) (?:an?\s|the\s|all\s|\w+ surfaces? of\s)?(?:(?:unrestored|erupted
+    |caries-free|sound)\s)?
     (?P<it>{_SOME_TEETH}(?:{_AND}{_SOME_TEETH})*)\b(?! (?:root|crown|compos|rest))"""
 )
 _TOOTH_NUMBERS = pattern(
@@ -25,15 +27,18 @@ _TOOTH_NUMBERS = pattern(
 )
 _LEVEL = r"(?:high|higher|increased|elevated|moderate|medium|low|average)"
 _RISK = pattern(
-    rf"\b(?:{_LEVEL}(?:(?: or | to ){_LEVEL})?[-\s](?:\w+\s)?risk|at[-\s]risk|special (?:health\s?care\s)?needs)\b"
+    rf"""\b(?:{_LEVEL}(?:(?: or | to ){_LEVEL})?[-\s](?:\w+\s)?risk|at[-\s]risk
+    |special (?:health\s?care\s)?needs)\b"""
 )
 _PREGNANT = pattern(
     rf"\b(?:pregnant|post-?partum)(?:{_AND}(?:pregnant|post-?partum))?|(?<=during\s)pregnancy"
 )
 _NAMED = r"(?-i:[A-Z][\w&/-]*)"
 _PROGRAM = pattern(
-    rf"""\b(?:enrolled in|participating in|eligible for|served (?:by|under)|(?:under|in|on|of|through|for)(?= the \w))\s(?:the\s|an?\s)?
-        (?P<it>(?:[\w&/-]+\s){{1,5}}?waiver|(?!Medica(?:id|re|l Assistance) Program|NCCI)(?:{_NAMED}'?s?\s){{1,5}}program)\b"""
+    rf"""\b(?:enrolled in|participating in|eligible for|served (?:by|under)|(?:under|in|on|of
+    |through|for)(?= the \w))\s(?:the\s|an?\s)?
+        (?P<it>(?:[\w&/-]+\s){{1,5}}?waiver|(?!Medica(?:id|re|l Assistance) Program
+        |NCCI)(?:{_NAMED}'?s?\s){{1,5}}program)\b"""
 )
 _PROGRAM_MEMBERS = pattern(
     rf"""(?P<it>(?:(?:{_NAMED}|and)\s){{0,5}}waiver|\b(?-i:[A-Z]{{3,6}})|foster care)(?:\sprogram)?
@@ -43,16 +48,19 @@ _PROGRAM_TITLE = pattern(rf"(?:(?:{_NAMED}|and)\s){{1,6}}(?-i:Waiver|WAIVER)\b|\
 _BEFORE_PLACE = pattern(r"\b(?:in|at)(?= (?:an?\s|the\s|your\s)?)|\bresid\w+ (?:in|of)")
 _PLACE_CODES = pattern(rf"\b(?:place of service|POS)(?: codes?)? (?P<it>\d\d(?:{_AND}\d\d)*)\b")
 _BEFORE_DIAGNOSIS = pattern(
-    rf"""(?P<none>\b(?:without|no) (?:an?\s)?(?:history|diagnosis) of|\b{PERSON} without|\bin the absence of)
+    rf"""(?P<none>\b(?:without|no) (?:an?\s)?(?:history|diagnosis) of|\b{PERSON} without
+    |\bin the absence of)
     |(?P<sure>\bdiagnos(?:is|es) of|\bdiagnosed with|\bfor (?:the\s)?treatment of)
     |\b(?:history of|due to|to treat|caused by|{PERSON} (?:with|who ha(?:ve|s))|you have|for)\b"""
 )
 _BEFORE_EARLIER_SERVICE = pattern(
-    r"""\b(?:who|that) (?:ha(?:ve|s)\s)?(?:not\s|previously\s|already\s)?(?:had|received|completed)(?: no)?\b
+    r"""\b(?:who|that) (?:ha(?:ve|s)\s)?(?:not\s|previously\s|already\s)?(?:had|received
+    |completed)(?: no)?\b
     |\bonly (?:after|following)(?: completion of)?\b|\b(?:with|without) an? history of"""
 )
 _DIAGNOSIS_CODES = pattern(
-    rf"\b(?:diagnos[ie]s(?: codes?)?|ICD-?\d+(?:-CM)?(?: codes?)?):?\s(?P<it>{DIAGNOSIS_CODES}(?:{_AND}{DIAGNOSIS_CODES})*)"
+    rf"""\b(?:diagnos[ie]s(?: codes?)?
+    |ICD-?\d+(?:-CM)?(?: codes?)?):?\s(?P<it>{DIAGNOSIS_CODES}(?:{_AND}{DIAGNOSIS_CODES})*)"""
 )
 _MODIFIERS = pattern(
     rf"""\bmodifiers? -?{MODIFIER_CODE}(?:{_AND}-?{MODIFIER_CODE})*

@@ -15,20 +15,25 @@ from .sheet import Sheet
 _ANCHORS = ("max_units", "max_amount", "min_units", "requires", "does_not", "type")
 _JOINT = pattern(r";|,? (?:and|but|or|while|whereas|therefore)\b,?")
 _FRONTED = pattern(
-    r"""\W*(?:for|if|when|where|in|under|after|as|since|because|although|except|unless|effective|with
+    r"""\W*(?:for|if|when|where|in|under|after|as|since|because|although|except|unless|effective
+    |with
     |during|once|beginning|to|at|on|subject|\0+)\b(?:[^,]|,(?=\s?\d))*,"""
 )
 _SUBORDINATE = pattern(r"\b(?:when|if|unless|because|since|where|who|that|as these)\b")
 _OBJECT_FOLLOWS = pattern(
-    r"""\b(?:covers?|pays? for|reimburses?(?: for)?|allows?|(?:may|can|you) (?:receive|have|get|order|schedule|bill(?: for)?)
-    |(?:eligible|reimbursed|paid) for|entitled to|limit on|(?:required|needed|obtained) (?:for|before|prior to))\b"""
+    r"""\b(?:covers?|pays? for|reimburses?(?: for)?|allows?|(?:may|can|you) (?:receive|have|get
+    |order|schedule|bill(?: for)?)
+    |(?:eligible|reimbursed|paid) for|entitled to|limit on|(?:required|needed|obtained) (?:for
+    |before|prior to))\b"""
 )
 _AFTER_ANCHOR = pattern(
-    r"""(?:[\s\0]|\b(?:total|is|are|be|required|needed|made|allowed|to spend|benefit|amount|allowance|maximum)\b
+    r"""(?:[\s\0]|\b(?:total|is|are|be|required|needed|made|allowed|to spend|benefit|amount
+    |allowance|maximum)\b
     |\(\w+\))*\b(?:for|on|in|towards?)\b"""
 )
 _BESIDE = pattern(
-    r"""\b(?:with|in addition to|subsequent to|after|following|history of|separately from|prior to|before
+    r"""\b(?:with|in addition to|subsequent to|after|following|history of|separately from|prior to
+    |before
     |(?:received|receives|had|paid for))\b|(?<=\0\s)(?:as|of|from|that)\b|\b(?:when|if)\b"""
 )
 _NOT_SUBJECT_TO = pattern(
@@ -48,6 +53,7 @@ _NEITHER = pattern(r"neither\b")
 _PLAN_MAXIMUM = pattern(
     r"\b(?:maximum\s)?(?P<it>benefit)(?:(?<=maximum\sbenefit)| (?:limit|maximum|cap))"
 )
+_PROFESSION = pattern(r"^(?:\w+\s)?\w+(?:apist|ologist|ienist)s?$")
 _EXAMPLES = pattern(r",? (?:including(?:,? but not limited to,?)?|such as)\b")
 _CATEGORY = pattern(r"\b(?:services|procedures|devices|equipment|items|supplies|appliances)$")
 _RENEWAL = pattern(r"(?:replacement|repeat|remake)s?(?: of)?\s")
@@ -100,13 +106,18 @@ class ServiceFinder:
             until = joint.end() + len(following.split(";")[0])
             is_inside = _SUBORDINATE.search(flat, start, joint.start()) and joint[0] != ";"
             is_own = self._is_anchored(joint.end(), until)
-            if self._is_statement(start, joint.start()) and (
-                is_own
-                or (not is_inside and has_verb(_SUBORDINATE.split(flat[joint.end() : until])[0]))
+            if (
+                self._is_statement(start, joint.start())
+                and (
+                    is_own
+                    or (
+                        not is_inside and has_verb(_SUBORDINATE.split(flat[joint.end() : until])[0])
+                    )
+                )
+                and ("or" not in joint[0] or re.match(r"\s?(?:up to\s)?\0", flat[joint.end() :]))
             ):
-                if "or" not in joint[0] or re.match(r"\s?(?:up to\s)?\0", flat[joint.end() :]):
-                    yield start, joint.start()
-                    start = joint.end()
+                yield start, joint.start()
+                start = joint.end()
         yield start, len(flat)
 
     def _is_anchored(self, start: int, end: int) -> bool:
@@ -132,6 +143,8 @@ class ServiceFinder:
         return self._phrases.is_linked(place) or sounds_like_a_service(self._phrases.words(place))
 
     def _plausible(self, place: Place | None) -> Place | None:
+        if place and _PROFESSION.search(self._phrases.words(place)):
+            return None
         if place and (
             self._phrases.is_linked(place) or may_be_a_service(self._phrases.words(place))
         ):
@@ -191,10 +204,9 @@ class ServiceFinder:
             whole_plan
             and sheet.marked("max_amount")
             and not any(map(self._linked, (subject, *self._objects(start, end))))
-        ):
-            if not any(self._linked_above(above) for above in sheet.segment.parents):
-                self._mark("service", whole_plan.span("it"))
-                return
+        ) and not any(self._linked_above(above) for above in sheet.segment.parents):
+            self._mark("service", whole_plan.span("it"))
+            return
         is_about_payment = self._is_anchored(start, end) or _IS_PAID.search(sheet.text, start, end)
         if (
             not is_about_payment

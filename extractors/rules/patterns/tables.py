@@ -30,7 +30,8 @@ _YES = pattern(r"(?:y|yes|x|✓|✔|required|req\.?|always)\W*$")
 _NO = pattern(r"(?:n|no|none|not required)\W*$")
 _NOTHING = pattern(r"(?:n/?a|all|any|all ages|none|no limit|\W*)$")
 _BARE_AGES = pattern(
-    rf"(?:[<>≤≥]=?\s?|under |over |through |up to )?{NUMBER}(?:\s?(?:[-–—]|to)\s?{NUMBER}|\s?\+| and \w+)?(?: (?:years|yrs))?$"
+    rf"""(?:[<>≤≥]=?\s?|under |over |through |up to )?{NUMBER}(?:\s?(?:[-–—]|to)\s?{NUMBER}|\s?\+
+    | and \w+)?(?: (?:years|yrs))?$"""
 )
 _BARE_NUMBER = pattern(rf"(?:{NUMBER}(?: (?:units?|visits?))?|(?P<money>{MONEY}))$")
 _BARE_PERIOD = pattern(rf"(?:{LENGTH}|(?:\w+\s)?(?:year|month|week|day)|lifetime)$")

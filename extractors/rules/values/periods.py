@@ -23,7 +23,8 @@ _ENCOUNTER = r"""
     (?:(?:patient|office|operative|treatment|surgical|dental)\s)?
     (?:visit|encounter|appointment|session)"""
 SAME_DAY = rf"""
-    (?:(?:on|at|during|in|for)\s)?(?:(?:the|a|that) (?:same|single)|(?<=on\s)(?:one|that)|(?<=in\s)one|(?<=at\s)(?:one|that))
+    (?:(?:on|at|during|in|for)\s)?(?:(?:the|a|that) (?:same|single)|(?<=on\s)(?:one|that)
+    |(?<=in\s)one|(?<=at\s)(?:one|that))
     \s(?:(?:calendar\s)?(?:day|date)(?: of service)?|service date|DOS|{_ENCOUNTER})\b
     |\bsame[-\s](?:day|date(?: of service)?)\b|\bon the (?:day|date)(?= of (?!service))"""
 _LIFETIME = r"""
@@ -41,7 +42,8 @@ PERIOD = pattern(
     {SAME_DAY}|{_LIFETIME}
     |(?:\b(?:per|every|each|in|within|during|over|for|(?:in\s)?(?:less|sooner|earlier) than)\s|/\s?)
         (?:(?:a|an|any|each|every|the)\s)?(?:{_RECENT}\s|period of\s|single\s)?{LENGTH}
-    |(?:\b(?:per|every(?: other)?|each|a|(?:in|within|during|for) (?:a|any|each|the (?:same|first|past|last|previous)))\s|/\s?)
+    |(?:\b(?:per|every(?: other)?|each|a|(?:in|within|during|for) (?:a|any|each|the (?:same|first
+    |past|last|previous)))\s|/\s?)
         (?:(?:single|given)\s)?{_ONE_UNIT}
     |\b(?:daily|weekly|monthly|quarterly|yearly|(?:semi-?)?annual(?:ly)?|biennial(?:ly)?)\b
     """

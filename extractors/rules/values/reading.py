@@ -16,7 +16,8 @@ _IMPLIES_ONE = pattern(r"^(?:every|each|per|within|in|for|after|until|less|at le
 _ORDINAL = pattern(ORDINAL)
 _AFTER = pattern(r"\b(?:after|past|beyond)\s(?:the\s)?$")
 _OPENS_AN_AGE = pattern(
-    r"""\b(?:under|over|below|through|until|from|up to|(?:not (?:yet\s)?)?(?:reached|attained)|not yet)
+    r"""\b(?:under|over|below|through|until|from|up to|(?:not (?:yet\s)?)?(?:reached|attained)
+    |not yet)
     \s(?:the\s)?$"""
 )
 _EXCEPT = pattern(r"\b(?:except|unless|other than)\b(?:\s[\w']+){0,5}\s$")

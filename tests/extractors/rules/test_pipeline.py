@@ -129,10 +129,38 @@ def test_a_code_that_the_document_names_becomes_a_term():
     assert (term.id, term.label, passage_id) == ("T9999", "Moon boot", "p0")
 
 
-PIECES = (
-    "crowns|D1110-D1120|is|not covered|once|two|per year|under 21|for|and|with|unless|(|)|:|.|,|•|"
-    "prior authorization|requires|$5|only|when|part of|includes|modifier 59|within 6 months|\n| | "
-).split("|")
+PIECES = [
+    "crowns",
+    "D1110-D1120",
+    "is",
+    "not covered",
+    "once",
+    "two",
+    "per year",
+    "under 21",
+    "for",
+    "and",
+    "with",
+    "unless",
+    "(",
+    ")",
+    ":",
+    ".",
+    ",",
+    "•",
+    "prior authorization",
+    "requires",
+    "$5",
+    "only",
+    "when",
+    "part of",
+    "includes",
+    "modifier 59",
+    "within 6 months",
+    "\n",
+    " ",
+    " ",
+]
 
 
 @settings(max_examples=150)

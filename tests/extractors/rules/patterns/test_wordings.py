@@ -35,7 +35,8 @@ CAPS = {
         "max_units=2; per=code; period=1 year; service=cleanings,oral-exams"
     ],
     "Upper and lower partial dentures are payable once in eight years.": [
-        "max_units=1; per=arch; period=8 year; service=lower-partial-dentures,upper-partial-dentures"
+        "max_units=1; per=arch; period=8 year; "
+        "service=lower-partial-dentures,upper-partial-dentures"
     ],
 }
 
@@ -69,8 +70,8 @@ EXCLUSIONS = {
         "non_coverage; service=inlays,veneers,~tooth jewelry"
     ],
     "A cleaning is not payable on the same day as scaling and root planing.": [
-        "mutual_exclusion; not_payable_service=cleanings; payable_service=scaling-and-root-planing; "
-        "period=1 day"
+        "mutual_exclusion; not_payable_service=cleanings; "
+        "payable_service=scaling-and-root-planing; period=1 day"
     ],
     "Relines are not covered within six months after a complete denture.": [
         "mutual_exclusion; not_payable_service=relines; payable_service=complete-dentures; "
