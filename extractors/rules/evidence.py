@@ -39,6 +39,8 @@ _WORDS = {
     "per=rendering_provider": r"render|perform|treat|practitioner|physician|provider|ist\b",
     "per=code": r"each|code|identical|type|kind|same",
     "per=line": r"line",
+    "body_part": r"""t[eo]{2}th|molar|cuspid|incisor|canine|arch|jaw|quad|terior|primary|permanent
+        |deciduous|upper|lower|maxill|mandib|left|right|eye|ear|f[eo]{2}t|limb|\d|\b(?-i:[A-T])\b""",
     "modifier": MODIFIER_CODE,
     "unless_modifier": MODIFIER_CODE,
     "covered_only": r"only|sole|restrict|limited|reserved|no one else|exclusive",

@@ -8,6 +8,7 @@ from .assembly.assembler import Assembly, assemble
 from .assembly.consolidation import consolidate
 from .assembly.draft import Draft
 from .assembly.facts import SERVICE_ROLES
+from .assembly.soundness import check_refusals
 from .definitions import settle_year
 from .learned import LearnedMentions
 from .linking.in_context import ContextLinker
@@ -86,6 +87,7 @@ class PassageReader:
         reading.drafts = choose(reading.opinions, trusted=trusted)
         if options.consolidate and len(assemblies) > 1:
             reading.drafts = consolidate(reading.drafts, self._text)
+        check_refusals(reading.drafts)
         reading.grants = [draft for found in assemblies.values() for draft in found.grants]
         if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:
             reading.doubt = LOOKS_LIKE_A_RULE

@@ -119,10 +119,14 @@ def segment(passage: Passage) -> list[Segment]:
     headers = _cells(text, position, len(passage.context) - 1)
     cells = _cells(text, len(passage.context), len(text))
     for index, (header, cell) in enumerate(zip_longest(headers, cells)):
-        column = [Segment("column", *header, text[slice(*header)], cell=index)] if header else []
+        column = (
+            [Segment("column", header[0], header[1], text[slice(*header)], cell=index)]
+            if header
+            else []
+        )
         found += column
         if cell:
-            own = list(_own_segments(text, *cell, (*above, *column), index))
+            own = list(_own_segments(text, cell[0], cell[1], (*above, *column), index))
             follows_code = index and _CODE_ALONE.fullmatch(text, *cells[index - 1])
             is_name = _NAMING_COLUMN.fullmatch(column[0].text if column else "")
             if own and follows_code and is_name and not _SPELLS_A_LIMIT.search(own[0].text):

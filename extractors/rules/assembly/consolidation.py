@@ -2,7 +2,7 @@
 
 from ..wording import pattern
 from .draft import Draft
-from .facts import CAPS, DATES, SCOPES
+from .facts import ANCHORS, CAPS, DATES, EXCEPTIONS, SCOPES
 from .soundness import only
 
 _APPROVAL = pattern(r"\b(?:be approved|be granted|requests? for)\b")
@@ -16,7 +16,20 @@ def consolidate(drafts: list[Draft], text: str) -> list[Draft]:
             merged.append(draft)
         else:
             _absorb(host, draft, text)
-    return merged
+    return [draft for draft in merged if not any(_implies(other, draft) for other in merged)]
+
+
+def _implies(general: Draft, special: Draft) -> bool:
+    """What a service always requires, it requires of some teeth or members too."""
+    required = special.get("requires")
+    return (
+        not general.problem
+        and bool(required and special.get(*SCOPES))
+        and required == special.get(*ANCHORS)
+        and not general.get(*SCOPES, *DATES, *EXCEPTIONS, "min_units")
+        and special.values("service") <= general.values("service")
+        and special.values("requires") <= general.values("requires")
+    )
 
 
 def _without_approval_criteria(drafts: list[Draft], text: str) -> list[Draft]:
@@ -31,7 +44,7 @@ def _without_approval_criteria(drafts: list[Draft], text: str) -> list[Draft]:
         draft
         for draft in drafts
         if not (
-            {fact.condition for fact in draft.facts} == {"service", "requires"}
+            draft.get("requires") == draft.get(*ANCHORS)
             and draft.values("requires") <= {"medical_necessity", "documentation"}
             and draft.values("service") & authorized
             and _APPROVAL.search(draft.clause.segment.text)
@@ -50,9 +63,9 @@ def _with_joint_restrictions(drafts: list[Draft], text: str) -> list[Draft]:
             if (
                 is_later
                 and later.values("service") == first.values("service")
-                and not later.get(*stated)
+                and _stated(later, *stated) <= _stated(first, *stated)
             ):
-                later.facts += first.get(*SCOPES)
+                later.facts += [] if later.get(*stated) else first.get(*SCOPES)
                 joined.append(first)
     return [draft for draft in drafts if draft not in joined]
 

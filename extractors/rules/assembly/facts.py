@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from ....kg.schema import schema
+from ..linking.codes import SERVICE_CODE
 from ..linking.in_context import ContextLinker
 from ..linking.linker import ACTION
 from ..mention import Mention
@@ -27,6 +28,8 @@ ANCHORS = (*CAPS, "min_units", "requires", "does_not_require", "type")
 
 _SENTENCE_END = re.compile(r"[.;]\s|\n")
 _ACTION_ON = pattern(rf"\b{ACTION}s? (?:of|to) (?:an?\s|the\s)?$")
+_CAPITALISED = re.compile(r"[A-Z][a-z]")
+_CODE = re.compile(SERVICE_CODE)
 _CONTEXT = 200
 _NEVER_IN_A_NAME = ("per", "type", "max_", "min_", "payable", "not_payable")
 _BETWEEN_NAMES = pattern(
@@ -116,7 +119,12 @@ def join_lists(mentions: Sequence[Mention], text: str) -> Iterator[Mention]:
         for other in others:
             gap = text[first.end : other.start]
             is_one_name = _ACTION_ON.search(text, first.start, other.start)
-            if "\n" in gap or not (is_one_name or _BETWEEN_NAMES.fullmatch(gap)):
+            is_after_title = gap == " " and _CAPITALISED.match(text, other.start)
+            if (
+                "\n" in gap
+                or (is_after_title and not _CODE.search(text, first.start, first.end))
+                or not (is_one_name or _BETWEEN_NAMES.fullmatch(gap))
+            ):
                 yield first
                 first = other
             else:

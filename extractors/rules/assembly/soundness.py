@@ -6,7 +6,7 @@ from ....kg.schema import schema
 from ..wording import pattern, without_parentheses
 from .draft import Draft
 from .exclusions import check_exclusion, is_one_list
-from .facts import AGES, ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, having
+from .facts import AGES, ANCHORS, CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having
 from .vocabulary import says_what, sounds_like_a_service
 
 _EXCLUSIVE = pattern(
@@ -116,6 +116,15 @@ def check_soundness(draft: Draft, text: str) -> None:
     _drop_idle_facts(draft)
 
 
+def check_refusals(drafts: list[Draft]) -> None:
+    """A passage that sets terms for a service does not also refuse it outright."""
+    limits = [draft for draft in drafts if draft.type == "service_limitation"]
+    for draft in drafts:
+        is_outright = draft.type == "non_coverage" and not draft.get(*SCOPES, *DATES, *EXCEPTIONS)
+        if is_outright and any(draft.values("service") & d.values("service") for d in limits):
+            draft.withhold("It both refuses a service and says when it is payable.")
+
+
 def _keep_denials(draft: Draft, text: str) -> None:
     """ "Not at high risk" must not become "high risk". No term means it, so it stays a phrase."""
     for index, fact in enumerate(draft.facts):
@@ -144,6 +153,8 @@ def _drop_idle_facts(draft: Draft) -> None:
         draft.drop("per")
         if not draft.get("prior_service", "no_prior_service"):
             draft.drop("period", "period_start")
+    if not draft.get(*CAPS, "type") and draft.values("unless") <= draft.values("requires"):
+        draft.drop("unless")
     judged = draft.values(draft.subject)
     draft.facts = [
         f for f in draft.facts if f.condition != "excluded_service" or f.value not in judged

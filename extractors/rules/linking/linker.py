@@ -22,6 +22,7 @@ _SHARED_START = pattern(
     replacement|experimental|elective|permanent|primary)\s)+(?=\w)
     """
 )
+_COUNTED_AS = pattern(r"\s(?:visits?|sessions?)$")
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
 _ADJECTIVE = pattern(r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first)$")
 _HARMLESS_ASIDE = pattern(
@@ -127,6 +128,8 @@ class _List:
 
     def _named(self, start: int, end: int, name: str, *, exact: bool = False) -> Link:
         link = Link(start, end, name, self._lexicon.find(name, exact=exact))
+        if not link.term_ids and (unit := _COUNTED_AS.search(name)):
+            link = replace(link, term_ids=self._lexicon.find(name[: unit.start()], exact=True))
         asides = [name[slice(*span)] for span in parentheses(name)]
         if link.term_ids or not asides:
             return link

@@ -95,3 +95,8 @@ def test_alternative_groups_of_members_give_a_rule_each():
 def test_restrictions_in_two_sentences_must_both_hold():
     text = "Sealants are payable only on molars. Sealants are limited to members under 16."
     assert rules_of(text) == ["body_part=molars; max_age=15; service=D1351"]
+
+
+def test_a_service_that_is_payable_on_terms_is_not_also_refused_outright():
+    found = extract("Onlays require a narrative and may not be payable.")
+    assert [rule.type for rule in found.rules] == ["service_limitation"]
