@@ -64,3 +64,9 @@ def assert_accessible(page):
         if violation["impact"] in ("serious", "critical")
     ]
     assert not faults, f"{page.url}: {faults}"
+
+
+def choose_term(page, label, code):
+    page.get_by_role("combobox", name=label, exact=True).fill(code)
+    expect(page.locator("term-picker li[aria-selected=true]:visible")).to_contain_text(code)
+    page.keyboard.press("Enter")
