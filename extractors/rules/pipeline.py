@@ -17,10 +17,11 @@ from .definitions import defined_terms, plan_year_start
 from .linking.in_context import dental_documents
 from .linking.linker import Linker
 from .linking.suggestions import Embed, Key, Suggestion, suggest
+from .missed import TOO_LONG
 from .options import ExtractionOptions
 from .reading import PassageReader, Reading
 from .rewordings import link_rewordings, unlinked_phrases
-from .screening import may_hold_a_rule
+from .screening import is_too_long, may_hold_a_rule
 
 if TYPE_CHECKING:
     from .neural.model import Prediction, RuleModel
@@ -102,6 +103,7 @@ class RuleExtractor:
     ) -> Extraction:
         readings = self._read(passages, predictions, options, progress)
         missed = {r.passage.id: reason for r in readings if (reason := r.reason_for_review)}
+        missed |= {passage.id: TOO_LONG for passage in filter(is_too_long, passages)}
         rules = []
         for rule in (candidate.rule for candidate in self._candidates(readings, options)):
             if (rule.confidence or 0) >= options.min_confidence:
@@ -181,12 +183,7 @@ class RuleExtractor:
                 signs = features(draft, reading)
                 rule = as_rule(draft, reading.passage, origin)
                 rule = replace(rule, confidence=confidence(signs, settings, options.method))
-                # A document that repeats itself gives the rule once, at its first place.
-                is_ready_made = (
-                    reading.passage.start == reading.passage.end or reading.passage.start == 0
-                )
-                where = reading.passage.id if is_ready_made else reading.passage.document
-                found.setdefault((where, rule.meaning), Candidate(rule, signs))
+                found.setdefault((_source(reading.passage), rule.meaning), Candidate(rule, signs))
         return list(found.values())
 
     @cached_property
@@ -196,3 +193,9 @@ class RuleExtractor:
         from ..encoders import Embedder
 
         return Embedder().embed
+
+
+def _source(passage: Passage) -> str:
+    """A document that repeats itself gives a rule once. Ready-made passages each stand alone."""
+    is_ready_made = passage.document.endswith(".jsonl") or passage.start == passage.end
+    return passage.id if is_ready_made else passage.document

@@ -25,10 +25,16 @@ _RULE_WORD = pattern(
 )
 # What stands under these headings quotes rules that are stated elsewhere, or no longer hold.
 _APPARATUS = pattern(r"\b(?:revision history|change log|summary of changes|table of contents)\b")
+LONGEST_PASSAGE = 20_000
 _LEAD_IN_END = 250
 _CODE = pattern(SERVICE_CODE)
 _COST_TABLE = pattern(r"\bnetwork\b|you pay")
 _CONTENTS_LINE = pattern(r"\.{5,}\s?\d")
+
+
+def is_too_long(passage: Passage) -> bool:
+    """Each sentence is read against the others, which takes too long in a whole chapter."""
+    return len(passage.full_text) > LONGEST_PASSAGE
 
 
 def has_a_rule_word(text: str) -> bool:
@@ -36,7 +42,9 @@ def has_a_rule_word(text: str) -> bool:
 
 
 def may_hold_a_rule(passage: Passage) -> bool:
-    if _CONTENTS_LINE.search(passage.text) or any(map(_APPARATUS.search, passage.headings)):
+    if is_too_long(passage) or _CONTENTS_LINE.search(passage.text):
+        return False
+    if any(map(_APPARATUS.search, passage.headings)):
         return False
     if _CODE.search(passage.text) and passage.columns and not _COST_TABLE.search(passage.context):
         return True

@@ -123,6 +123,11 @@ def test_the_plan_year_is_taken_from_its_definition(definitions, start):
     assert extract(CAP, *definitions).plan_year_start == start
 
 
+def test_an_endless_passage_is_reported_and_not_read():
+    found = extract("Crowns are not covered. " * 1000)
+    assert found.rules == [] and "Split it" in found.possibly_missed["p0"]
+
+
 def test_a_code_that_the_document_names_becomes_a_term():
     rows = ["C: Code | Description\nT9999 | Moon boot", "C: Code | Description\nD1110 | Cleaning"]
     ((term, passage_id),) = extract(*rows).defined_terms
