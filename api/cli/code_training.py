@@ -50,8 +50,8 @@ def train_codes(
     dev: Dev = None,
     system: LabelSystem = System.icd9cm,
     backbone: BackboneName = "auto",
-    hold_out_dev: Annotated[
-        bool, typer.Option("--hold-out-dev", help="Only calibrate on DEV; do not learn from it.")
+    learn_dev: Annotated[
+        bool, typer.Option("--learn-dev", help="After calibrating on DEV, learn from it too.")
     ] = False,
     reviews: Annotated[
         bool, typer.Option("--reviews", help="Add the store's reviewed codings to TRAIN.")
@@ -78,7 +78,7 @@ def train_codes(
         system=system.value,
         reviews=reviews,
         texts=texts,
-        recipe=CodeRecipe(backbone, hold_out_dev, seed, epochs, hidden, encoder, device),
+        recipe=CodeRecipe(backbone, learn_dev, seed, epochs, hidden, encoder, device),
         resume=resume,
     )
     show(f"On {counted(report.measured_on, 'note')}, each scored while held out", bold=True)
@@ -105,8 +105,7 @@ def _remarks(report: "Report") -> list[str]:
         remarks.append(f"The network is that of epoch {best} of {len(report.epochs)}.")
     if report.learned_from_dev:
         remarks.append(
-            "After calibrating, it learned from the dev notes too, so do not measure it on them. "
-            "To keep them unseen, pass --hold-out-dev."
+            "After calibrating, it learned from the dev notes too, so do not measure it on them."
         )
     if (report.figures["MAP"] or 0) < _LEAST_GAIN * (report.baseline["MAP"] or 0):
         advice = "" if "phrases" in report.backbone else ", or leave out --backbone"

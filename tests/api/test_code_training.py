@@ -19,7 +19,7 @@ def test_train_codes_then_code(cli, graph, tmp_path):
     train = write(tmp_path / "train.jsonl", labelled_notes(20))
     dev = write(tmp_path / "dev.jsonl", labelled_notes(5, seed=1))
     done = cli("train", "codes", train, "--dev", dev, "--out", tmp_path / "model")
-    assert "commonest codes" in done.stdout and "--hold-out-dev" in done.stderr
+    assert "commonest codes" in done.stdout and "from 20 notes" in done.stderr
     note = {"id": "new", "text": "Dorme bem. Refere dor de cabeça."}
     [coding] = graph.coding.code(note, Budget(top_k=1), model=tmp_path / "model")
     assert [entry.code for entry in coding.codes] == ["784.0"]

@@ -14,8 +14,8 @@ MANY_NOTES = 5_000
 @dataclass(frozen=True, slots=True)
 class CodeRecipe:
     backbone: Backbone = "auto"
-    # Otherwise the phrases and the stacker learn from the dev notes too.
-    hold_out_dev: bool = False
+    # Whether the phrases and the stacker learn from the dev notes too, once those have calibrated.
+    learn_dev: bool = False
     seed: int = 0
     # The rest is for the neural backbones.
     epochs: int = 50

@@ -108,7 +108,7 @@ class _Training:
         _check_enough(patients, dev)
         backbone = recipe.backbone_for(sum(map(len, patients)) + len(dev))
         self._stacks = "phrases" in backbone
-        self._dev = () if recipe.hold_out_dev and self._stacks else dev
+        self._dev = () if self._stacks and not recipe.learn_dev else dev
         # The dev notes come first, so they are the first to be held out.
         self._patients = shuffled_patients(self._dev, recipe.seed) + patients
         self.report = Report(backbone, sum(map(len, self._patients)))

@@ -24,7 +24,7 @@ TRAIN, DEV = labelled_notes(40), labelled_notes(25, seed=1)[12:]
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("coder") / "model"
-    report = train_coder(TRAIN, DEV, small_system(), out)
+    report = train_coder(TRAIN, DEV, small_system(), out, CodeRecipe(learn_dev=True))
     assert (report.backbone, report.learned_from_dev, report.notes) == ("phrases", True, 53)
     assert report.figures["micro F1"] > 0.9 > report.baseline["micro F1"]
     return out
@@ -83,7 +83,7 @@ def test_scores_do_not_depend_on_the_batch(coder):
 
 def test_phrases_are_mined_without_evidence_and_dev_can_stay_unseen(tmp_path):
     train = labelled_notes(50, evidence=False)
-    report = train_coder(train, DEV, small_system(), tmp_path, CodeRecipe(hold_out_dev=True))
+    report = train_coder(train, DEV, small_system(), tmp_path, CodeRecipe())
     assert (report.learned_from_dev, report.measured_on) == (False, len(DEV))
     assert report.figures["micro F1"] > 0.9
     assert learned_notes(tmp_path, [*DEV, *train[:3]]) == 3
