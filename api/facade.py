@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import copy as shallow_copy
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
@@ -154,11 +155,11 @@ class BenefitGraph:
         **options: Any,
     ) -> ExtractionResult:
         """Proposes the rules of some documents. `options` are fields of ExtractionOptions."""
-        paths = documents if isinstance(documents, list | tuple) else [documents]
+        paths = [documents] if isinstance(documents, str | PathLike) else documents
         folder = Path(model) if model else self.default_rule_model
         return extract(
             self.workspace, paths, policy, model=folder, edition=edition, dry_run=dry_run, **options
-        )  # type: ignore[arg-type]
+        )
 
     def checker(self, policy: str, *, at: int | None = None, **options: bool) -> "Checker":
         """Compiles a policy's rules as of a revision. `options` are fields of CheckOptions."""

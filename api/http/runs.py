@@ -35,7 +35,7 @@ class CheckSettings(BaseModel):
     history_complete: bool = False
     ignore_dates: bool = False
     include_proposed: bool = False
-    at: int | None = Field(None, description="Use the rules and terms of this revision.")
+    at: int | None = Field(default=None, description="Use the rules and terms of this revision.")
 
     @property
     def options(self) -> CheckOptions:
@@ -43,8 +43,10 @@ class CheckSettings(BaseModel):
 
 
 class RunSettings(CheckSettings):
-    column_map: list[str] = Field([], description="Each as COLUMN=HEADER.")
-    set_aside: bool = Field(False, description=f"Put unreadable rows in {REJECTS} and go on.")
+    column_map: list[str] = Field(default=[], description="Each as COLUMN=HEADER.")
+    set_aside: bool = Field(
+        default=False, description=f"Put unreadable rows in {REJECTS} and go on."
+    )
     date_order: Literal["month-first", "day-first", "year-first"] | None = None
     decimal_mark: Literal["point", "comma"] | None = None
     tooth_numbering: Literal["universal", "fdi"] = "universal"

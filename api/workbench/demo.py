@@ -18,6 +18,6 @@ def furnish(graph: BenefitGraph, policy: str, samples: Path) -> None:
             with Upload(service.scratch / "demo") as files:
                 (files.folder / "claims").mkdir(parents=True)
                 shutil.copy(samples / "claims.csv", files.folder / "claims")
-                service.runs.create(graph, policy, files, RunSettings.model_validate({}))
+                service.runs.create(graph, policy, files, RunSettings())
     if not graph.coding.stored():
         graph.coding.commit(graph.coding.code(samples / "notes.jsonl"), keep_text=True)

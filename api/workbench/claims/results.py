@@ -93,7 +93,7 @@ def findings(
         tests.append(pl.col("row").is_in(rows.implode()) != (decision == "open"))
     places = run.listed.select(pl.arg_where(pl.all_horizontal(pl.col("row") >= 0, *tests)))
     chosen = paged(range(places.height), page)
-    rows = run.listed[places.to_series().gather(chosen.items)].to_dicts()
+    rows = run.listed[places.to_series().gather(list(chosen.items))].to_dicts()
     return render(
         request,
         "claims/findings.html",
