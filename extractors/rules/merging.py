@@ -16,7 +16,10 @@ _VERY_SURE = 0.95
 _ALIKE = 0.75
 _LONGEST_SENTENCE = 40
 _MOST_UNEXPLAINED = 2
-_ARGUES = pattern(r"(?:although|however|for example, if|use of|modifier)\b")
+_ARGUES = pattern(
+    r"""(?:although|however|(?:for example,\s)?if (?:a|the) (?:physician|provider|practitioner)
+    |for example, if|use of|modifier)\b"""
+)
 _WORTH_OF_A_FACT = 0.3
 
 
@@ -134,7 +137,16 @@ def _explains_its_sentence(draft: Draft) -> bool:
     """The model scatters roles over long sentences that argue more than they rule."""
     sentence = without_parentheses(draft.clause.segment.text)
     is_plain = len(sentence.split()) <= _LONGEST_SENTENCE and not _ARGUES.match(sentence)
-    return is_plain and not draft.is_scattered and draft.unexplained <= _MOST_UNEXPLAINED
+    segment = draft.clause.segment
+    is_borrowed = not within(draft.get(draft.subject), segment.start, segment.end)
+    is_weak = draft.values("requires") - {"prior_authorization"} and not draft.get(*CAPS)
+    is_stray = is_weak and is_borrowed and segment.has_verb and draft.unexplained
+    return (
+        is_plain
+        and not is_stray
+        and not draft.is_scattered
+        and draft.unexplained <= _MOST_UNEXPLAINED
+    )
 
 
 def _is_same_statement(draft: Draft, other: Draft) -> bool:

@@ -161,7 +161,7 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
         head(fact.name) for fact in services
     }
     joint = _AND.search(text, start, last.start)
-    is_pooled = _POOLED.search(text, draft.clause.start, draft.clause.end)
+    is_pooled = _POOLED.search(draft.clause.segment.text)
     if joint and len(nouns) > 1 and not is_pooled and not any(map(_is_code, services)):
         draft.facts.append(Fact("per", "code", *joint.span(1)))
 

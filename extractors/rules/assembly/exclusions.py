@@ -28,8 +28,11 @@ _IN_ONE_LIST = pattern(
 )
 # "Not reported for verification" refuses a use of a code, not the code beside another.
 _A_USE = pattern(
-    r"\b(?:reported|reportable|report|billed)\b(?: separately)? (?:for|to|as|under|by)\s$"
+    r"""\b(?:reported|reportable|report|billed)\b(?: separately)?(?: with modifier \w+)?
+    \s(?:for|to(?: describe)?|as|under|by|with other procedures on)\s$"""
 )
+_IS_BUNDLING = pattern(r"\b(?:fees?|reimburs\w+|pay\w*|paid|allowance|rate|separate\w*|bill\w*)\b")
+_SETS_A_CASE = pattern(r"\b(?:if|when|where|while|after|once|following|since|includes?|for|with)\b")
 _OPENS_CONDITION = pattern(r"\W*(?:for example,\s)?(?:if|when|under these)\b")
 _LEADS_TO_PAYABLE = pattern(
     r"""\b(?:with|within|in|into|of|to|(?<!such\s)as|after|before|following|when|if|from|by|that|and
@@ -94,7 +97,15 @@ def _sides_fit_the_verb(draft: Draft, text: str) -> bool:
     if later and not _LEADS_TO_PAYABLE.search(without_parentheses(text), cue.start, later[0]):
         return False
     if _CONTAINS.search(words):
-        return all(name.start < cue.start for name in payable)
+        is_about_payment = _IS_BUNDLING.search(segment.text) is not None
+        return is_about_payment and all(name.start < cue.start for name in payable)
+    if (
+        refused
+        and payable
+        and payable[0].start < refused[0].start
+        and not _SETS_A_CASE.search(text, segment.start, refused[0].start)
+    ):
+        return False
     if not _PASSIVE.search(words):
         return all(name.start > cue.start for name in refused) or not _REFUSES_OBJECT.search(words)
     is_fronted = _OPENS_CONDITION.match(segment.text)

@@ -39,6 +39,7 @@ _SURE = 0.9
 _ACTION_ALONE = pattern(r"replacements?")
 # "Once per tooth" is for life, whereas "once per hand" or "per provider" may be for a day.
 _LASTING = {"tooth", "surface", "quadrant", "arch", "line"}
+_ABOUT_A_MODIFIER = pattern(r"(?:the\s|use of\s)?modifiers?\b")
 _NEAR = 50
 
 
@@ -78,6 +79,8 @@ def states_a_scope(draft: Draft, text: str) -> bool:
     own = [f for f in draft.get(*SCOPES) if draft.clause.start <= f.start < draft.clause.end]
     if own == having(own, "no_diagnosis") or segment.kind == "heading":
         return False
+    if _ABOUT_A_MODIFIER.match(segment.text):
+        return False  # It limits where the modifier may go, not when the service is covered.
     is_linked = all(fact.linked for fact in (*own, *draft.get("service")))
     if only(draft, text):
         return any(fact.linked for fact in (*draft.get("service"), *having(own, *AGES)))

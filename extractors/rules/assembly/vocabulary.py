@@ -55,7 +55,7 @@ _NOT_A_SERVICE = frozenset(
         membership coverage requirement criterion criteria condition circumstance reason purpose
         example note definition term word this that these those it they there we you who what which
         each other following below above one both either neither none nothing anything everything
-        spouse parent guardian relative family person caregiver quadrant tooth arch descriptor
+        spouse parent guardian relative family person caregiver quadrant tooth arch descriptor line
         penalty fine change aide assistant therapist nurse paraprofessional user file refund
         situation operation sharing mue ncci ptp cms list table chart
         """

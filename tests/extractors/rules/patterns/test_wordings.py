@@ -148,6 +148,7 @@ def test_wording(text, rules):
         "Call the nurse line 24 hours a day, 7 days a week.",
         "A therapy aide must be at least 18 years of age.",
         "Administrative costs may not exceed $4,000 per year.",
+        "Modifier 25 may be added only to office visits.",
         "If a crown is not covered, you may appeal.",
         "Covered services include, but are not limited to, fillings and crowns.",
         "C: Code | Description | Fee\nD4342 | Scaling of one to three teeth per quadrant | $60",
