@@ -92,7 +92,7 @@ class Index:
         # For each family of IRI, the last revision that changed one.
         self._changed: dict[str, int] = defaultdict(int)
         self._kept: dict[Hashable, tuple[Hashable, Any]] = {}
-        self._problems: dict[str, tuple[Terminology, list[Rule], list[Problem]]] = {}
+        self._problems: dict[str, tuple[Hashable, list[Rule], list[Problem]]] = {}
 
     def rules(self, policy: str) -> PolicyRules:
         with self._store.session():
@@ -123,18 +123,15 @@ class Index:
 
     def problems(self, policy: str, *, at_most: int | None = None) -> list[Problem] | None:
         """As `Rules.lint`. None where that would mean comparing more than `at_most` rules anew."""
-        rules = self.rules(policy).live
-        is_large = at_most is not None and len(rules) > at_most
-        if is_large and policy not in self._problems:
-            return None
-        terminology = self.terminology()
-        known_terms, known_rules, found = self._problems.get(policy, (None, [], []))
-        if known_terms is terminology and _say_the_same(known_rules, rules):
-            return found
-        if is_large:
-            return None
-        found = lint(rules, terminology)
-        self._problems[policy] = terminology, rules, found
+        with self._store.session():
+            rules, terms = self.rules(policy).live, self._state(schema().term_kinds)
+        known_terms, known_rules, known = self._problems.get(policy, (None, [], []))
+        found = _carried_over(known, known_rules, rules) if known_terms == terms else None
+        if found is None:
+            if at_most is not None and len(rules) > at_most:
+                return None
+            found = lint(rules, self.terminology())
+        self._problems[policy] = terms, rules, found
         return found
 
     def terminology(self) -> Terminology:
@@ -167,10 +164,13 @@ class Index:
         """What `make` gives, made anew once a resource of one of these families has changed."""
         with self._store.session():
             self._catch_up()
-            state = tuple(self._changed[family] for family in families)
+            state = self._state(families)
             if key not in self._kept or self._kept[key][0] != state:
                 self._kept[key] = state, make()
             return self._kept[key][1]
+
+    def _state(self, families: Iterable[str]) -> Hashable:
+        return tuple(self._changed[family] for family in families)
 
     def _names(self, kind: str) -> list[tuple[int, str, str]]:
         def read() -> list[tuple[int, str, str]]:
@@ -206,6 +206,7 @@ class Index:
         if head < (self._revision or 0) or any(n in later for n in installations(store)):
             self._rules.clear()
             self._kept.clear()
+            self._problems.clear()
         else:
             self._note({node for number in later for node in subjects_changed(store, number)}, head)
         self._stamp, self._revision = stamp, head
@@ -249,8 +250,19 @@ def _searched_text(rule: Rule) -> str:
     return " ".join(map(str, parts)).lower()
 
 
-def _say_the_same(old: list[Rule], new: list[Rule]) -> bool:
-    """Accepting a rule changes no conflict."""
-    return len(old) == len(new) and all(
-        a is b or (a.id, a.meaning) == (b.id, b.meaning) for a, b in zip(old, new, strict=True)
-    )
+def _carried_over(
+    problems: list[Problem], old: list[Rule], new: list[Rule]
+) -> list[Problem] | None:
+    """The problems that remain where rules were only accepted or rejected. None if unsure."""
+    if old is new:
+        return problems
+    gone = {rule.id: rule for rule in old}
+    for rule in new:
+        before = gone.pop(rule.id, None)
+        if before is not rule and (before is None or before.meaning != rule.meaning):
+            return None
+    # Only one cause is reported for a needless rule, and another may stand behind it.
+    causes = (p.rules[0] for p in problems if len(p.rules) == 2 and p.kind != "contradiction")
+    if any(rule.id in gone for rule in causes):
+        return None
+    return [p for p in problems if not any(rule.id in gone for rule in p.rules)]

@@ -74,10 +74,10 @@ def measure(client: Client, passage: str) -> None:
         data = {"decision": decision, "onward": onward, **seen}
         client.post(review("decide"), data=data, status=200)
 
-    def save(run: int) -> None:
+    def save(run: int, back: str = "") -> None:
         data = {"rule_id": "r1", "version": run + 1, "type": "service_limitation"}
         data |= {"service": "10001", "max_units": 20 + run}
-        client.post(review("edit", "rule=r1"), data=data, status=200)
+        client.post(review("edit", "rule=r1"), params={"back": back}, data=data, status=200)
 
     print(f"{'ms, each write with the page that follows it':<52}{'first':>10}{'median':>10}")
     page("all policies", "/policies")
@@ -92,9 +92,8 @@ def measure(client: Client, passage: str) -> None:
     page("preview a bulk acceptance", review("bulk"))
     for queue in ("unlinked", "missed", "refused", "editions", "documents", "conflicts"):
         page(queue, review(queue))
-    report(
-        "reject one rule of a conflict", lambda run: decide("reject", 30 + run, review("conflicts"))
-    )
+    report("reject, then conflicts", lambda run: decide("reject", 30 + run, review("conflicts")))
+    report("save an edit, then conflicts", lambda run: save(RUNS + 1 + run, review("conflicts")))
     page("suggest services", "/terms/search?kind=service&q=clean")
     page("search all terms", "/terms?q=diabetes+renal")
     page("a service", "/terms?kind=service&id=10500")

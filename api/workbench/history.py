@@ -14,7 +14,7 @@ from ..facade import BenefitGraph
 from ..http.errors import or_not_found
 from ..http.service import AsReader, AsReviewer, CurrentUser
 from ..http.tokens import Role
-from .pages import counted, link, page_router, paged, redirect, render
+from .pages import Indexed, counted, link, page_router, paged, redirect, render
 from .views import Cell, cells, said, term_link
 
 router = page_router()
@@ -71,11 +71,18 @@ def show_history(request: Request, graph: AsReader, page: int = 1) -> Response:
 
 
 @router.get("/history/{revision}")
-def show_commit(request: Request, graph: AsReader, revision: int, page: int = 1) -> Response:
+def show_commit(
+    request: Request, graph: AsReader, index: Indexed, revision: int, page: int = 1
+) -> Response:
     store = graph.workspace.store
     with graph, or_not_found():
         commit = graph.history.commit(revision)
-        listed = paged(sorted(set(subjects_changed(store, revision)), key=str), page, _PAGE_SIZE)
+        subjects = index.kept(
+            ("commit", revision),
+            [],
+            lambda: sorted(set(subjects_changed(store, revision)), key=str),
+        )
+        listed = paged(subjects, page, _PAGE_SIZE)
         deltas = (delta_of(store, revision, subject) for subject in listed.items)
         changes = [row for delta in deltas for row in signed(graph, *delta)]
     return render(request, "query/commit.html", commit=commit, listed=listed, changes=changes)

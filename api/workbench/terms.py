@@ -23,7 +23,7 @@ from .views import said_by_key, term_link
 
 router = page_router("/terms")
 
-_MOST_SIBLINGS = 60
+_MOST_SIBLINGS = 120
 _MOST_FOUND = 100
 _MOST_SUGGESTED = 20
 _PAGE_SIZE = 20

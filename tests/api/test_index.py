@@ -17,6 +17,8 @@ def test_the_index_says_what_the_store_says_after_each_commit(graph, tmp_path):
         lambda: extract("Sealants are not covered.\n\nCleanings are not covered."),
         lambda: graph.rules.accept("p:1"),
         lambda: extract("Dental sealants are not covered.\n\nCleanings are not covered."),
+        lambda: graph.rules.add("p:1", [{"id": f"t{n}", **twin} for n in range(3)]),
+        lambda: graph.rules.reject("p:1", ["t1"]),
         lambda: graph.rules.reject("p:1", ["r10"]),
         lambda: graph.terms.add([Term("service", "zz", "sealant glaze")]),
         lambda: graph.terms.merge("D9972", "zz"),

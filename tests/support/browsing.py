@@ -52,7 +52,7 @@ def signed_in(browser, client, token=None):
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(f"/?token={token or client.token}")
         yield page
-    assert not faults
+    assert not faults, faults
 
 
 def assert_accessible(page):
