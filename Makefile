@@ -7,8 +7,9 @@ READY := .venv/installed
 demo: $(READY)
 	$(BIN)/benefitgraph demo
 
+# One thread each, since two workers whose threads wait for each other are slower than one.
 test: $(READY)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

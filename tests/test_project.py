@@ -24,7 +24,7 @@ def imported_folders(path):
             yield node.module.split(".")[1]
 
 
-@pytest.mark.parametrize("folder", MAY_IMPORT)
+@pytest.mark.parametrize("folder", sorted(MAY_IMPORT))
 def test_imports_run_one_way(folder):
     for path in (ROOT / folder).rglob("*.py"):
         assert set(imported_folders(path)) <= MAY_IMPORT[folder] | {folder}, path

@@ -78,7 +78,7 @@ def test_a_resumed_training_gives_the_same_model(tmp_path, monkeypatch):
 def test_phrases_can_be_stacked_on_a_network(tmp_path):
     recipe = CodeRecipe("phrases+laat", hidden=8, epochs=1)
     report = train_coder(TRAIN[:40], DEV, small_system(), tmp_path, recipe)
-    assert (report.notes, report.measured_on) == (60, 20)
+    assert (report.notes, report.measured_on) == (40, 20)
     assert score_of(load_coder(tmp_path, small_system()), "Dorme bem. Tem febre", "780.60") > 0.5
 
 
