@@ -1,6 +1,7 @@
 """`benefitgraph check`."""
 
 import gc
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
@@ -116,6 +117,8 @@ def check(
     """
     # Loading libraries and rules makes many objects and no garbage: collecting often is wasted.
     gc.set_threshold(200_000)
+    # A check multiplies no matrices, and idle BLAS threads would spin on the cores that it needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ...reasoning.claims.outputs import writing
     from ...reasoning.claims.results import CheckOptions, Comparison
     from ..claims import Checker, Spark

@@ -138,3 +138,5 @@ def main() -> None:
         sys.exit(1)
     finally:
         progress.clear()
+        # Spares the exit a last search of everything that the libraries loaded.
+        gc.freeze()
