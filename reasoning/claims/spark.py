@@ -128,7 +128,9 @@ def _session(master: str | None) -> Iterator["SparkSession"]:
         from pyspark.errors import PySparkException
         from pyspark.sql import SparkSession
     except ImportError:
-        raise InputError("Spark is not installed. Run: pip install 'benefitgraph[spark]'") from None
+        raise InputError(
+            "Spark is not installed. In the checkout, run: pip install '.[spark]'"
+        ) from None
 
     spark = active = SparkSession.getActiveSession()
     try:

@@ -90,7 +90,7 @@ def reviewed_passages(rules: Iterable[Rule]) -> list[GoldPassage]:
     gold = []
     for number, found in enumerate(by_text.values(), 1):
         live = [rule for _, rule in found if rule.status != "rejected"]
-        right = {r.meaning: r for r in live if r.status == "accepted" or r.version > 1}
+        right = {r.meaning: r for r in live if r.status == "accepted" or _is_corrected(r)}
         exhaustive = all(rule.meaning in right for rule in live)
         if right or exhaustive:
             # Ids are unique only within a policy.
@@ -147,3 +147,8 @@ def _shuffled_groups(gold: Sequence[GoldPassage]) -> list[list[list[GoldPassage]
 def _digest(text: str) -> bytes:
     words = " ".join(text.casefold().split())
     return hashlib.sha256(words.encode(errors="replace")).digest()
+
+
+def _is_corrected(rule: Rule) -> bool:
+    """An edit clears the confidence. Linking a phrase, or undoing an edit, is no correction."""
+    return rule.version > 1 and rule.confidence is None
