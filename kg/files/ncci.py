@@ -43,12 +43,6 @@ _DATES_IN_NAME = [
 Cells = Mapping[str, str]
 
 
-def is_ncci_table(path: Path) -> bool:
-    with suppress(InputError):
-        return any(name in next(_rows(path)).cells for name in ("limit", "column 2"))
-    return False
-
-
 def read_ncci(path: Path, *, effective_from: date | None = None) -> list[tuple[str, Rule]]:
     """Each rule with its place. `effective_from` dates unit limits, in place of the file's name."""
     rows = _rows(path)

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import pytest
 import xlsxwriter
 from benefitgraph.kg.errors import InputError
-from benefitgraph.kg.files.ncci import BYPASS_MODIFIERS, is_ncci_table, read_ncci
+from benefitgraph.kg.files.ncci import BYPASS_MODIFIERS, read_ncci
 from benefitgraph.kg.terminology import Terminology
 from benefitgraph.ontology.builtin import builtin_terms
 from hypothesis import given
@@ -136,20 +136,6 @@ def test_faults_are_named(read, text, message):
 def test_pairs_take_no_stated_date(read):
     with pytest.raises(InputError, match="its own dates"):
         read(PAIRS + pair(), effective_from=date(2020, 1, 1))
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (PAIRS + pair(), True),
-        (LIMITS + "E0100,1,2,", True),
-        ("code\n1", False),
-        ('{"id": 1}', False),
-    ],
-)
-def test_is_ncci_table(tmp_path, text, expected):
-    (tmp_path / "file").write_text(text)
-    assert is_ncci_table(tmp_path / "file") is expected
 
 
 def test_the_bypass_modifiers():
