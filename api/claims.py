@@ -28,9 +28,6 @@ if TYPE_CHECKING:
 
 Files = FilePath | Sequence[FilePath]
 
-# Claims of this size will need the compiled kernel, which can then load while they are read.
-_LARGE_INPUT_BYTES = 5_000_000
-
 
 @dataclass(frozen=True)
 class Spark:
@@ -121,8 +118,7 @@ class Checker:
             staging = Path(spark.staging) if spark.staging else None
             results = check_on_spark(self._plan, batches, master=spark.master, staging=staging)
         else:
-            is_large = sum(path.stat().st_size for path in paths) > _LARGE_INPUT_BYTES
-            results = check_locally(self._plan, batches, preload=is_large)
+            results = check_locally(self._plan, batches, self._progress)
         scratch = TemporaryDirectory(prefix="benefitgraph-")
         files = Path(scratch.name, "findings.parquet"), Path(scratch.name, "duplicates.parquet")
         try:

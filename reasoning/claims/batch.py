@@ -8,7 +8,7 @@ import polars as pl
 
 from .encoding import Encoding
 from .explaining import explain
-from .kernel.choosing import compiled_scanner, scanner
+from .kernel.compiled import scan_compiled, scanner
 from .kernel.layout import Scan
 from .ordering import in_order
 from .plan.compiling import Plan
@@ -42,7 +42,7 @@ def findings_alone(plan: Plan, rows: pl.DataFrame) -> pl.DataFrame:
     """For a caller that checks claim after claim, and so gains from compiled code on each."""
     ordered = in_order(rows)
     encoding = Encoding(plan, ordered)
-    return explain(plan, ordered.rows, _scanned(encoding, compiled_scanner()), encoding.cell_texts)
+    return explain(plan, ordered.rows, _scanned(encoding, scan_compiled), encoding.cell_texts)
 
 
 def _scanned(encoding: Encoding, scan_members: Callable[[Scan], bool]) -> Scan:

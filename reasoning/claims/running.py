@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 
-from ...kg.progress import Progress
-from .batch import BatchResult, check_batch, findings_alone
+from ...kg.progress import Progress, no_progress
+from .batch import BatchResult, check_batch
+from .kernel.compiled import is_built
 from .ordering import pieces
 from .plan.compiling import Plan
 from .results import DUPLICATE_SCHEMA, FINDING_SCHEMA, TALLY_SCHEMA
@@ -20,9 +20,6 @@ from .tallies import add_up, in_dollars
 
 _MOST_THREADS = 8
 _TALLIES_KEPT = 16
-_ONE_LINE = pl.DataFrame(
-    {"member_id": "", "service_date": date.min, "code": "", "claim_id": "", "line": 1}
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +30,9 @@ class Totals:
 
 
 def check_locally(
-    plan: Plan, batches: Iterable[pl.DataFrame], *, preload: bool = False
+    plan: Plan, batches: Iterable[pl.DataFrame], progress: Progress = no_progress
 ) -> Generator[BatchResult, None, None]:
-    """In a fixed order, with only a few results in memory at a time.
-
-    With `preload`, the compiled kernel loads while the first batch is being read.
-    """
+    """In a fixed order, with only a few results in memory at a time."""
 
     def check(batch: pl.DataFrame, piece: pl.Series) -> BatchResult:
         return check_batch(plan, batch.filter(piece))
@@ -46,9 +40,9 @@ def check_locally(
     threads = min(pl.thread_pool_size(), _MOST_THREADS)
     pending: deque[Future[BatchResult]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        if preload:
-            pool.submit(findings_alone, plan, _ONE_LINE)
         for batch in batches:
+            if not is_built():
+                progress("Preparing the first check after an install", 0, None)
             for piece in pieces(batch) if batch.height else ():
                 pending.append(pool.submit(check, batch, piece))
                 if len(pending) > threads:

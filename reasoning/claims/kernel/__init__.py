@@ -1,7 +1,7 @@
 """A three-valued scan over each member's sorted lines.
 
 The functions here are plain Python over NumPy records and allocate nothing. A small job runs
-them as they are; for a large one, `compiled` hands the same functions to Numba.
+them as they are; for a large one, `building` hands the same functions to Numba.
 """
 
 from collections.abc import Callable

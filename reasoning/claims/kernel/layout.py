@@ -1,6 +1,6 @@
 """The arrays that the kernel reads and writes. A `start` and `stop` bound rows of another array."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -199,33 +199,41 @@ STATE = _rows(
 
 
 class Scan(NamedTuple):
+    """Each array with the type of its items and its number of dimensions."""
+
     # The plan
-    rules: Rows
-    conditions: Rows
-    watches: Rows
-    months: Rows
-    codes: Rows
-    steps: Rows
-    links: Rows
-    entered: np.ndarray  # the watches that each code's lines enter
+    rules: Annotated[Rows, RULE, 1]
+    conditions: Annotated[Rows, CONDITION, 1]
+    watches: Annotated[Rows, WATCH, 1]
+    months: Annotated[Rows, np.int64, 1]
+    codes: Annotated[Rows, CODE, 1]
+    steps: Annotated[Rows, STEP, 1]
+    links: Annotated[Rows, LINK, 1]
+    entered: Annotated[np.ndarray, np.int64, 1]  # the watches that each code's lines enter
     # The claims
-    member_starts: np.ndarray  # and then the number of lines
-    lines: Rows
-    facets: np.ndarray  # by facet and line
-    cells: np.ndarray  # by kind of cell and line
-    cell_starts: np.ndarray
-    tokens: np.ndarray
-    answers: np.ndarray  # by token and test
+    member_starts: Annotated[np.ndarray, np.int64, 1]  # and then the number of lines
+    lines: Annotated[Rows, LINE, 1]
+    facets: Annotated[np.ndarray, np.int64, 2]  # by facet and line
+    cells: Annotated[np.ndarray, np.int64, 2]  # by kind of cell and line
+    cell_starts: Annotated[np.ndarray, np.int64, 1]
+    tokens: Annotated[np.ndarray, np.int32, 1]
+    answers: Annotated[np.ndarray, np.int8, 2]  # by token and test
     # Working space, for one member at a time
-    state: Rows
-    buckets: Rows
-    entries: Rows
-    matches: Rows
-    slots: np.ndarray  # a hash table of buckets
-    newest: np.ndarray  # each owner's newest bucket
-    onsets: Rows  # by test
-    rooms: Rows
+    state: Annotated[Rows, STATE, 1]
+    buckets: Annotated[Rows, BUCKET, 1]
+    entries: Annotated[Rows, ENTRY, 1]
+    matches: Annotated[Rows, MATCH, 1]
+    slots: Annotated[np.ndarray, np.int64, 1]  # a hash table of buckets
+    newest: Annotated[np.ndarray, np.int64, 1]  # each owner's newest bucket
+    onsets: Annotated[Rows, ONSET, 1]  # by test
+    rooms: Annotated[Rows, ROOM, 1]
     # The results
-    findings: Rows
-    citations: np.ndarray
-    lines_judged: np.ndarray  # by rule
+    findings: Annotated[Rows, FINDING, 1]
+    citations: Annotated[np.ndarray, np.int32, 1]
+    lines_judged: Annotated[np.ndarray, np.int64, 1]  # by rule
+
+
+SCAN_ARRAYS = {
+    name: (np.dtype(hint.__metadata__[0]), hint.__metadata__[1])
+    for name, hint in Scan.__annotations__.items()
+}

@@ -46,7 +46,7 @@ def test_pieces_give_what_the_whole_gives(tmp_path, monkeypatch):
     batches = lines.with_columns(half=pl.col("member_id") < "m3").partition_by(
         "half", include_key=False
     )
-    assert_same(whole, gathered(plan, check_locally(plan, batches, preload=True), tmp_path))
+    assert_same(whole, gathered(plan, check_locally(plan, batches), tmp_path))
 
 
 def test_no_lines_give_empty_files(tmp_path):
