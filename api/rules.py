@@ -8,18 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from ..kg.change import Change
-from ..kg.drafts import drop_unused_phrases, put_rules, reasons_by_rule
-from ..kg.errors import InputError, listing
+from ..kg.errors import InputError
 from ..kg.files.rule_records import rule_from_record, rule_to_record
 from ..kg.history import Commit
 from ..kg.nodes import BG
 from ..kg.passage import Passage
 from ..kg.passages import passage_node, read_passages, read_possibly_missed
-from ..kg.policies import Policy, policy_node, policy_or_new, policy_triples, read_policy
-from ..kg.refusals import Refusal, read_refusals, refusal_node, refusal_triples
-from ..kg.rule import Rule, Span
+from ..kg.policies import read_policy
+from ..kg.refusals import Refusal, read_refusals, refusal_node, refused_ids
+from ..kg.rule import Rule
 from ..kg.rules import (
-    RuleReader,
+    proposed_ids,
     read_rule,
     read_rule_history,
     read_rules,
@@ -28,23 +27,12 @@ from ..kg.rules import (
     terms_of,
 )
 from ..kg.sentence import sentence
-from ..kg.store import REFUSED
 from ..kg.terms import read_labels, read_terminology
 from ..reasoning.conflicts.lint import Problem, lint
-from ..reasoning.violations import Refused
+from .proposals import ImportResult, propose, still_holds
 from .workspace import FilePath, Workspace
 
 LIVE = ("proposed", "accepted")
-
-
-@dataclass(frozen=True, slots=True)
-class ImportResult:
-    added: int
-    changed: int
-    unchanged: int
-
-    def __str__(self) -> str:
-        return f"{self.added:,} added, {self.changed:,} changed, {self.unchanged:,} unchanged"
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +89,7 @@ class Rules:
 
     def count_refused(self, policy: str) -> int:
         with self._store.session():
-            return len(self._store.subjects(BG.policy, policy_node(policy), REFUSED))
+            return len(refused_ids(self._store, policy))
 
     def possibly_missed(self, policy: str) -> list[tuple[Passage, str]]:
         """Passages that may hold a rule that was not extracted, each with the reason."""
@@ -135,14 +123,14 @@ class Rules:
         found = read_rule_file(Path(path), effective_from=effective_from)
         if not found.rules:
             raise InputError(f"{path} holds no rules.")
-        return self._propose(
-            policy, found.rules, f"Import {Path(path).name}", found.plan_year_start
+        return propose(
+            self._workspace, policy, found.rules, f"Import {Path(path).name}", found.plan_year_start
         )
 
     def add(self, policy: str, records: Iterable[Mapping[str, Any]]) -> ImportResult:
         """As `import_file`, for rules given in the exchange format."""
         rules = [(f"rule {n}", rule_from_record(record)) for n, record in enumerate(records, 1)]
-        return self._propose(policy, rules, "Add rules", None)
+        return propose(self._workspace, policy, rules, "Add rules")
 
     @contextmanager
     def as_seen(self, policy: str, rules: Iterable[Seen]) -> Iterator[None]:
@@ -162,7 +150,7 @@ class Rules:
             rule = self.get(policy, rule_id)
             unlinked = {name: found for name, found in rule.unlinked.items() if name not in changes}
             record = {**rule_to_record(rule), "unlinked": unlinked, **changes, "id": rule_id}
-            self._propose(policy, [("edit", rule_from_record(record))], "Edit a rule", None)
+            propose(self._workspace, policy, [("edit", rule_from_record(record))], "Edit a rule")
             return self.get(policy, rule_id)
 
     def create(self, policy: str, draft: Rule, changes: Mapping[str, Any]) -> Rule:
@@ -171,11 +159,11 @@ class Rules:
         spans = tuple(
             replace(span, value=rule.type) if span.condition == "type" else span
             for span in draft.spans
-            if span.condition == "type" or _still_holds(span, draft, rule)
+            if span.condition == "type" or still_holds(span, draft, rule)
         )
         placed = [("new rule", replace(rule, passage=draft.passage, spans=spans))]
         with self._store.session():
-            self._propose(policy, placed, "Add a rule", None)
+            propose(self._workspace, policy, placed, "Add a rule")
             return self.get(policy, rule.id)
 
     def discard_refused(self, policy: str, rule_id: str) -> None:
@@ -201,8 +189,7 @@ class Rules:
         """Accepts the named rules, or all proposed ones. Returns how many changed status."""
         with self._store.session():
             if ids is None:
-                floor, proposed = min_confidence or 0, self.of(policy, statuses=["proposed"])
-                ids = [r.id for r in proposed if r.confidence is None or r.confidence >= floor]
+                ids = proposed_ids(self._store, policy, min_confidence)
             return self._review(policy, ids, "accepted", reason or "Accept rules")
 
     def reject(self, policy: str, ids: Iterable[str], *, reason: str | None = None) -> int:
@@ -211,80 +198,12 @@ class Rules:
 
     def _review(self, policy: str, ids: Iterable[str], status: str, reason: str) -> int:
         read_policy(self._store, policy)
-        author, now = self._workspace.author, datetime.now(UTC)
-        change = review_change(self._store, policy, ids, status, author, now)
-        self._workspace.commit(change, reason)
-        return len(change.asserted)
+        author, now, sizes = self._workspace.author, datetime.now(UTC), []
 
-    def _propose(
-        self, name: str, placed: list[tuple[str, Rule]], reason: str, plan_year_start: str | None
-    ) -> ImportResult:
-        places = _places_by_id(placed)
-        store = self._store
-        with store.session():
-            known = policy_or_new(store, name).plan_year_start
-            change = Change(policy_triples(Policy(name, plan_year_start or known)))
-            reader = RuleReader(store)
-            stored = {rule_id: reader.read(rule_node(name, rule_id)) for rule_id in places}
-            rules = [new for _, rule in placed if (new := _successor(stored[rule.id], rule))]
-            put_rules(store, change, name, rules)
-            drop_unused_phrases(store, change)
-            mended = (r for r in read_refusals(store, name) if r.rule.id in places)
-            change.refused = {refusal_node(name, refusal.rule.id): set() for refusal in mended}
-            try:
-                self._workspace.commit(change, reason)
-            except Refused as error:
-                reasons = reasons_by_rule(name, rules, error.reasons)
-                if not reasons:
-                    raise
-                self._keep_apart(
-                    name, [Refusal(r, reasons[r.id]) for r in rules if r.id in reasons]
-                )
-                problems = [
-                    f'{places[i]}, id "{i}": {"; ".join(why)}.' for i, why in reasons.items()
-                ]
-                raise listing(problems, "No rule was stored.") from error
-        added = sum(stored[rule.id] is None for rule in rules)
-        return ImportResult(added, len(rules) - added, len(placed) - len(rules))
+        def change_for(part: Iterable[str]) -> Change:
+            change = review_change(self._store, policy, part, status, author, now)
+            sizes.append(len(change.asserted))
+            return change
 
-    def _keep_apart(self, policy: str, refusals: list[Refusal]) -> None:
-        change = Change()
-        for refusal in refusals:
-            change.refused[refusal_node(policy, refusal.rule.id)] = refusal_triples(policy, refusal)
-        self._workspace.commit(change, "Keep refused rules apart")
-
-
-def _places_by_id(placed: list[tuple[str, Rule]]) -> dict[str, str]:
-    places: dict[str, str] = {}
-    for place, rule in placed:
-        if rule.id in places:
-            raise InputError(
-                f'{place}: the id "{rule.id}" is used already ({places[rule.id]}). '
-                "No rule was stored."
-            )
-        places[rule.id] = place
-    return places
-
-
-def _successor(stored: Rule | None, rule: Rule) -> Rule | None:
-    """What to store for an incoming rule. One that says the same keeps its review."""
-    if stored is None:
-        return rule
-    if stored.meaning == rule.meaning:
-        return None
-    source = rule if rule.passage and rule.passage.text else stored
-    spans = tuple(span for span in source.spans if _still_holds(span, stored, rule))
-    return replace(
-        rule, passage=source.passage, spans=spans, confidence=None, version=stored.version + 1
-    )
-
-
-def _still_holds(span: Span, before: Rule, after: Rule) -> bool:
-    """Words that supported a value support it no longer once the value has changed."""
-    name = span.condition
-    if name == "type":
-        return before.type == after.type
-    stated = after.get(name, ())
-    if isinstance(stated, tuple) and (stated or name in after.unlinked):
-        return span.value in (*stated, *after.unlinked.get(name, ()))
-    return name not in before.unlinked and before.get(name) == after.get(name)
+        self._workspace.commit_in_parts(list(ids), change_for, reason)
+        return sum(sizes)

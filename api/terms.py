@@ -18,7 +18,7 @@ from ..kg.unlinked import UnlinkedPhrase, read_phrase, read_unlinked, unlinked_n
 from ..ontology.term import Term, normal_id
 from ..reasoning.violations import Refused
 from .effects import Effect, apply
-from .rules import ImportResult
+from .proposals import ImportResult
 from .term_edits import linking, merging, put_terms
 from .workspace import FilePath, Workspace
 

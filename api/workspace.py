@@ -2,11 +2,11 @@
 
 import getpass
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from pyoxigraph import Quad
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 DEFAULT_STORE = "benefitgraph-store"
 
 FilePath = str | os.PathLike[str]
+Item = TypeVar("Item")
 
 
 class Workspace:
@@ -56,6 +57,11 @@ class Workspace:
 
     def commit(self, change: Change, reason: str, *, dry_run: bool = False) -> "Outcome":
         return self.gate.commit(change, author=self.author, reason=reason, dry_run=dry_run)
+
+    def commit_in_parts(
+        self, items: Sequence[Item], change_for: Callable[[Sequence[Item]], Change], reason: str
+    ) -> None:
+        self.gate.commit_in_parts(items, change_for, author=self.author, reason=reason)
 
     # pySHACL and rdflib take half a second to import, which reading commands do not pay.
     @cached_property

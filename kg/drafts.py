@@ -1,6 +1,6 @@
 """Turns edits to rules into one change, with all that the rules need and nothing left over."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from pyoxigraph import NamedNode
 
@@ -67,8 +67,10 @@ def drop_unused_phrases(store: Store, change: Change) -> None:
         change.delete(nodes_of_phrase(store, node))
 
 
-def unused(store: Store, change: Change, nodes: Iterable[NamedNode]) -> list[NamedNode]:
+def unused(store: Store, change: Change, nodes: Collection[NamedNode]) -> list[NamedNode]:
     """The nodes to which nothing will refer after the change."""
+    if not nodes:
+        return []
     named = {triple.object for triples in change.asserted.values() for triple in triples}
     return [
         node

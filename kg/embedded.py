@@ -6,8 +6,7 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from itertools import islice
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -28,10 +27,10 @@ from .store import (
     Answer,
     describe,
     read_answer,
+    update_text,
 )
 from .turns import Turns
 
-_QUADS_PER_LOAD = 300_000
 _IDLE_SECONDS = 10
 # How long a busy server may go on when another program waits. Each handover is costly.
 _SHARE_SECONDS = 0.5
@@ -50,10 +49,12 @@ class EmbeddedStore:
         self._progress = progress
         self._threads = threading.RLock()
         self._open: pyoxigraph.Store | None = None
+        # Making and judging a part of a large commit ask about the same resources several times.
+        self._read: dict[tuple[NamedNode | None, NamedNode], tuple[Triple, ...]] = {}
         self._has_written = False
         self._turns = Turns(folder, progress)
         self._depth = 0
-        self._is_kept_open = self._must_leave = False
+        self._is_kept_open = self._must_leave = self._is_draft = False
         self._entered = self._last_used = 0.0
 
     def __str__(self) -> str:
@@ -120,13 +121,23 @@ class EmbeddedStore:
         )
 
     def about(self, subject: NamedNode | None, graph: NamedNode = ASSERTED) -> list[Triple]:
-        return [q.triple for q in self._database.quads_for_pattern(subject, None, None, graph)]
+        if (known := self._read.get((subject, graph))) is not None:
+            return list(known)
+        found = [q.triple for q in self._database.quads_for_pattern(subject, None, None, graph)]
+        if self._is_draft:
+            self._read[subject, graph] = tuple(found)
+        return found
 
     def subjects(
         self, predicate: NamedNode | None, value: Node | None, graph: NamedNode = ASSERTED
     ) -> list[NamedNode]:
         found = [q.subject for q in self._database.quads_for_pattern(None, predicate, value, graph)]
         return cast(list[NamedNode], found)
+
+    def objects(self, subject: NamedNode, predicate: NamedNode) -> list[Any]:
+        return [
+            q.object for q in self._database.quads_for_pattern(subject, predicate, None, ASSERTED)
+        ]
 
     def quads(self) -> Iterator[Quad]:
         yield from (quad for quad in self._database if not is_users_graph(quad.graph_name))
@@ -141,14 +152,17 @@ class EmbeddedStore:
         self._rebuild(quad for quad in self.quads() if quad.subject not in subjects)
 
     def commit(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
-        self._has_written = True
+        self._has_written, self._read = True, {}
         add, remove = list(add), list(remove)
         for quads in (add, remove):
             quads += list(recorded_quads(quads))
         try:
             self._renew_stamp()
-            # Each of these calls is one transaction; only an update can both delete and insert.
-            if remove:
+            if self._is_draft:
+                self._database.update(update_text(add=[], remove=remove))
+                self._database.bulk_extend(add)
+            elif remove:
+                # Each of these calls is one transaction; only an update can delete and insert.
                 self._database.update(update_text(add=add, remove=remove))
             else:
                 self._database.extend(add)
@@ -157,17 +171,29 @@ class EmbeddedStore:
             self._must_leave = True
             raise self._unwritten(error) from error
 
-    def commit_bulk(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
-        # The bulk loader has no transactions, so it fills a copy that then takes the store's place.
+    def all_or_nothing(self) -> AbstractContextManager[None]:
+        return nullcontext() if self._is_draft else self._drafting()
+
+    @contextmanager
+    def _drafting(self) -> Iterator[None]:
+        """The bulk loader has no transactions, so it fills a copy that replaces the store."""
         draft = self.folder / "graph.new"
         shutil.rmtree(draft, ignore_errors=True)
         try:
             self._database.backup(draft)
-            _load(draft, add, remove)
-            self._renew_stamp()
-        except OSError as error:
+            self._close()
+            self._open, self._is_draft = pyoxigraph.Store(draft), True
+            yield
+            self._database.flush()
+        except BaseException as error:
+            self._close()
             shutil.rmtree(draft, ignore_errors=True)
-            raise self._unwritten(error) from error
+            self._open_database()
+            if isinstance(error, OSError):
+                raise self._unwritten(error) from error
+            raise
+        finally:
+            self._is_draft, self._read = False, {}
         self._replace_with(draft)
 
     def _unwritten(self, error: OSError) -> InputError:
@@ -285,22 +311,3 @@ class EmbeddedStore:
             with suppress(OSError):
                 self._database.flush()
         self._has_written = False
-
-
-def _load(folder: Path, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
-    database, quads = pyoxigraph.Store(folder), iter(add)
-    database.update(update_text(add=[], remove=remove))
-    while batch := list(islice(quads, _QUADS_PER_LOAD)):
-        database.bulk_extend(batch)
-    database.flush()
-
-
-def update_text(*, add: Iterable[Quad], remove: Iterable[Quad] = ()) -> str:
-    return f"DELETE DATA {{{_as_data(remove)}}} ; INSERT DATA {{{_as_data(add)}}}"
-
-
-def _as_data(quads: Iterable[Quad]) -> str:
-    by_graph: dict[object, list[str]] = {}
-    for quad in quads:
-        by_graph.setdefault(quad.graph_name, []).append(str(quad.triple))
-    return "\n".join(f"GRAPH {graph} {{{' . '.join(lines)}}}" for graph, lines in by_graph.items())

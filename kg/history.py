@@ -105,11 +105,13 @@ def delta_of(
 ) -> tuple[set[Triple], set[Triple]]:
     """What a commit added and removed, of one resource or of all."""
     delta = describe(store, subject, commit_node(revision))
-    return _as_triples("".join(delta.all(BG.added))), _as_triples("".join(delta.all(BG.removed)))
+    added, removed = (_as_triples("".join(delta.all(side))) for side in (BG.added, BG.removed))
+    # In a commit of several parts, one part may restore what another removed.
+    return added - removed, removed - added
 
 
 def _as_literal(triples: Iterable[Triple]) -> Literal:
-    return Literal("".join(sorted(f"{triple} .\n" for triple in triples)))
+    return Literal(" .\n".join(sorted(map(str, triples))) + " .\n")
 
 
 def _as_triples(text: str) -> set[Triple]:

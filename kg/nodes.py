@@ -42,7 +42,7 @@ named = cache(NamedNode)
 _LONGEST_FIRST = sorted(namespaces.PREFIXES.items(), key=lambda prefix: -len(prefix[1]))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=32_768)
 def mint(family: str, *parts: str) -> NamedNode:
     """The IRI of a policy, rule, passage and so on. Any text is safe as a part."""
     return NamedNode(":".join([BASE + family, *(quote(part, safe="") for part in parts)]))
@@ -77,6 +77,7 @@ def short(node: Any) -> str:
     return node.value if is_typed else str(node)
 
 
+@lru_cache(maxsize=1024, typed=True)
 def literal(value: Scalar) -> Literal:
     """In the form to which Oxigraph rewrites it, so that stored and new triples compare equal."""
     if isinstance(value, str | int):

@@ -7,7 +7,7 @@ from decimal import Decimal
 from pyoxigraph import NamedNode, Triple
 
 from .files.rule_records import rule_from_record, rule_to_json
-from .nodes import BG, RDF, mint, statements
+from .nodes import BG, RDF, last_part, mint, statements
 from .passages import reading_order
 from .policies import policy_node
 from .rule import Rule
@@ -33,6 +33,10 @@ def refusal_triples(policy: str, refusal: Refusal) -> set[Triple]:
         *((BG.reason, reason) for reason in refusal.reasons),
     ]
     return set(statements(refusal_node(policy, refusal.rule.id), facts))
+
+
+def refused_ids(store: Store, policy: str) -> set[str]:
+    return set(map(last_part, store.subjects(BG.policy, policy_node(policy), REFUSED)))
 
 
 def read_refusals(store: Store, policy: str) -> list[Refusal]:

@@ -24,6 +24,7 @@ from .nodes import (
     Scalar,
     family_and_id,
     last_part,
+    literal,
     mint,
     named,
     parse_node,
@@ -36,7 +37,7 @@ from .passages import passage_node, read_passage, reading_order
 from .policies import policy_node
 from .rule import Rule, Span, Value
 from .schema import Condition, schema
-from .store import Store, describe
+from .store import ASSERTED, Store, describe, select
 from .unlinked import is_unlinked, unlinked_node
 
 _ANNOTATION_NAMESPACES = (namespaces.RDFS, namespaces.SKOS, namespaces.DCTERMS, namespaces.PROV)
@@ -99,7 +100,7 @@ def review_change(
 ) -> Change:
     """Gives rules a status. Those that have it already are left alone."""
     wanted = named(schema().statuses[status].iri)
-    review = {BG.status: wanted, BG.reviewedBy: reviewer, BG.reviewedAt: time}
+    review = {BG.status: wanted, BG.reviewedBy: literal(reviewer), BG.reviewedAt: literal(time)}
     change = Change()
     for rule_id in ids:
         node = rule_node(policy, rule_id)
@@ -107,8 +108,20 @@ def review_change(
             raise _no_such_rule(policy, rule_id)
         if Triple(node, BG.status, wanted) not in triples:
             kept = [triple for triple in triples if triple.predicate not in review]
-            change.put(kept + statements(node, review.items()))
+            change.asserted[node] = {*kept, *statements(node, review.items())}
     return change
+
+
+def proposed_ids(store: Store, policy: str, min_confidence: float | None) -> list[str]:
+    """A rule without a confidence is as sure as any."""
+    rows = select(
+        store,
+        f"""SELECT ?rule {{ ?rule bg:policy {policy_node(policy)} LATERAL {{
+            ?rule bg:status bg:Proposed OPTIONAL {{ ?rule bg:confidence ?confidence }}
+            FILTER (COALESCE(?confidence, 1) >= {literal(min_confidence or 0)}) }} }}""",
+        graphs=[ASSERTED],
+    )
+    return sorted(last_part(node) for (node,) in rows)
 
 
 def terms_of(rules: Iterable[Rule]) -> set[tuple[str, str]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 
 from ..ontology.builtin import builtin_terms
 from ..ontology.term import Term, is_billable_code
@@ -40,8 +41,13 @@ def with_categories(store: Store, terms: list[Term]) -> list[Term]:
     )
     ranges = [(family_and_id(group)[1], code_range.value) for group, code_range in rows]
 
+    @cache
+    def reaching(start: str) -> list[tuple[str, str]]:
+        return [(g, r) for g, r in ranges if r[:2] <= start <= r.rpartition("-")[2][:2]]
+
     def placed(term: Term) -> Term:
-        groups = {group for group, code_range in ranges if in_range(term.id, code_range)}
+        near = reaching(term.id[:2].upper())
+        groups = {group for group, code_range in near if in_range(term.id, code_range)}
         return replace(term, parents=tuple(sorted(groups - {term.id})))
 
     return [placed(t) if t.is_billable_service and not t.parents else t for t in terms]

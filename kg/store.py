@@ -91,6 +91,10 @@ class Store(Protocol):
         self, predicate: NamedNode | None, value: Node | None, graph: NamedNode = ASSERTED
     ) -> list[NamedNode]: ...
 
+    def objects(self, subject: NamedNode, predicate: NamedNode) -> list[Any]:
+        """The asserted values of one property."""
+        ...
+
     def quads(self) -> Iterator[Quad]:
         """All that the store holds, in every graph."""
         ...
@@ -107,8 +111,8 @@ class Store(Protocol):
         """All or nothing. Only the gate calls this."""
         ...
 
-    def commit_bulk(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
-        """As `commit`, for more additions than one transaction should hold."""
+    def all_or_nothing(self) -> AbstractContextManager[object]:
+        """Makes the commits within it one. Only this session sees them before it ends."""
         ...
 
 
@@ -124,3 +128,14 @@ def describe(store: Store, subject: NamedNode | None, graph: NamedNode = ASSERTE
 
 def in_graph(graph: NamedNode, triples: Iterable[Triple]) -> list[Quad]:
     return [Quad(triple.subject, triple.predicate, triple.object, graph) for triple in triples]
+
+
+def update_text(*, add: Iterable[Quad], remove: Iterable[Quad] = ()) -> str:
+    return f"DELETE DATA {{{_as_data(remove)}}} ; INSERT DATA {{{_as_data(add)}}}"
+
+
+def _as_data(quads: Iterable[Quad]) -> str:
+    by_graph: dict[object, list[str]] = {}
+    for quad in quads:
+        by_graph.setdefault(quad.graph_name, []).append(str(quad.triple))
+    return "\n".join(f"GRAPH {graph} {{{' . '.join(lines)}}}" for graph, lines in by_graph.items())

@@ -1,27 +1,35 @@
 """The one path by which anything enters the graph."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import chain
+from itertools import chain, islice
+from typing import TypeVar
 
-from pyoxigraph import NamedNode, Quad, Triple
+from pyoxigraph import Quad, Triple
 
 from ..kg.change import Change, Descriptions, by_subject
 from ..kg.classifications import installed_after
-from ..kg.extension import read_extension
+from ..kg.extension import read_extension, split_shapes
 from ..kg.history import Commit, commit_node, commit_quads, head_revision, net_delta, quads_after
 from ..kg.nodes import BG, RDF, literal
 from ..kg.progress import Progress, no_progress
 from ..kg.store import ASSERTED, HISTORY, INFERRED, REFUSED, SCHEMA, Store, in_graph
 from .consistency import inconsistencies, logical_axioms
-from .neighbourhood import Neighbourhood, delta
+from .neighbourhood import Neighbourhood, delta, every_node
 from .reach import unsupported
 from .shipped import Installation
 from .validation import Validator
 from .violations import Refused, Violation
 
-NODES_PER_CHUNK = 2000
+# These bound the memory that a large change takes.
+ITEMS_PER_PART = 5_000
+QUADS_PER_LOAD = 300_000
+# Past this, loading into a copy of the store is quicker than a transaction.
+_QUADS_PER_TRANSACTION = 20_000
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,25 +48,32 @@ class Gate:
         self._progress = progress
         with store.session():
             self._schema = store.about(None, SCHEMA)
+        self._builtin_shapes = {t.subject for t in split_shapes(self._schema)[1]}
         self._cached: tuple[frozenset[Triple], Validator] | None = None
 
     def commit(self, change: Change, *, author: str, reason: str, dry_run: bool = False) -> Outcome:
         """Stores all of a change or raises Refused."""
-        store = self._store
-        with store.session():
-            neighbourhood, inferred = self._judge(change.asserted)
-            added, removed = neighbourhood.added, neighbourhood.removed
-            if dry_run:
-                return Outcome(added, removed)
-            add, remove = self._quads(neighbourhood, inferred, change.refused)
-            commit = None
-            if added or removed:
-                commit = self._next_commit(author, reason)
-                add += commit_quads(commit, added, removed)
-            if add or remove:
-                self._progress("Committing", 0, None)
-                store.commit(add=add, remove=remove)
-            return Outcome(added, removed, commit)
+        with self._store.session():
+            self._progress("Validating", 0, None)
+            return self._commit(change, None if dry_run else self._next_commit(author, reason))
+
+    def commit_in_parts(
+        self,
+        items: Sequence[Item],
+        change_for: Callable[[Sequence[Item]], Change],
+        *,
+        author: str,
+        reason: str,
+    ) -> None:
+        """One commit of any size. Each part is made, and judged, on top of those before it."""
+        with self._store.session():
+            if len(items) <= ITEMS_PER_PART:
+                self.commit(change_for(items), author=author, reason=reason)
+                return
+            commit = self._next_commit(author, reason)
+            with self._store.all_or_nothing():
+                for part in self._parts(items, reason):
+                    self._commit(change_for(part), commit)
 
     def install(self, system: str, *, author: str, reason: str) -> Commit:
         """Adds a shipped classification in one commit. Only what editors bear on is judged."""
@@ -76,7 +91,11 @@ class Gate:
             add += commit_quads(commit, added, removed)
             add.append(Quad(commit_node(commit.revision), BG.installed, literal(system), HISTORY))
             self._progress(reason, 0, None)
-            store.commit_bulk(add=chain(add, installation.rest(inferred)), remove=remove)
+            rest = installation.rest(inferred)
+            with store.all_or_nothing():
+                store.commit(add=add, remove=remove)
+                while batch := list(islice(rest, QUADS_PER_LOAD)):
+                    store.commit(add=batch, remove=[])
             return commit
 
     def rewind(self, revision: int) -> None:
@@ -97,15 +116,34 @@ class Gate:
 
     def validate_store(self) -> set[Violation]:
         """Judges everything anew, and compares the stored inferences with what follows."""
-        with self._store.session():
-            validator = self._validator(read_extension(self._store))
-            whole = Neighbourhood(self._store, {}, validator.links)
-            try:
-                inferred = self._validate(validator, whole, whole.everything())
-            except Refused as refusal:
-                return refusal.violations
-            missing, unfounded = delta(self._store, inferred, INFERRED)
-        return {Violation(n, "its stored inferences are out of date") for n in missing | unfounded}
+        store, violations, stale = self._store, set(), set()
+        with store.session():
+            validator = self._validator(read_extension(store))
+            for nodes in self._parts(every_node(store), "Validating"):
+                verdict = validator.judge(Neighbourhood(store, {}, validator.links), list(nodes))
+                violations |= verdict.violations
+                stale.update(*delta(store, verdict.inferred, INFERRED))
+        return violations or {Violation(n, "its stored inferences are out of date") for n in stale}
+
+    def _parts(self, items: Sequence[Item], task: str) -> Iterator[Sequence[Item]]:
+        for start in range(0, len(items), ITEMS_PER_PART):
+            self._progress(task, start, len(items))
+            yield items[start : start + ITEMS_PER_PART]
+
+    def _commit(self, change: Change, commit: Commit | None) -> Outcome:
+        """Without a commit to record it under, the change is only judged."""
+        neighbourhood, inferred = self._judge(change.asserted)
+        added, removed = neighbourhood.added, neighbourhood.removed
+        if commit is None:
+            return Outcome(added, removed)
+        add, remove = self._quads(neighbourhood, inferred, change.refused)
+        if added or removed:
+            add += commit_quads(commit, added, removed)
+        if add or remove:
+            is_large = len(add) > _QUADS_PER_TRANSACTION
+            with self._store.all_or_nothing() if is_large else nullcontext():
+                self._store.commit(add=add, remove=remove)
+        return Outcome(added, removed, commit if added or removed else None)
 
     def _next_commit(self, author: str, reason: str) -> Commit:
         now = datetime.now(UTC).replace(microsecond=0)
@@ -115,18 +153,23 @@ class Gate:
         self, proposed: Descriptions, *, was_stored: bool = False
     ) -> tuple[Neighbourhood, Descriptions]:
         before, after = read_extension(self._store), read_extension(self._store, proposed)
-        if violations := unsupported(after):
+        if violations := unsupported(after, self._builtin_shapes):
             raise Refused(violations)
         validator = self._validator(after)
         neighbourhood = Neighbourhood(self._store, proposed, validator.links)
-        # A new axiom or shape can bear on any node, so it is checked against all that is stored.
-        nodes = neighbourhood.affected() if after == before else neighbourhood.everything()
-        if not was_stored and logical_axioms(after) - logical_axioms(before):
+        is_redefined = after != before
+        nodes = (
+            neighbourhood.concerned_by(before | after) if is_redefined else neighbourhood.affected()
+        )
+        if is_redefined and not was_stored and logical_axioms(after) - logical_axioms(before):
             self._progress("Checking the ontology with HermiT", 0, None)
             facts = _uses_of(after, neighbourhood.around(nodes))
             if violations := inconsistencies(self._schema, after, facts):
                 raise Refused(violations)
-        return neighbourhood, self._validate(validator, neighbourhood, nodes)
+        verdict = validator.judge(neighbourhood, nodes)
+        if verdict.violations:
+            raise Refused(verdict.violations)
+        return neighbourhood, verdict.inferred
 
     def _quads(
         self, neighbourhood: Neighbourhood, inferred: Descriptions, refused: Descriptions
@@ -147,22 +190,6 @@ class Gate:
         if self._cached is None or self._cached[0] != extension:
             self._cached = extension, Validator(self._schema, extension)
         return self._cached[1]
-
-    def _validate(
-        self, validator: Validator, neighbourhood: Neighbourhood, nodes: list[NamedNode]
-    ) -> Descriptions:
-        """Returns all that is inferred of each of the nodes."""
-        violations: set[Violation] = set()
-        inferred: Descriptions = {node: set() for node in nodes}
-        for start in range(0, len(nodes), NODES_PER_CHUNK):
-            self._progress("Validating", start, len(nodes))
-            chunk = nodes[start : start + NODES_PER_CHUNK]
-            verdict = validator.judge(neighbourhood.around(chunk), chunk)
-            violations |= verdict.violations
-            inferred |= by_subject(verdict.inferred)
-        if violations:
-            raise Refused(violations)
-        return inferred
 
 
 def _uses_of(extension: Collection[Triple], triples: Collection[Triple]) -> set[Triple]:

@@ -1,12 +1,13 @@
 """How far the editors' own axioms and shapes look, which sets how much the gate must read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container
 
 from pyoxigraph import NamedNode, Triple
 
 from ..kg.blank_nodes import is_part
 from ..kg.extension import SHAPE_TARGETS, split_shapes
 from ..kg.nodes import BG, OWL, PROV, RDF, RDFS, SH, SKOS
+from ..ontology import namespaces
 from .violations import Violation
 
 _BETWEEN_PROPERTIES = {RDFS.subPropertyOf, OWL.equivalentProperty, OWL.inverseOf}
@@ -38,7 +39,7 @@ def linking_predicates(extension: Collection[Triple]) -> set[NamedNode]:
             links |= {subject, value}
         elif predicate == OWL.onProperty:
             links.add(value)
-        elif predicate == RDFS.range or value in _FAR_REACHING_TYPES:
+        elif (predicate == RDFS.range and not _is_datatype(value)) or value in _FAR_REACHING_TYPES:
             links.add(subject)
     if _look_past_direct_values(shapes):
         # Paths also stand in lists, so every IRI that is no class of a shape may be a step.
@@ -48,16 +49,24 @@ def linking_predicates(extension: Collection[Triple]) -> set[NamedNode]:
     return {link for link in links if isinstance(link, NamedNode) and link != RDF.type}
 
 
-def unsupported(extension: Collection[Triple]) -> set[Violation]:
-    return {
-        Violation(
-            subject,
-            f"{predicate.value.rpartition('#')[2]} is not supported: use SHACL Core with "
-            "targetClass or targetSubjectsOf, and bring other ontologies in as files",
-        )
-        for subject, predicate, _ in extension
-        if predicate in _UNSUPPORTED
-    }
+def unsupported(extension: Collection[Triple], builtin_shapes: Container[object]) -> set[Violation]:
+    violations = set()
+    for subject, predicate, _ in extension:
+        if predicate in _UNSUPPORTED:
+            advice = (
+                "use SHACL Core with targetClass or targetSubjectsOf, and bring other ontologies "
+                "in as files"
+            )
+            name = predicate.value.rpartition("#")[2]
+            violations.add(Violation(subject, f"{name} is not supported: {advice}"))
+        elif subject in builtin_shapes:
+            advice = "add a shape with a name of your own"
+            violations.add(Violation(subject, f"a built-in shape cannot be changed: {advice}"))
+    return violations
+
+
+def _is_datatype(node: object) -> bool:
+    return isinstance(node, NamedNode) and node.value.startswith(namespaces.XSD)
 
 
 def _look_past_direct_values(shapes: Collection[Triple]) -> bool:

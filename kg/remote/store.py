@@ -3,20 +3,21 @@
 import hashlib
 import secrets
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any, cast
 
 from pyoxigraph import NamedNode, Quad
 
 from ...ontology.namespaces import BASE
-from ..embedded import EmbeddedStore, update_text
+from ..embedded import EmbeddedStore
 from ..errors import InputError
 from ..files.cache import cache_folder
 from ..history import Commit, head_revision, read_commit
 from ..nodes import BG, literal, mint
 from ..progress import Progress, no_progress
-from ..store import STORE_NODE, describe
+from ..store import STORE_NODE, describe, update_text
 from .endpoint import Endpoint
 from .lease import LEASES, lease_of
 
@@ -37,6 +38,9 @@ class RemoteStore(EmbeddedStore):
         name = hashlib.sha256(self._endpoint.url.encode()).hexdigest()[:16]
         super().__init__(cache_folder() / "remote" / name, self._fetch, progress)
         self._is_current = False
+        # Within `all_or_nothing`: where the additions to each graph wait, and what is to go.
+        self._staged: dict[Any, NamedNode] = {}
+        self._to_remove: list[Quad] = []
 
     def __str__(self) -> str:
         return self._endpoint.url
@@ -64,25 +68,48 @@ class RemoteStore(EmbeddedStore):
 
     def commit(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
         add, remove = list(add), list(remove)
-        old, new = self._write(add, remove)
-        super().commit(add=[*add, new], remove=[*remove, old])
+        if self._is_draft:
+            self._stage(add, remove)
+        else:
+            old, new = self._write(add, remove)
+            add, remove = [*add, new], [*remove, old]
+        super().commit(add=add, remove=remove)
 
-    def commit_bulk(self, *, add: Iterable[Quad], remove: Iterable[Quad]) -> None:
-        """Uploads the additions to graphs that nobody reads, and moves them with one update."""
+    @contextmanager
+    def _drafting(self) -> Iterator[None]:
+        """Additions are uploaded to graphs that nobody reads, and moved with one update."""
         self.claim()
-        add, remove = list(add), list(remove)
-        staged = {g: NamedNode(_STAGING + g.value) for g in {quad.graph_name for quad in add}}  # type: ignore[union-attr]
-        drop = "".join(f" ; DROP SILENT GRAPH {graph}" for graph in staged.values())
-        self._endpoint.update(drop.removeprefix(" ; "))
-        self._upload(Quad(q.subject, q.predicate, q.object, staged[q.graph_name]) for q in add)
-        move = "".join(f" ; ADD {source} TO {target}" for target, source in staged.items())
-        old, new = self._write([], remove, then=move + drop)
-        super().commit_bulk(add=[*add, new], remove=[*remove, old])
+        self._staged, self._to_remove = {}, []
+        try:
+            with super()._drafting():
+                yield
+                moves = (f" ; ADD SILENT {held} TO {graph}" for graph, held in self._staged.items())
+                old, new = self._write([], self._to_remove, then="".join(moves))
+                super().commit(add=[new], remove=[old])
+        finally:
+            # What a lost connection leaves there is dropped before the next upload.
+            with suppress(InputError):
+                for held in self._staged.values():
+                    self._endpoint.update(f"DROP SILENT GRAPH {held}")
 
     def purge(self, subjects: Collection[NamedNode]) -> None:
         """What the server keeps of deleted triples in its own files is beyond our reach."""
         self.commit(add=[], remove=[quad for quad in self.quads() if quad.subject in subjects])
         super().purge(subjects)
+
+    def _stage(self, add: list[Quad], remove: list[Quad]) -> None:
+        for graph in {quad.graph_name for quad in chain(add, remove)} - self._staged.keys():
+            self._staged[graph] = NamedNode(_STAGING + cast(NamedNode, graph).value)
+            self._endpoint.update(f"DROP SILENT GRAPH {self._staged[graph]}")
+
+        def held(quads: list[Quad]) -> Iterator[Quad]:
+            return (
+                Quad(q.subject, q.predicate, q.object, self._staged[q.graph_name]) for q in quads
+            )
+
+        self._to_remove += remove
+        self._endpoint.update(update_text(add=[], remove=held(remove)))
+        self._upload(held(add))
 
     def _write(self, add: list[Quad], remove: list[Quad], *, then: str = "") -> tuple[Quad, Quad]:
         """Changes the server, and returns its old mark and its new one."""

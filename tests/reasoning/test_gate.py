@@ -1,23 +1,26 @@
 import random
 from collections import Counter
+from datetime import date
 
 import pyshacl
 import pytest
-from benefitgraph.api import BenefitGraph
+from benefitgraph.api import BenefitGraph, InputError
 from benefitgraph.kg.change import Change, by_subject
-from benefitgraph.kg.nodes import BG, RDF, mint, statements, term_node
+from benefitgraph.kg.nodes import BG, RDF, RDFS, XSD, mint, statements, term_node
+from benefitgraph.kg.nodes import SH as SHACL
 from benefitgraph.kg.policies import Policy, policy_triples
 from benefitgraph.kg.rules import rule_node, rule_triples
 from benefitgraph.kg.store import ASSERTED, INFERRED, SCHEMA
 from benefitgraph.kg.terms import term_triples
 from benefitgraph.ontology.term import Term
-from benefitgraph.reasoning import gate
+from benefitgraph.reasoning import gate, validation
 from benefitgraph.reasoning.consistency import logical_axioms
+from benefitgraph.reasoning.neighbourhood import Neighbourhood
 from benefitgraph.reasoning.owl import Reasoner
 from benefitgraph.reasoning.rdf import rdflib_triples, store_triples
 from benefitgraph.reasoning.validation import Validator
 from benefitgraph.reasoning.violations import Refused
-from pyoxigraph import BlankNode, Triple
+from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 from rdflib import OWL, SH, Graph
 from rdflib import SKOS as RDFLIB_SKOS
 from rule_records import cap, cap_rule
@@ -90,7 +93,7 @@ def random_edit(rng, change):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_incremental_verdict_equals_validation_of_the_whole_graph(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr(gate, "NODES_PER_CHUNK", 2)
+    monkeypatch.setattr(validation, "NODES_PER_CHUNK", 2)
     rng, verdicts = random.Random(seed), Counter()
     with BenefitGraph(tmp_path / "store", bare=True) as graph:
         store = graph.workspace.store
@@ -120,10 +123,79 @@ def test_the_incremental_verdict_equals_validation_of_the_whole_graph(seed, tmp_
 def test_the_built_in_terms_pass_the_gate_and_have_its_inferences(graph):
     with graph:
         store = graph.workspace.store
-        asserted = store.about(None, ASSERTED)
-        verdict = Validator(store.about(None, SCHEMA)).judge(asserted, by_subject(asserted))
+        asserted = by_subject(store.about(None, ASSERTED))
+        validator = Validator(store.about(None, SCHEMA))
+        verdict = validator.judge(Neighbourhood(store, asserted), list(asserted))
         assert verdict.violations == set()
-        assert set(verdict.inferred) == set(store.about(None, INFERRED))
+        assert set().union(*verdict.inferred.values()) == set(store.about(None, INFERRED))
+
+
+OWN = NamedNode("urn:own#shape")
+EXTENSIONS = [
+    [],
+    statements(OWN, [(SHACL.targetClass, BG.Rule), (SHACL.path, BG.effectiveTo)]),
+    statements(OWN, [(SHACL.targetClass, BG.Rule), (SHACL.path, BG.id), (SHACL.pattern, "[^7]$")]),
+    statements(OWN, [(SHACL.targetClass, BG.Rule), (SHACL.pattern, "[^7]$")]),
+    statements(OWN, [(RDFS.subPropertyOf, BG.service)])
+    + statements(BG.passage, [(RDFS.range, OWN)]),
+]
+
+
+@pytest.mark.filterwarnings("ignore:NotImplemented")
+@pytest.mark.parametrize("extension", EXTENSIONS, ids=["none", "dates", "values", "iris", "axioms"])
+def test_judging_one_node_for_its_like_equals_judging_each(extension, tmp_path):
+    rng, days = random.Random(1), ["2026-01-01", "2026-03-01", "2027-01-01"]
+    faults = [
+        (BG.id, "x" * 301),
+        (BG.id, ""),
+        (BG.service, term_node("place", "11")),
+        (BG.service, term_node("service", "unknown")),
+        (BG.effectiveTo, date(2020, 1, 1)),
+        (BG.effectiveTo, Literal("2030-02-30", datatype=XSD.date)),
+        (BG.effectiveTo, "2030-01-01"),
+        (BG.passage, term_node("service", "S1")),
+        (RDF.type, BG.NonCoverage),
+    ]
+    with BenefitGraph(tmp_path, bare=True) as graph:
+        store = graph.workspace.store
+        graph.terms.add([*(Term("service", s, s) for s in SERVICES), Term("place", "11", "office")])
+        records = [
+            cap(f"r{n}", service=rng.sample(SERVICES, rng.randint(1, 2)), evidence={"text": f"{n}"})
+            | dict(
+                zip(["effective_from", "effective_to"], sorted(rng.choices(days, k=2)), strict=True)
+            )
+            for n in range(40)
+        ]
+        graph.rules.add("p", records)
+        validator = Validator(store.about(None, SCHEMA), extension)
+        for fault in [None, *faults]:
+            proposed = by_subject(store.about(None))
+            for node in [rule_node("p", f"r{n}") for n in rng.sample(range(40), 3) if fault]:
+                kept = {triple for triple in proposed[node] if triple.predicate != fault[0]}
+                proposed[node] = kept | set(statements(node, [fault]))
+            around, nodes = Neighbourhood(store, proposed, validator.links), list(proposed)
+            quick, plain = validator.judge(around, nodes), validator.judge_each(around, nodes)
+            assert quick.violations == plain.violations
+            assert plain.violations or (not fault and quick.inferred == plain.inferred)
+
+
+def test_a_commit_in_parts_is_one_commit_or_none(bare, monkeypatch, tmp_path):
+    monkeypatch.setattr(gate, "ITEMS_PER_PART", 2)
+    phrase = {"unlinked": {"service": ["glitter"]}}
+    rules = [cap("r1", overrides=["r5"], **phrase), *(cap(f"r{n}") for n in range(2, 6))]
+    with pytest.raises(InputError, match='id "bad"'):
+        bare.rules.add("p", [*rules[1:], cap("bad", min_age=9, max_age=3)])
+    assert (bare.revision, bare.policies()) == (1, [])
+    assert bare.rules.add("p", rules).added == bare.rules.accept("p") == 5
+    # The phrase goes with the first part and returns with the last.
+    moved = [cap("r1"), *rules[1:4], cap("r5", **phrase)]
+    assert str(bare.rules.add("p", moved)) == "0 added, 2 changed, 3 unchanged"
+    bare.history.revert(4)
+    monkeypatch.setenv("BENEFITGRAPH_CACHE", str(tmp_path / "another machine"))
+    with BenefitGraph(str(bare.workspace.store)) as again:
+        assert (again.revision, again.history.validate()) == (5, [])
+        assert [rule.status for rule in again.rules.of("p")] == ["accepted"] * 5
+        assert again.terms.unlinked()[0].rules == [("p", "r1")]
 
 
 def test_a_coding_must_hold_every_ancestor_of_its_codes(graph):

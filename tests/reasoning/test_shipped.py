@@ -113,7 +113,7 @@ def test_an_interrupted_installation_leaves_the_store_as_it_was(local, monkeypat
 
     before = content(local)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("benefitgraph.kg.embedded._QUADS_PER_LOAD", 1000)
+        patch.setattr("benefitgraph.reasoning.gate.QUADS_PER_LOAD", 1000)
         patch.setattr(shipped, "closure_quads", interrupted)
         local.coding.install("icd10cm")
     assert content(local) == before
