@@ -38,8 +38,9 @@ class Encoding:
         size = self._rows.height
         self._distinct: dict[str, tuple[np.ndarray, list[str]]] = {}
         self.lines = np.zeros(size, layout.LINE)
-        self._facets = np.zeros((len(FACETS), size), np.int64)
-        self._cells = np.zeros((len(CELLS), size), np.int64)
+        facets = max((FACETS.index(name) + 1 for name in plan.facets_used), default=0)
+        self._facets = np.zeros((facets, size), np.int64)
+        self._cells = np.zeros((len(CELLS) if len(plan.answers) else 0, size), np.int64)
         # Cell 0 holds token 0, which may pass any test.
         self._cell_sizes = [np.ones(1, np.int64)]
         self._cell_tokens = [np.zeros(1, np.int32)]

@@ -49,7 +49,7 @@ def explain(plan: Plan, rows: pl.DataFrame, scan: Scan, cell_texts: list[str]) -
         cases["closing"],
     ]
     columns = {
-        "provider_id": pl.Series([None] * len(findings), dtype=pl.String),
+        "provider_id": pl.Series(dtype=pl.String).extend_constant(None, len(findings)),
         **lines.to_dict(),
         **cases.to_dict(),
         "amount_at_risk": dollars(where(found["at_risk"] != NONE, found["at_risk"])),

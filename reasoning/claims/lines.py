@@ -9,6 +9,7 @@ import polars as pl
 REQUIRED_COLUMNS = ("member_id", "service_date", "code")
 
 # Null is unknown. An optional column that no input has is left out.
+# The readers give `code` and `tooth` as categories, which are quicker to move and to number.
 # Lists are joined by "|", and "" means none. Codes and ids of terms are trimmed.
 LINE_SCHEMA: dict[str, pl.DataType] = {
     "member_id": pl.String(),

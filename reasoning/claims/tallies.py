@@ -14,15 +14,18 @@ _SAME_SERVICE = ("code", "provider_id", "tooth", "surface", "quadrant", "arch", 
 
 def tally(lines: np.ndarray, keys: dict[str, tuple[np.ndarray, list[str]]]) -> list[pl.DataFrame]:
     """TALLY_SCHEMA by each of some columns, given as `distinct` gives them. Money is in cents."""
-    judged = ~lines["is_history"]
-    untouched, paid = judged & ~lines["touched"], np.maximum(lines["paid"], 0)
-    parts = [judged.astype(np.int64), paid * judged, untouched.astype(np.int64), paid * untouched]
+    # Each value has three bins: lines that no rule touched, those that one did, and history.
+    standing = lines["touched"] + np.uint8(2) * lines["is_history"]
+    paid = np.maximum(lines["paid"], 0)
     tallies = []
     for key, (ids, values) in keys.items():
-        sums = {name: np.zeros(len(values) + 1, np.int64) for name in TALLY_SCHEMA}
-        for total, part in zip(sums.values(), parts, strict=True):
-            np.add.at(total, ids, part)
-        tallies.append(pl.DataFrame({key: pl.Series([None, *values], dtype=pl.String), **sums}))
+        bins = ids * 3 + standing
+        counts, cents = np.zeros((2, len(values) + 1, 3), np.int64)
+        counts.flat = np.bincount(bins, minlength=counts.size)
+        np.add.at(cents.reshape(-1), bins, paid)
+        sums = (counts[:, :2].sum(1), cents[:, :2].sum(1), counts[:, 0], cents[:, 0])
+        named = dict(zip(TALLY_SCHEMA, sums, strict=True))
+        tallies.append(pl.DataFrame({key: pl.Series([None, *values], dtype=pl.String), **named}))
     return tallies
 
 

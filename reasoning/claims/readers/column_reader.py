@@ -19,6 +19,7 @@ _MOST_REMEMBERED = 500_000
 _BLANK_SPELLINGS = sorted(
     {case(word) for word in BLANKS for case in (str, str.upper, str.title)} | {"NaN"}
 )
+_LONGEST_BLANK = max(map(len, BLANKS))
 _ISO_DATE = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}$"
 _DAMAGED_ID = r"[^ -~]|^['=#]|[eE]\+|[.,]0+$"
 
@@ -44,7 +45,7 @@ class ColumnReader:
         raw = frame[self.name]
         if (typed := _already_typed(raw, self.field)) is not None:
             return [typed], None
-        cells = as_text(raw)
+        cells = _as_cells(raw, self.field)
         if len(self._values) > _MOST_REMEMBERED:
             self._values.clear()
         if len(cells) <= _FEW_ROWS:
@@ -52,8 +53,8 @@ class ColumnReader:
         if self.name in IDS:
             return self._read_ids(frame, cells)
         distinct = cells.unique(maintain_order=self.convention is not None).drop_nulls()
-        distinct, columns, causes = self._read_distinct(frame, distinct)
-        is_clean = columns[0].equals(_after_null(distinct), check_dtypes=True)
+        distinct, columns, causes = self._read_distinct(frame, as_text(distinct))
+        is_clean = columns[0].equals(_after_null(distinct).cast(cells.dtype), check_dtypes=True)
         if is_clean and len(columns) == 1 and causes is None:
             return [cells.alias(columns[0].name)], None
         positions = (cells.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32) + 1).fill_null(0)
@@ -108,7 +109,9 @@ class ColumnReader:
         """Ids are too many to parse one by one, so only those that look odd are."""
         if (cells.str.ends_with(" ") | cells.str.starts_with(" ")).any():
             cells = cells.str.strip_chars()
-        odd = cells.is_in(_BLANK_SPELLINGS)
+        odd = cells.str.len_bytes() <= _LONGEST_BLANK
+        if odd.any():
+            odd = cells.is_in(_BLANK_SPELLINGS)
         if self._source.may_be_damaged:
             odd |= cells.str.contains(_DAMAGED_ID)
         if not odd.any():
@@ -181,6 +184,13 @@ def as_text(raw: pl.Series) -> pl.Series:
     if isinstance(raw.dtype, pl.Decimal) or raw.dtype.is_float():
         return raw.cast(pl.String).str.replace(r"\.0+$", "")
     return raw.cast(pl.String)
+
+
+def _as_cells(raw: pl.Series, field: Field) -> pl.Series:
+    """Text, as categories if the field will hold them."""
+    if next(iter(field.targets.values())) != pl.Categorical:
+        return as_text(raw)
+    return (raw if raw.dtype == pl.Categorical else as_text(raw)).cast(pl.Categorical())
 
 
 def _already_typed(raw: pl.Series, field: Field) -> pl.Series | None:

@@ -60,7 +60,7 @@ def make_fields(source: Source, options: ReadingOptions, remark: Remark) -> dict
         "service_end": dates("service_end", 10, _SERIAL_OF_1990),
         "birth_date": dates("birth_date", 0, _SERIAL_PAST_YEARS),
         "code": Field(
-            {"code": text, "modifiers": text},
+            {"code": pl.Categorical(), "modifiers": text},
             partial(codes.parse_code, known=known_codes, remark=remark),
         ),
         "line": Field({"line": pl.Int32()}, codes.parse_line_number),
@@ -68,7 +68,7 @@ def make_fields(source: Source, options: ReadingOptions, remark: Remark) -> dict
         "amount": money("amount_cents"),
         "billed": money("billed_cents"),
         "tooth": Field(
-            {"tooth": text, "quadrant": text, "arch": text},
+            {"tooth": pl.Categorical(), "quadrant": text, "arch": text},
             lambda cell: (mouth.parse_teeth(cell, numbering), *mouth.parse_area_among_teeth(cell)),
         ),
         "surface": Field({"surface": text}, mouth.parse_surfaces),

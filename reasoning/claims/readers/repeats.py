@@ -57,7 +57,7 @@ def _suspects(lines: pl.DataFrame, *, several_sources: bool) -> pl.DataFrame:
     """The few lines that may be copies, found by hashing, which is far cheaper than grouping."""
     absent = [name for name in ("claim_id", "line") if name not in lines.columns]
     all_numbered = not (absent or lines["line"].has_nulls() or lines["claim_id"].has_nulls())
-    if all_numbered and not several_sources and _ascends(lines["claim_id"], lines["line"]):
+    if all_numbered and not several_sources and _ascends(lines):
         return pl.DataFrame()
     suspect = np.zeros(lines.height, dtype=bool)
     if not absent:
@@ -80,9 +80,11 @@ def _suspects(lines: pl.DataFrame, *, several_sources: bool) -> pl.DataFrame:
     return lines.with_row_index(_POSITION).filter(suspect).with_columns(**blanks)
 
 
-def _ascends(claims: pl.Series, numbers: pl.Series) -> bool:
+def _ascends(lines: pl.DataFrame) -> bool:
     """Whether each line comes strictly after the one before, as in most extracts."""
-    return claims.is_sorted() and ((claims[1:] != claims[:-1]) | (numbers[1:] > numbers[:-1])).all()
+    claim, line = pl.col("claim_id"), pl.col("line")
+    rises = (claim > claim.shift()) | (claim == claim.shift()) & (line > line.shift())
+    return lines.lazy().select(rises.all()).collect(engine="streaming").item()
 
 
 def _repeated(hashes: np.ndarray) -> np.ndarray:

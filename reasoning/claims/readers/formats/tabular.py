@@ -1,9 +1,9 @@
 """Claims and members in CSV, workbooks and Parquet."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 
@@ -16,9 +16,7 @@ from ..headers import CLAIM_HEADERS, MEMBER_HEADERS, ColumnMap
 from ..source import Source
 from . import desynpuf
 
-T = TypeVar("T")
-
-_PARQUET_CELLS_AT_ONCE = 24_000_000
+_PARQUET_CELLS_AT_ONCE = 4_000_000
 _ADVICE = 'Name your header with --map, as in --map "member_id=Card Number".'
 _MEMBER_FACTS = ("birth_date", "diagnoses", "programs", "risk_categories")
 
@@ -39,7 +37,7 @@ def open_table(
         return [name for name in REQUIRED_COLUMNS if name not in found]
 
     if is_parquet:
-        sheets, search = [_open_parquet(path)], HeaderSearch(lacking)
+        sheets, search = [_open_parquet(path, column_map)], HeaderSearch(lacking)
         if not search.accepts(sheets[0].headers):
             raise InputError(f"{path}: {search.explain(_ADVICE)}")
     else:
@@ -105,9 +103,14 @@ def _system_in(headers: str) -> str | None:
     return stated.pop() if len(stated) == 1 else None
 
 
-def _open_parquet(path: Path) -> Sheet:
+def _open_parquet(path: Path, column_map: ColumnMap) -> Sheet:
     scan = pl.scan_parquet(path.resolve(), glob=False)
-    schema = _from_parquet(path, scan.collect_schema)
+    with _as_parquet(path):
+        schema = scan.collect_schema()
+    # Parquet keeps a column of few values as a dictionary, which becomes categories at no cost.
+    found = column_map.locate(schema.names(), CLAIM_HEADERS)
+    few = [schema.names()[at] for name in ("code", "tooth") for at in found.get(name, ())]
+    scan = scan.cast({name: pl.Categorical() for name in few if schema[name] == pl.String})
 
     def read(positions: Sequence[int]) -> Iterator[pl.DataFrame]:
         for name, dtype in (list(schema.items())[position] for position in positions):
@@ -116,18 +119,17 @@ def _open_parquet(path: Path) -> Sheet:
                 raise InputError(f'{path}: the column "{name}" holds {dtype}. Save it as text.')
         chosen = scan.select(pl.nth(position).alias(str(position)) for position in positions)
         chosen = chosen.cast({pl.Binary: pl.String})
-        height = _from_parquet(path, scan.select(pl.len()).collect).item()
-        step = _PARQUET_CELLS_AT_ONCE // len(positions)
-        for start in range(0, height, step):
-            frame = _from_parquet(path, chosen.slice(start, step).collect)
-            yield frame.with_row_index(ROW, start + 1).cast({ROW: pl.Int64})
+        chosen = chosen.with_row_index(ROW, 1).cast({ROW: pl.Int64})
+        with _as_parquet(path):
+            yield from chosen.collect_batches(chunk_size=_PARQUET_CELLS_AT_ONCE // len(positions))
 
     return Sheet(str(path), tuple(schema.names()), read)
 
 
-def _from_parquet(path: Path, read: Callable[[], T]) -> T:
+@contextmanager
+def _as_parquet(path: Path) -> Iterator[None]:
     try:
-        return read()
+        yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(
             f"{path}: the Parquet file is damaged or cut short. Export it again."

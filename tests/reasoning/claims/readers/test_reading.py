@@ -38,7 +38,8 @@ def test_every_kind_of_table_gives_the_same_lines(tmp_path, kind):
     getattr(pl.DataFrame(TYPED), f"write_{kind}")(path)
     (lines,) = read_claims(path).batches()
     assert lines.rows() == EXPECTED
-    assert all(LINE_SCHEMA[name] == dtype for name, dtype in lines.schema.items())
+    plain = lines.cast({pl.Categorical: pl.String})
+    assert all(LINE_SCHEMA[name] == dtype for name, dtype in plain.schema.items())
 
 
 def test_records_mean_what_a_file_would():
