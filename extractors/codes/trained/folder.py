@@ -14,7 +14,7 @@ from safetensors.numpy import load, save
 
 from ....kg.errors import InputError
 from ....kg.files.atomic_folder import replacing_folder
-from ....kg.files.text import read_bytes, read_text
+from ....kg.files.text import read_bytes
 from ..code_system import SYSTEMS
 from ..coder import Calibration
 
@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 DESCRIPTION_FILE = "coder.json"
 LEARNED_FILE = "learned.json"
 WEIGHTS_FILE = "weights.safetensors"
+_MAX_DESCRIPTION_BYTES = 1_000_000
 _MAX_PART_BYTES = 8_000_000_000
 _RETRAIN = "Train it again with `benefitgraph train codes`."
 
@@ -89,7 +90,7 @@ def read_description(folder: Path) -> Description:
             "Name a folder that `benefitgraph train codes` wrote."
         )
     with refusing_damage(path):
-        fields = json.loads(read_text(path))
+        fields = json.loads(read_bytes(path, limit=_MAX_DESCRIPTION_BYTES))
         if fields["format_version"] != FORMAT_VERSION:
             raise InputError(
                 f"{folder} is a coder of format {fields['format_version']}, but this release "
