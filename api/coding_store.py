@@ -2,9 +2,11 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
+from typing import Self
 
 from pyoxigraph import NamedNode
 
@@ -48,6 +50,12 @@ class CodingStore:
         self._store = workspace.store
         self._classifications = {name: Classification(self._store, name) for name in SYSTEMS}
         self._systems: dict[str, tuple[list[Term], CodeSystem]] = {}
+
+    def within(self, workspace: Workspace) -> Self:
+        """For another author. It shares the loaded code systems and coders, which take seconds."""
+        other = copy(self)
+        other._workspace = workspace
+        return other
 
     def system(self, name: str = "icd9cm") -> CodeSystem:
         """With the editors' changes. It need not be installed."""

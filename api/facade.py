@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from copy import copy as shallow_copy
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -52,25 +51,24 @@ class BenefitGraph:
         bare: bool = False,
         progress: Progress = no_progress,
     ) -> None:
-        self._attach(Workspace(store, author=author, bare=bare, progress=progress))
+        workspace = Workspace(store, author=author, bare=bare, progress=progress)
+        self._attach(workspace, ClinicalCoding(workspace))
 
     def acting_as(self, author: str) -> "BenefitGraph":
         """The same store and gate, with another name for the history."""
         other = BenefitGraph.__new__(BenefitGraph)
-        other._attach(self.workspace.acting_as(author))
-        # A shallow copy shares the loaded coders and code systems, which take seconds to make.
-        other.coding = shallow_copy(self.coding)
-        other.coding._workspace = other.workspace
+        workspace = self.workspace.acting_as(author)
+        other._attach(workspace, self.coding.within(workspace))
         return other
 
-    def _attach(self, workspace: Workspace) -> None:
+    def _attach(self, workspace: Workspace, coding: ClinicalCoding) -> None:
         self.workspace = workspace
         self.rules = Rules(self.workspace)
         self.terms = Terms(self.workspace)
         self.training = Training(self)
-        self.coding = ClinicalCoding(self.workspace)
+        self.coding = coding
         self.code_training = CodeTraining(self.workspace, self.coding)
-        self.ontology = Ontology(self.workspace, self.at)
+        self.ontology = Ontology(self.workspace)
         self.history = History(self.workspace)
         self._store = self.workspace.store
         self._held: list[ExitStack] = []

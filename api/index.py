@@ -3,27 +3,28 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
+from threading import Lock
 from typing import Any, TypeVar
 
 from pyoxigraph import NamedNode
 
 from ..kg.classifications import installations
 from ..kg.history import head_revision, subjects_changed
-from ..kg.nodes import family_and_id, mint, parts_of
+from ..kg.nodes import family_and_id, parts_of
 from ..kg.passage import Passage
 from ..kg.passages import read_passages
 from ..kg.policies import policy_names, read_policy
 from ..kg.rule import Rule, phrase_key
-from ..kg.rules import RuleReader, in_reading_order, read_rules, rule_node, rules_among
+from ..kg.rules import RuleReader, count_rules, in_reading_order, read_rules, rule_node, rules_among
 from ..kg.schema import schema
 from ..kg.store import ASSERTED, Store, select
 from ..kg.terminology import Terminology
 from ..kg.terms import read_labels, read_terminology
 from ..kg.unlinked import phrases_of
 from ..ontology.term import Term
-from ..reasoning.conflicts.lint import Problem, lint
+from ..reasoning.conflicts.lint import Linter, Problem
 from .rules import LIVE
 
 Kept = TypeVar("Kept")
@@ -92,7 +93,8 @@ class Index:
         # For each family of IRI, the last revision that changed one.
         self._changed: dict[str, int] = defaultdict(int)
         self._kept: dict[Hashable, tuple[Hashable, Any]] = {}
-        self._problems: dict[str, tuple[Hashable, list[Rule], list[Problem]]] = {}
+        self._linting = Lock()
+        self._problems: dict[str, tuple[Linter, list[Rule], list[Problem]]] = {}
 
     def rules(self, policy: str) -> PolicyRules:
         with self._store.session():
@@ -124,15 +126,16 @@ class Index:
     def problems(self, policy: str, *, at_most: int | None = None) -> list[Problem] | None:
         """As `Rules.lint`. None where that would mean comparing more than `at_most` rules anew."""
         with self._store.session():
-            rules, terms = self.rules(policy).live, self._state(schema().term_kinds)
-        known_terms, known_rules, known = self._problems.get(policy, (None, [], []))
-        found = _carried_over(known, known_rules, rules) if known_terms == terms else None
-        if found is None:
-            if at_most is not None and len(rules) > at_most:
-                return None
-            found = lint(rules, self.terminology())
-        self._problems[policy] = terms, rules, found
-        return found
+            rules = self.rules(policy).live
+            linter = self.kept(
+                ("linter", policy), schema().term_kinds, lambda: Linter(self.terminology())
+            )
+        with self._linting:
+            if self._problems.get(policy, ())[:2] != (linter, rules):
+                if at_most is not None and linter.count_new(rules) > at_most:
+                    return None
+                self._problems[policy] = linter, rules, linter.problems(rules)
+            return self._problems[policy][2]
 
     def terminology(self) -> Terminology:
         return self.kept("terminology", schema().term_kinds, lambda: read_terminology(self._store))
@@ -187,14 +190,7 @@ class Index:
         return select(self._store, sparql, graphs=[ASSERTED])
 
     def _count(self, policy: str) -> Counter[str]:
-        def read() -> Counter[str]:
-            names = {status.iri: name for name, status in schema().statuses.items()}
-            sparql = f"""SELECT ?status (COUNT(*) AS ?rules) {{
-                ?rule bg:policy {mint("policy", policy)} LATERAL {{ ?rule bg:status ?status }}
-            }} GROUP BY ?status"""
-            rows = select(self._store, sparql, graphs=[ASSERTED])
-            return Counter({names[status.value]: int(count.value) for status, count in rows})
-
+        read = partial(count_rules, self._store, policy)
         return self.kept(("counts", policy), [f"rules of {policy}"], read)
 
     def _catch_up(self) -> None:
@@ -206,7 +202,6 @@ class Index:
         if head < (self._revision or 0) or any(n in later for n in installations(store)):
             self._rules.clear()
             self._kept.clear()
-            self._problems.clear()
         else:
             self._note({node for number in later for node in subjects_changed(store, number)}, head)
         self._stamp, self._revision = stamp, head
@@ -248,21 +243,3 @@ def _searched_text(rule: Rule) -> str:
     passage = rule.passage or Passage("", "")
     parts = (rule.id, *rule.conditions.values(), *passage.headings, *passage.lead_ins, passage.text)
     return " ".join(map(str, parts)).lower()
-
-
-def _carried_over(
-    problems: list[Problem], old: list[Rule], new: list[Rule]
-) -> list[Problem] | None:
-    """The problems that remain where rules were only accepted or rejected. None if unsure."""
-    if old is new:
-        return problems
-    gone = {rule.id: rule for rule in old}
-    for rule in new:
-        before = gone.pop(rule.id, None)
-        if before is not rule and (before is None or before.meaning != rule.meaning):
-            return None
-    # Only one cause is reported for a needless rule, and another may stand behind it.
-    causes = (p.rules[0] for p in problems if len(p.rules) == 2 and p.kind != "contradiction")
-    if any(rule.id in gone for rule in causes):
-        return None
-    return [p for p in problems if not any(rule.id in gone for rule in p.rules)]

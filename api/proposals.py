@@ -1,7 +1,7 @@
 """Stores rules as proposed, all or nothing, and keeps apart those that the gate refuses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 
 from ..kg.change import Change
@@ -20,6 +20,8 @@ class ImportResult:
     added: int
     changed: int
     unchanged: int
+    # What was assumed in reading the file.
+    notice: str = field(default="", kw_only=True)
 
     def __str__(self) -> str:
         return f"{self.added:,} added, {self.changed:,} changed, {self.unchanged:,} unchanged"

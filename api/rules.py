@@ -1,5 +1,6 @@
 """Reading, importing and reviewing the rules of a policy."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,14 +11,17 @@ from typing import Any
 from ..kg.change import Change
 from ..kg.errors import InputError
 from ..kg.files.rule_records import rule_from_record, rule_to_record
+from ..kg.files.rules import read_rule_file, rule_as_typed, rule_lines
 from ..kg.history import Commit
 from ..kg.nodes import BG
+from ..kg.own_conditions import OwnCondition, own_conditions
 from ..kg.passage import Passage
 from ..kg.passages import passage_node, read_passages, read_possibly_missed
 from ..kg.policies import read_policy
 from ..kg.refusals import Refusal, read_refusals, refusal_node, refused_ids
 from ..kg.rule import Rule
 from ..kg.rules import (
+    count_rules,
     proposed_ids,
     read_rule,
     read_rule_history,
@@ -66,6 +70,11 @@ class Rules:
         with self._store.session():
             return read_rules(self._store, read_policy(self._store, policy).name, statuses)
 
+    def counts(self, policy: str) -> Counter[str]:
+        """How many rules have each status, without reading them."""
+        with self._store.session():
+            return count_rules(self._store, read_policy(self._store, policy).name)
+
     def get(self, policy: str, rule_id: str) -> Rule:
         with self._store.session():
             return read_rule(self._store, read_policy(self._store, policy).name, rule_id)
@@ -108,8 +117,6 @@ class Rules:
 
     def export(self, policy: str) -> Iterator[str]:
         """The proposed and accepted rules as JSON Lines."""
-        from ..kg.files.rules import rule_lines
-
         with self._store.session():
             return rule_lines(read_policy(self._store, policy), self.of(policy))
 
@@ -117,19 +124,18 @@ class Rules:
         self, path: FilePath, policy: str, *, effective_from: date | None = None
     ) -> ImportResult:
         """Stores JSON Lines or an NCCI table as proposed rules, all or nothing."""
-        from ..kg.files.rules import read_rule_file
-
         self._workspace.progress(f"Reading {Path(path).name}", 0, None)
-        found = read_rule_file(Path(path), effective_from=effective_from)
+        found = read_rule_file(Path(path), effective_from=effective_from, own=self._own())
         if not found.rules:
             raise InputError(f"{path} holds no rules.")
-        return propose(
-            self._workspace, policy, found.rules, f"Import {Path(path).name}", found.plan_year_start
-        )
+        reason = f"Import {Path(path).name}"
+        result = propose(self._workspace, policy, found.rules, reason, found.plan_year_start)
+        return replace(result, notice=found.notice)
 
     def add(self, policy: str, records: Iterable[Mapping[str, Any]]) -> ImportResult:
         """As `import_file`, for rules given in the exchange format."""
-        rules = [(f"rule {n}", rule_from_record(record)) for n, record in enumerate(records, 1)]
+        own = self._own()
+        rules = [(f"rule {n}", rule_as_typed(record, own)) for n, record in enumerate(records, 1)]
         return propose(self._workspace, policy, rules, "Add rules")
 
     @contextmanager
@@ -150,7 +156,12 @@ class Rules:
             rule = self.get(policy, rule_id)
             unlinked = {name: found for name, found in rule.unlinked.items() if name not in changes}
             record = {**rule_to_record(rule), "unlinked": unlinked, **changes, "id": rule_id}
-            propose(self._workspace, policy, [("edit", rule_from_record(record))], "Edit a rule")
+            propose(
+                self._workspace,
+                policy,
+                [("edit", rule_as_typed(record, self._own()))],
+                "Edit a rule",
+            )
             return self.get(policy, rule_id)
 
     def create(self, policy: str, draft: Rule, changes: Mapping[str, Any]) -> Rule:
@@ -195,6 +206,10 @@ class Rules:
     def reject(self, policy: str, ids: Iterable[str], *, reason: str | None = None) -> int:
         with self._store.session():
             return self._review(policy, ids, "rejected", reason or "Reject rules")
+
+    def _own(self) -> dict[str, OwnCondition]:
+        with self._store.session():
+            return own_conditions(self._store)
 
     def _review(self, policy: str, ids: Iterable[str], status: str, reason: str) -> int:
         read_policy(self._store, policy)

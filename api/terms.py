@@ -10,9 +10,9 @@ from ..kg.nodes import SKOS, family_and_id, short, term_node
 from ..kg.rule import phrase_key
 from ..kg.rules import rules_naming
 from ..kg.schema import schema
-from ..kg.stated_codes import with_categories
+from ..kg.stated_codes import service_ranges, with_categories
 from ..kg.store import INFERRED, describe
-from ..kg.terminology import Terminology
+from ..kg.terminology import Terminology, in_range
 from ..kg.terms import combined, read_term, read_terminology, search_terms
 from ..kg.unlinked import UnlinkedPhrase, read_phrase, read_unlinked, unlinked_node
 from ..ontology.term import Term, normal_id
@@ -77,7 +77,10 @@ class Terms:
         """The rules that name a term, and those that name a group above it."""
         store, node = self._store, term_node(term.kind, term.id)
         with store.session():
-            groups = describe(store, node, INFERRED).all(SKOS.broaderTransitive)
+            ranged = (group for group, held in service_ranges(store) if in_range(term.id, held))
+            below = [node, *(term_node("service", g) for g in ranged if term.is_billable_service)]
+            above = (describe(store, n, INFERRED).all(SKOS.broaderTransitive) for n in below)
+            groups = set(below).union(*above) - {node}
             through_groups = {rule for group in groups for rule in rules_naming(store, group)}
             return rules_naming(store, node), sorted(through_groups)
 

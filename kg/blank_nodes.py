@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -41,7 +41,14 @@ def without_blank_nodes(triples: Iterable[Triple]) -> set[Triple]:
     for node in reversed(innermost_first):
         places = (f"{names.get(t.subject, t.subject)} {t.predicate}" for t in above[node])
         names[node] = NamedNode(_PART + _digest([content[node], *places]))
-    return {Triple(*(names.get(node, node) for node in triple)) for triple in triples}
+    return renamed(triples, names)
+
+
+def renamed(triples: Iterable[Triple], names: Mapping[Any, Any]) -> set[Triple]:
+    return {
+        Triple(*(names.get(n, n) for n in t)) if t.subject in names or t.object in names else t
+        for t in triples
+    }
 
 
 def with_blank_nodes(triples: Iterable[Triple]) -> list[Triple]:

@@ -8,6 +8,7 @@ from pyoxigraph import NamedNode, Triple
 from ..ontology import namespaces
 from .blank_nodes import is_part
 from .change import Descriptions
+from .history import Past
 from .nodes import OWL, RDF, RDFS, SH, Vocabulary
 from .store import Store
 
@@ -36,7 +37,7 @@ _TYPES = {
 }
 
 
-def read_extension(store: Store, proposed: Descriptions | None = None) -> frozenset[Triple]:
+def read_extension(store: Store | Past, proposed: Descriptions | None = None) -> frozenset[Triple]:
     """With `proposed`, as it would be after that change."""
     proposed = proposed or {}
     pending: set[Any] = {

@@ -1,14 +1,16 @@
 """Commits: who changed what, when and why."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
-from .change import Descriptions
-from .nodes import BG, PROV, RDF, last_part, mint, statements
+from .change import Descriptions, by_subject
+from .nodes import BG, PROV, RDF, Node, last_part, mint, statements
 from .store import FORMAT_VERSION, HISTORY, STORE_NODE, Store, describe, in_graph, select
 
 
@@ -90,6 +92,31 @@ def net_delta(store: Store, start: int, end: int) -> tuple[set[Triple], set[Trip
         added ^= (new - restored) | undone
         removed ^= (gone - undone) | restored
     return added, removed
+
+
+class Past:
+    """Reads the asserted graph as it was at a revision."""
+
+    def __init__(self, store: Store, revision: int) -> None:
+        self._store = store
+        self._added, removed = net_delta(store, revision, head_revision(store))
+        self._restored = by_subject(removed)
+        self._gone: dict[Any, list[Triple]] = defaultdict(list)
+        for triple in removed:
+            self._gone[triple.predicate].append(triple)
+        self._altered = {triple.subject for triple in self._added}
+
+    def about(self, subject: NamedNode) -> list[Triple]:
+        kept = [triple for triple in self._store.about(subject) if triple not in self._added]
+        return [*kept, *self._restored.get(subject, ())]
+
+    def subjects(self, predicate: NamedNode, value: Node | None) -> list[NamedNode]:
+        def matches(triple: Triple) -> bool:
+            return triple.predicate == predicate and value in (None, triple.object)
+
+        now = self._store.subjects(predicate, value)
+        kept = [n for n in now if n not in self._altered or any(map(matches, self.about(n)))]
+        return kept + list(by_subject(filter(matches, self._gone[predicate])))
 
 
 def quads_after(store: Store, revision: int) -> list[Quad]:

@@ -61,6 +61,7 @@ def term_node(kind: str, term_id: str) -> NamedNode:
     return mint(kind, *term_id.split(":"))
 
 
+@lru_cache(maxsize=32_768)
 def family_and_id(node: NamedNode) -> tuple[str, str]:
     """For a term, its kind and id."""
     family, _, rest = node.value.removeprefix(BASE).partition(":")
@@ -139,8 +140,13 @@ class Description:
 
     def all(self, predicate: NamedNode) -> list[Any]:
         """Nodes as they are, and literals as Python values."""
-        found = self.objects.get(predicate, ())
-        return [python_value(node) if isinstance(node, Literal) else node for node in found]
+        found = self.objects.get(predicate)
+        return [_plain(node) for node in found] if found else []
 
     def one(self, predicate: NamedNode, default: Any = None) -> Any:
-        return self.all(predicate)[0] if predicate in self.objects else default
+        found = self.objects.get(predicate)
+        return _plain(found[0]) if found else default
+
+
+def _plain(node: Any) -> Any:
+    return python_value(node) if type(node) is Literal else node

@@ -1,5 +1,6 @@
 """The ontology as a file for Protégé, and such a file as a change."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -7,11 +8,12 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
 from ..ontology import namespaces
-from .blank_nodes import with_blank_nodes
+from .blank_nodes import renamed, with_blank_nodes
 from .change import by_subject
 from .edits import canonical
 from .errors import InputError
 from .extension import read_extension, split_shapes
+from .history import Past
 from .nodes import (
     BG,
     OWL,
@@ -32,6 +34,7 @@ from .terms import identity_facts
 ONTOLOGY = mint("ontology")
 SHAPES = mint("shapes")
 _WRITABLE = {".ttl": RdfFormat.TURTLE, **dict.fromkeys((".owl", ".rdf", ".xml"), RdfFormat.RDF_XML)}
+_REVISION = re.compile(r'"revision ([1-9][0-9]{0,9})"')
 _BORROWED = (
     namespaces.SKOS,
     namespaces.PROV,
@@ -42,7 +45,7 @@ _BORROWED = (
 )
 
 
-def editable_triples(store: Store, part: NamedNode) -> set[Triple]:
+def editable_triples(store: Store | Past, part: NamedNode) -> set[Triple]:
     """What a file of the ontology or of the shapes can change."""
     axioms, shapes = split_shapes(read_extension(store))
     if part == SHAPES:
@@ -71,10 +74,9 @@ def exported(store: Store, part: NamedNode, revision: int, path: Path | None) ->
 
 def origin_of(triples: Iterable[Triple]) -> tuple[NamedNode, int] | None:
     """The part and revision of which a file is an export."""
-    for subject, predicate, value in triples:
-        if subject in (ONTOLOGY, SHAPES) and predicate == OWL.versionInfo:
-            revision = value.value.removeprefix("revision ")
-            return (subject, int(revision)) if revision.isdecimal() else None
+    for subject, _, value in (t for t in triples if t.predicate == OWL.versionInfo):
+        if subject in (ONTOLOGY, SHAPES) and (found := _REVISION.match(str(value))):
+            return subject, int(found[1])
     return None
 
 
@@ -94,7 +96,7 @@ def as_stored(triples: Iterable[Triple]) -> set[Triple]:
             names[node] = term_node(kind, term_id)
             about = _as_term(node, about, facts) + statements(node, identity_facts(kind, term_id))
         kept += about
-    return {Triple(*(names.get(node, node) for node in triple)) for triple in kept}
+    return renamed(kept, {old: new for old, new in names.items() if old != new})
 
 
 def _term_id(node: NamedNode, kind: str, facts: Description) -> str:
@@ -108,7 +110,8 @@ def _as_term(node: NamedNode, about: set[Triple], facts: Description) -> list[Tr
     label = SKOS.prefLabel if SKOS.prefLabel in facts.objects else RDFS.label
     wording = {label: SKOS.prefLabel, SKOS.altLabel: SKOS.altLabel, BG.codeRange: BG.codeRange}
     return [
-        Triple(node, wording[predicate], Literal(value.value)) if predicate in wording else triple
-        for triple in about
-        for _, predicate, value in [triple]
+        Triple(node, wording[t.predicate], Literal(t.object.value))
+        if t.predicate in wording and isinstance(t.object, Literal)
+        else t
+        for t in about
     ]

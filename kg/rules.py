@@ -1,8 +1,8 @@
 """Rules as triples."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -112,6 +112,18 @@ def review_change(
     return change
 
 
+def count_rules(store: Store, policy: str) -> Counter[str]:
+    """By status."""
+    rows = select(
+        store,
+        f"""SELECT ?status (COUNT(*) AS ?rules) {{
+            ?rule bg:policy {policy_node(policy)} LATERAL {{ ?rule bg:status ?status }}
+        }} GROUP BY ?status""",
+        graphs=[ASSERTED],
+    )
+    return Counter({_field_names()[status]: int(count.value) for status, count in rows})
+
+
 def proposed_ids(store: Store, policy: str, min_confidence: float | None) -> list[str]:
     """A rule without a confidence is as sure as any."""
     rows = select(
@@ -158,7 +170,7 @@ def read_rule_history(store: Store, policy: str, rule_id: str) -> list[tuple[Com
     """The rule's conditions and status as each commit left them, oldest first."""
     reader = RuleReader(store)
     states = states_of(store, rule_node(policy, rule_id))
-    forms = [(commit, reader.without_evidence(Description(state))) for commit, state in states]
+    forms = [(commit, reader.as_rule(Description(state))) for commit, state in states]
     return [(commit, rule) for commit, rule in reversed(forms) if rule]
 
 
@@ -171,25 +183,25 @@ class RuleReader:
 
     def read(self, node: NamedNode) -> Rule | None:
         about = describe(self._store, node)
-        rule = self.without_evidence(about)
-        source = about.one(BG.passage)
-        if rule is None or source is None:
-            return rule
+        if (source := about.one(BG.passage)) is None:
+            return self.as_rule(about)
         if source not in self._passages:
             self._passages[source] = read_passage(self._store, source)
         spans = sorted(about.all(BG.span), key=lambda span: int(last_part(span)))
-        return replace(rule, passage=self._passages[source], spans=tuple(map(self._span, spans)))
+        return self.as_rule(about, self._passages[source], tuple(map(self._span, spans)))
 
-    def without_evidence(self, about: Description) -> Rule | None:
+    def as_rule(
+        self, about: Description, passage: Passage | None = None, spans: tuple[Span, ...] = ()
+    ) -> Rule | None:
         names = _field_names()
         if BG.version not in about.objects:
             return None
         conditions: dict[str, Value] = {}
         unlinked: dict[str, tuple[str, ...]] = {}
-        for name, condition in schema().conditions.items():
-            if (predicate := named(condition.iri)) not in about.objects:
+        for predicate, condition in _conditions():
+            if predicate not in about.objects:
                 continue
-            found = about.all(predicate)
+            name, found = condition.name, about.all(predicate)
             if condition.term_kind and (phrases := [n for n in found if is_unlinked(n)]):
                 unlinked[name] = tuple(sorted(map(self._phrase, phrases)))
                 found = [node for node in found if node not in phrases]
@@ -206,6 +218,8 @@ class RuleReader:
                 for predicate in about.objects.keys() - _known_predicates()
                 if not _is_annotation(self._store, predicate)
             },
+            passage=passage,
+            spans=spans,
             confidence=None if confidence is None else float(confidence),
             origin=about.one(BG.origin),
             status=names[about.one(BG.status)],
@@ -233,10 +247,14 @@ class RuleReader:
 
 
 @cache
+def _conditions() -> list[tuple[NamedNode, Condition]]:
+    return [(named(condition.iri), condition) for condition in schema().conditions.values()]
+
+
+@cache
 def _known_predicates() -> set[NamedNode]:
     about_rule = "id policy status version origin confidence passage reviewedBy reviewedAt span"
-    conditions = (named(condition.iri) for condition in schema().conditions.values())
-    return {RDF.type, *conditions, *(getattr(BG, name) for name in about_rule.split())}
+    return {RDF.type, *dict(_conditions()), *(getattr(BG, name) for name in about_rule.split())}
 
 
 def _is_annotation(store: Store, predicate: NamedNode) -> bool:

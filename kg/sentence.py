@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from ..ontology.term import is_billable_code
+from .nodes import parse_node, short
 from .rule import Rule
 from .schema import schema
 from .terminology import Terminology
@@ -100,7 +101,10 @@ class _Words:
             "from": rule.get("effective_from"),
             "through": rule.get("effective_to"),
             "in place of rule": self.values("overrides", "and"),
-            **{f"where {iri} is": _listed(values, "or") for iri, values in rule.extra.items()},
+            **{
+                f"where {iri} is": _listed((short(parse_node(value)) for value in values), "or")
+                for iri, values in rule.extra.items()
+            },
         }
         return [f"{lead} {value}" for lead, value in stated.items() if value]
 

@@ -11,20 +11,15 @@ from pyoxigraph import NamedNode
 
 from ..ontology.namespaces import PREFIXES
 from .errors import InputError
+from .sparql_limits import check_size, code_of
 from .store import VISIBLE, Answer, Store
 
-MAX_QUERY_LENGTH = 1_000_000
-# Oxigraph's parser recurses, and a stack overflow there ends the process.
-MAX_NESTING = 100
 # What a relative IRI is resolved against. It is the same on every server, and names none.
 BASE_IRI = "http://benefitgraph.invalid/"
 
-STRING = "|".join(
-    rf"{quote * 3}(?:[^\\]|\\.)*?{quote * 3}|{quote}(?:[^{quote}\\\n]|\\.)*{quote}"
-    for quote in "\"'"
-)
-_STRING_IRI_OR_COMMENT = re.compile(rf"{STRING}|<[^\s<>()]*>|\\.|#[^\n]*")
 _FEDERATION = re.compile(r"(?<![\w:?$])service(\s+silent)?\s*[<?$\w]", re.IGNORECASE)
+_PREFIX = re.compile(r"(?<![\w:?$%.-])([A-Za-z][\w-]*+):")
+_DECLARED = re.compile(r"prefix\s*+([\w-]{1,99}):", re.IGNORECASE)
 _UPDATE = re.compile(r"\b(insert|delete|load|clear|drop)\b", re.IGNORECASE)
 
 
@@ -76,16 +71,6 @@ def _states_dataset(sparql: str, base: str | None) -> bool:
     return "from" in sparql.lower() and _syntax_error_without("from", sparql, base) is not None
 
 
-def check_size(sparql: str, name: str) -> None:
-    if len(sparql) > MAX_QUERY_LENGTH:
-        raise InputError(f"{name} is longer than the limit of {MAX_QUERY_LENGTH:,} characters.")
-    depth = 0
-    for bracket in re.findall(r"[][(){}]", _STRING_IRI_OR_COMMENT.sub("", sparql)):
-        depth += 1 if bracket in "[({" else -1
-        if depth > MAX_NESTING:
-            raise InputError(f"{name} nests brackets deeper than the limit of {MAX_NESTING}.")
-
-
 def _syntax_error_without(
     keywords: str, sparql: str, base: str | None, *, is_update: bool = False
 ) -> SyntaxError | None:
@@ -114,7 +99,7 @@ def _syntax_error_without(
 
 
 def _explain(error: SyntaxError, sparql: str, *, is_update: bool = False) -> str:
-    code = _STRING_IRI_OR_COMMENT.sub("<>", sparql)
+    code = code_of(sparql)
     if _FEDERATION.search(code):
         return "SERVICE is not allowed, because no query may leave this machine."
     if is_update and re.search(r"(?<![\w:?$])load\b", code, re.IGNORECASE):
@@ -122,6 +107,9 @@ def _explain(error: SyntaxError, sparql: str, *, is_update: bool = False) -> str
     is_query = re.search(r"\b(select|ask|construct|describe)\b", code, re.IGNORECASE)
     if not is_update and not is_query and _UPDATE.search(code):
         return "a query cannot change the graph."
+    declared = {"", *PREFIXES, *_DECLARED.findall(code)}
+    if unknown := next((name for name in _PREFIX.findall(code) if name not in declared), None):
+        return f"the prefix {unknown[:60]}: is not declared. Give its IRI in a PREFIX line."
     place = re.match(r"error at (\d+):(\d+): (.*)", str(error), re.DOTALL)
     if not place:
         return f"not valid SPARQL ({error})."

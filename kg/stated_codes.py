@@ -34,12 +34,7 @@ def with_categories(store: Store, terms: list[Term]) -> list[Term]:
     """Puts each service code that has no parent under the groups whose ranges hold it."""
     if not any(term.is_billable_service and not term.parents for term in terms):
         return terms
-    rows = select(
-        store,
-        "SELECT ?group ?range { ?group bg:codeRange ?range ; a bg:Service }",
-        graphs=[ASSERTED],
-    )
-    ranges = [(family_and_id(group)[1], code_range.value) for group, code_range in rows]
+    ranges = service_ranges(store)
 
     @cache
     def reaching(start: str) -> list[tuple[str, str]]:
@@ -51,6 +46,13 @@ def with_categories(store: Store, terms: list[Term]) -> list[Term]:
         return replace(term, parents=tuple(sorted(groups - {term.id})))
 
     return [placed(t) if t.is_billable_service and not t.parents else t for t in terms]
+
+
+def service_ranges(store: Store) -> list[tuple[str, str]]:
+    """Each range of service codes, after the id of its group."""
+    sparql = "SELECT ?group ?range { ?group bg:codeRange ?range ; a bg:Service }"
+    rows = select(store, sparql, graphs=[ASSERTED])
+    return [(family_and_id(group)[1], code_range.value) for group, code_range in rows]
 
 
 def _builtin_modifier_groups(groups: list[str]) -> list[Term]:

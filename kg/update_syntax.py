@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .errors import InputError
-from .sparql import STRING, check_size, update_fault
+from .sparql import update_fault
+from .sparql_limits import COMMENT, STRING, check_size
 
 _IRI = r"""<[^<>"{}|^`\x00-\x20]*>"""
-_COMMENT = r"#[^\n\r]*"
-_TOKEN = re.compile(rf"{STRING}|{_IRI}|\\.|{_COMMENT}|[{{}};]")
-_GAP = rf"(?:\s|{_COMMENT})*+"
+_TOKEN = re.compile(rf"{STRING}|{_IRI}|\\.|{COMMENT}|[{{}};]")
+_GAP = rf"(?:\s|{COMMENT})*+"
 _PROLOGUE = re.compile(
     rf"(?:{_GAP}(?:(?:BASE|PREFIX{_GAP}[^\s:]*:){_GAP}{_IRI}|VERSION{_GAP}(?:{STRING})))*{_GAP}",
     re.IGNORECASE,

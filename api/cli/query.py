@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +35,8 @@ def query(
         show_table(["name", "value", "question"], rows)
         return
     sparql, name = _resolve(source)
+    # Python cannot interrupt Oxigraph, and a query leaves nothing to clean up.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     answer = open_graph(context).query(sparql, value=value, name=name)
     write_result([format_answer(answer, form, width=None if out else terminal_width())], out)
 

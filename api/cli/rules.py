@@ -148,7 +148,7 @@ def import_rules(
     """
     first_day = effective_from.date() if effective_from else None
     result = open_graph(context).rules.import_file(file, policy, effective_from=first_day)
-    say(f"Rules: {result}.")
+    say(f"Rules: {result}. {result.notice}".rstrip())
     if result.added or result.changed:
         say(f"Accept them with: benefitgraph rules accept --policy {shlex.quote(policy)} --all")
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache, partial
 from itertools import chain, dropwhile
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 from ..errors import InputError, listing
 from ..passage import Passage
 from ..rule import Rule, Value
+from .dates import readings
 from .tables import Row, read_table
 
 # A built-in group. Naming its 44 members in each of 100,000 rules would swell the store.
@@ -33,12 +34,9 @@ _CODE = re.compile(r"[A-Z0-9][0-9]{3}[A-Z0-9]")
 _ANESTHESIA_CODE_WITHOUT_ZEROS = re.compile(r"1?[0-9]{3}")
 _LIMIT = re.compile(r"([0-9]{1,3}(?:,[0-9]{3})?|[0-9]{1,6})(?:\.0+)?")
 _INDICATOR = re.compile(r"([0-9])(?:\.0+)?(?:[ =:].*|-.*)?", re.DOTALL)
-_YEAR_FIRST = r"(?P<year>(?:19|20)\d\d)[-_./]?(?P<month>\d\d)[-_./]?(?P<day>\d\d)"
-_MONTH_FIRST = r"(?P<month>\d\d?)[-_.]?(?P<day>\d\d)[-_.]?(?P<year>20\d\d)"
-_DATE_IN_CELL = re.compile(rf"{_YEAR_FIRST}(?:\.0+|[ T]00:00(?::00)?)?$")
-_DATES_IN_NAME = [
-    re.compile(rf"(?i:eff(?:ective)?)[-_ ]*{form}(?!\d)") for form in (_MONTH_FIRST, _YEAR_FIRST)
-]
+_DATE_IN_NAME = re.compile(
+    r"(?i:eff(?:ective)?)[-_ ]*(\d{4}([-_.]?)\d\d\2\d\d|\d\d?([-_.]?)\d\d\3\d{4})(?!\d)"
+)
 
 Cells = Mapping[str, str]
 
@@ -172,22 +170,22 @@ def _indicator(column: str, cell: str, allowed: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _date(column: str, cell: str) -> date:
-    if day := _matched_date(_DATE_IN_CELL.match(cell)):
-        return day
-    raise InputError(f'the {column} "{cell[:60]}" is not a date written YYYYMMDD or YYYY-MM-DD')
+    days = readings(cell.removesuffix(".0"))
+    if len(days) > 1:
+        # CMS changes its edits on the first of a month, which settles 4/1/2020.
+        days = {day for day in days if day.day == 1}
+    if len(days) != 1:
+        raise InputError(f'the {column} "{cell[:60]}" is not a date written YYYYMMDD or YYYY-MM-DD')
+    return days.pop()
 
 
 def _date_in_name(path: Path) -> date:
-    for pattern in _DATES_IN_NAME:
-        if day := _matched_date(pattern.search(path.name)):
-            return day
+    if found := _DATE_IN_NAME.search(path.name):
+        digits = re.sub(r"\D", "", found[1]).zfill(8)
+        for form in ("%m%d%Y", "%Y%m%d"):
+            with suppress(ValueError):
+                return datetime.strptime(digits, form).date()
     raise InputError(
         f"{path}: unit limits carry no date, and the file's name has none such as Eff_04-01-2026. "
         "Say when they took effect with --effective-from YYYY-MM-DD."
     )
-
-
-def _matched_date(found: re.Match[str] | None) -> date | None:
-    with suppress(ValueError):
-        return found and date(int(found["year"]), int(found["month"]), int(found["day"]))
-    return None

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from ...kg.rule import Rule
@@ -26,18 +26,92 @@ class Problem:
 
 
 def lint(rules: Sequence[Rule], terminology: Terminology) -> list[Problem]:
-    """Rules with unlinked phrases are compared only for being the same."""
-    hierarchy = Hierarchy(terminology)
-    originals: dict[str, Rule] = {}
-    problems, extents = [], []
-    for rule in rules:
-        if (original := originals.setdefault(rule.meaning, rule)) is not rule:
-            problems.append(Problem("duplicate", (original, rule), "they say the same"))
-        elif (extent := Extent.of(rule, hierarchy)).is_understood:
-            extents.append(extent)
-            problems += _by_itself(extent)
-    problems += _between([extent for extent in extents if not never_applies(extent)])
-    return sorted(problems, key=lambda problem: get_args(Kind).index(problem.kind))
+    return Linter(terminology).problems(rules)
+
+
+@dataclass(eq=False, slots=True)
+class _Known:
+    rule: Rule
+    meaning: str
+    extent: Extent
+    # A rule with unlinked phrases, or one that never applies, can only be another's duplicate.
+    is_compared: bool
+    own_problems: list[Problem]
+    problems_with_others: list[Problem] = field(default_factory=list)
+    place: int = 0
+
+
+class Linter:
+    """Compares only rules with a code in common, and again only where one of them has changed."""
+
+    def __init__(self, terminology: Terminology) -> None:
+        self._hierarchy = Hierarchy(terminology)
+        self._known: dict[str, _Known] = {}
+        self._compared: set[_Known] = set()
+        self._judging: dict[str, set[_Known]] = defaultdict(set)
+        self._caused_by: dict[str, set[_Known]] = defaultdict(set)
+
+    def count_new(self, rules: Sequence[Rule]) -> int:
+        return sum(rule.id not in self._known for rule in rules)
+
+    def problems(self, rules: Sequence[Rule]) -> list[Problem]:
+        """`rules` are in reading order."""
+        self._known = {rule.id: self._recalled(rule) for rule in rules}
+        originals: dict[str, _Known] = {}
+        found = []
+        for known in self._known.values():
+            known.place = len(originals)
+            if (original := originals.setdefault(known.meaning, known)) is not known:
+                found.append(Problem("duplicate", (original.rule, known.rule), "they say the same"))
+            else:
+                found += known.own_problems
+        compared = [known for known in originals.values() if known.is_compared]
+        for known in self._follow(set(compared)):
+            known.problems_with_others = list(self._with_others(known))
+        found += [problem for known in compared for problem in known.problems_with_others]
+        current = (replace(p, rules=tuple(self._known[r.id].rule for r in p.rules)) for p in found)
+        return sorted(current, key=lambda problem: get_args(Kind).index(problem.kind))
+
+    def _recalled(self, rule: Rule) -> _Known:
+        known = self._known.get(rule.id)
+        if known and known.rule is rule:
+            return known
+        # A review changes neither what a rule says nor where it stands among the others.
+        if known and (known.meaning, known.rule.passage) == (rule.meaning, rule.passage):
+            known.rule = rule
+            return known
+        extent = Extent.of(rule, self._hierarchy)
+        own = list(_by_itself(extent)) if extent.is_understood else []
+        can_apply = all(problem.kind != "never_applies" for problem in own)
+        return _Known(rule, rule.meaning, extent, extent.is_understood and can_apply, own)
+
+    def _follow(self, compared: set[_Known]) -> set[_Known]:
+        """Takes note of the rules that came and went, and returns those that they bear on."""
+        changed, self._compared = self._compared ^ compared, compared
+        for known in changed:
+            update = set.add if known in compared else set.remove
+            for code in known.extent.codes:
+                update(self._judging[code], known)
+            for code in known.extent.payable:
+                update(self._caused_by[code], known)
+        codes = {code for known in changed for code in known.extent.codes}
+        return {known for code in codes for known in self._judging[code]}
+
+    def _with_others(self, known: _Known) -> Iterator[Problem]:
+        def in_order(others: set[_Known]) -> list[_Known]:
+            return sorted(others - {known}, key=lambda other: other.place)
+
+        extent = known.extent
+        wider = self._judging[min(extent.codes)]
+        if extent.payable:
+            wider = wider & self._caused_by[min(extent.payable)]
+        yield from _redundancy(extent, [(o.place < known.place, o.extent) for o in in_order(wider)])
+        if extent.rule.type == "non_coverage" or extent.rule.values("does_not_require"):
+            for other in in_order(set().union(*(self._judging[code] for code in extent.codes))):
+                if why := contradiction(other.extent, extent):
+                    shared = sorted(extent.codes & other.extent.codes)
+                    codes = ", ".join(shared[:4]) + (", ..." if len(shared) > 4 else "")
+                    yield Problem("contradiction", (other.rule, known.rule), f"for {codes}, {why}")
 
 
 def _by_itself(extent: Extent) -> Iterator[Problem]:
@@ -46,30 +120,6 @@ def _by_itself(extent: Extent) -> Iterator[Problem]:
     elif why := lacks_per(extent):
         yield Problem("lacks_per", (extent.rule,), why)
     yield from (Problem("deprecated", (extent.rule,), why) for why in deprecated_terms(extent))
-
-
-def _between(extents: list[Extent]) -> Iterator[Problem]:
-    """Compares only rules with a code in common, so that large tables stay quick."""
-    judging: dict[str, set[int]] = defaultdict(set)
-    caused_by: dict[str, set[int]] = defaultdict(set)
-    for number, extent in enumerate(extents):
-        for code in extent.codes:
-            judging[code].add(number)
-        for code in extent.payable:
-            caused_by[code].add(number)
-    for number, extent in enumerate(extents):
-        wider = judging[min(extent.codes)]
-        if extent.payable:
-            wider = wider & caused_by[min(extent.payable)]
-        yield from _redundancy(extent, [(n < number, extents[n]) for n in sorted(wider - {number})])
-        if extent.rule.type == "non_coverage" or extent.rule.values("does_not_require"):
-            for other in sorted(set().union(*(judging[code] for code in extent.codes)) - {number}):
-                if why := contradiction(extents[other], extent):
-                    shared = sorted(extent.codes & extents[other].codes)
-                    codes = ", ".join(shared[:4]) + (", ..." if len(shared) > 4 else "")
-                    yield Problem(
-                        "contradiction", (extents[other].rule, extent.rule), f"for {codes}, {why}"
-                    )
 
 
 def _redundancy(extent: Extent, others: list[tuple[bool, Extent]]) -> Iterator[Problem]:

@@ -54,8 +54,14 @@ def test_the_word_service_is_free_to_use_in_names(graph):
         ("SELECT * { SERVICE <urn:x> {} }", "SERVICE is not allowed"),
         ("DELETE WHERE { ?s ?p ?o }", "cannot change the graph"),
         ("ASK " + "{" * 5000 + "}" * 5000, "deeper than the limit"),
+        ("ASK {#\r" + "{" * 5000, "deeper than the limit"),
+        ("ASK { FILTER(?a<'>' || " + "(" * 5000 + "'x'", "deeper than the limit"),
+        ("ASK {" + "<< " * 5000, "deeper than the limit"),
+        ("ASK { FILTER(" + "?a = 1 || " * 50_000 + "true) }", "VALUES or IN"),
+        ("ASK {" + "{} UNION " * 50_000 + "{} }", "VALUES or IN"),
+        ("ASK { ?rule acme:weight 'a:b' }", "the prefix acme: is not declared"),
     ],
-    ids=["syntax", "federation", "update", "nesting"],
+    ids=lambda text: text[:24],
 )
 def test_a_bad_query_gets_a_clear_error(graph, query, message):
     with pytest.raises(InputError, match=message):
@@ -71,3 +77,8 @@ def test_rdflib_reads_a_copy(tmp_path):
     graph.rules.add("p", [cap(service=["00100"])])
     code = graph.as_rdflib().value(URIRef("urn:benefitgraph:service:00100"), SKOS.notation)
     assert str(code) == "00100"
+
+
+def test_a_long_list_of_values_is_no_chain(graph):
+    rows = "(service:a-b -1 <urn:a/b>) " * 5000
+    assert graph.query(f"ASK {{ VALUES (?a ?b ?c) {{ {rows} }} }}") is True

@@ -73,3 +73,16 @@ def test_each_stored_query_answers_its_question(reviewed, name):
 
 def test_an_excluded_code_is_not_listed_under_its_groups_rule(reviewed):
     assert reviewed.query("rules-for-code", value="D1120").rows == []
+
+
+def test_ranges_count_as_members_and_as_exclusions(tmp_path):
+    with BenefitGraph(tmp_path, bare=True) as graph:
+        codes = [Term("service", code, code) for code in ("00100", "00150", "0012U", "00300")]
+        graph.terms.add([*codes, Term("service", "all", "all", ranges=("00300",))])
+        graph.terms.add([Term("service", "low", "low", parents=("all",), ranges=("00100-00199",))])
+        graph.rules.add("p", [cap(service=["all"], excluded_service=["00140-00160"])])
+        members = graph.query("group-members", value="all").records()
+        assert [row["code"] for row in members] == ["00100", "00150", "00300"]
+        judged = [c.id for c in codes if graph.query("rules-for-code", value=c.id).rows]
+        assert judged == ["00100", "00300"]
+        assert graph.terms.rules_using(codes[0]) == ([], [("p", "r1")])

@@ -7,7 +7,6 @@ from pydantic import AfterValidator, BaseModel, Field
 from pyoxigraph import NamedNode, RdfFormat
 
 from ....kg.errors import InputError
-from ....kg.files.rdf import read_triples
 from ....kg.history import Commit
 from ....queries.catalog import stored_queries
 from ..errors import or_not_found
@@ -15,7 +14,6 @@ from ..service import AsEditor, AsReader, AsReviewer, Served
 from ..sparql import tasks
 from ..sparql.formats import RDF_FORMATS, RESULT_FORMATS
 from ..sparql.protocol import accepted_formats, as_response
-from ..sparql.queries import refuse_settings
 from ..uploads import takes_uploads
 from .jobs import Job, start
 from .models import Effect, Validated
@@ -108,7 +106,6 @@ def import_ontology(graph: AsEditor, service: Served, form: Annotated[OntologyFo
 
     def work() -> Effect:
         (path,) = upload.required("file")
-        refuse_settings(read_triples(path))
         return Effect.of(graph.ontology.import_file(path, dry_run=form.dry_run))
 
     return start(service, graph, "import", work, upload)

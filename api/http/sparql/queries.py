@@ -4,14 +4,10 @@ import secrets
 import shutil
 import threading
 import weakref
-from collections.abc import Iterable
 from pathlib import Path
 
-from pyoxigraph import Triple
-
-from ....kg.errors import InputError
 from ....kg.sparql import Dataset
-from ....kg.store import STORE_NODE, Answer, Store
+from ....kg.store import Answer, Store
 from ....kg.updates import Delta
 from ...effects import Effect
 from ...facade import BenefitGraph
@@ -70,7 +66,6 @@ class Queries:
         with graph:
             if delta.has_read and snapshot.stamp != self._store.stamp():
                 delta = self._evaluate(self._new_snapshot(), sparql, dataset)
-            refuse_settings(delta.add | delta.remove)
             return graph.ontology.change(add=delta.add, remove=delta.remove, reason=reason)
 
     def close(self) -> None:
@@ -95,9 +90,3 @@ class Queries:
         while not self._closed.wait(_TIDY_SECONDS):
             self._snapshot.forget_if_stale()
             self._workers.trim()
-
-
-def refuse_settings(triples: Iterable[Triple]) -> None:
-    """The store's settings name folders, which a request must not make the server read."""
-    if any(triple.subject == STORE_NODE for triple in triples):
-        raise InputError(f"{STORE_NODE} holds settings, which cannot be changed this way.")

@@ -116,7 +116,7 @@ def test_a_workbook_that_made_numbers_and_dates_of_the_cells(tmp_path):
     [
         (PAIRS, "a header and no rows"),
         (PAIRS + pair(indicator="2"), 'row 5: the modifier indicator "2" is none of 0, 1, 9'),
-        (PAIRS + pair("01/04/2020"), "row 5: the effective date .* YYYYMMDD"),
+        (PAIRS + pair("02/04/2020"), "row 5: the effective date .* YYYYMMDD"),
         (PAIRS + pair("20200230"), "row 5: the effective date"),
         (PAIRS + pair(deletion="20190101"), "row 5: the deletion date .* is before"),
         (PAIRS + pair(codes="97140\t"), "row 5: .* is not a five-character code"),

@@ -1,8 +1,10 @@
+import random
+
 import pytest
 from benefitgraph.kg.terminology import Terminology
 from benefitgraph.ontology.builtin import builtin_terms
 from benefitgraph.ontology.term import Term
-from benefitgraph.reasoning.conflicts.lint import lint
+from benefitgraph.reasoning.conflicts.lint import Linter, lint
 from rule_records import cap, cap_rule
 
 TERMS = Terminology(
@@ -103,3 +105,17 @@ def test_the_command_quotes_both_passages(graph, cli):
     assert all(
         words in shown for words in ("Contradiction: for D1110", "> Two cleanings.", "> None.")
     )
+
+
+def test_a_linter_that_follows_edits_finds_what_a_new_one_finds():
+    rng, linter, rules, kinds = random.Random(0), Linter(TERMS), {}, set()
+    for _ in range(300):
+        name = rng.choice("abcdefgh")
+        services = {"service": [rng.choice(["D1110", "D1120", "cleanings", "D0120"])]}
+        rules[name] = cap_rule(name, **services, **rng.choice([YEAR, NEVER, AUTH, NO_AUTH, {}]))
+        rules.pop(rng.choice("abcdefghxyz"), None)
+        current = [rules[name] for name in sorted(rules)]
+        found = linter.problems(current)
+        assert found == lint(current, TERMS)
+        kinds |= {problem.kind for problem in found}
+    assert kinds >= {"contradiction", "duplicate", "redundant"}
