@@ -20,6 +20,7 @@ _RESPELLINGS = {
     **dict.fromkeys(map(ord, "\uf0fc\uf0fe"), "✓"),
     **dict.fromkeys(range(0xD800, 0xE000), "\ufffd"),
 }
+_UNFINISHED = re.compile(r"\b(?:a|an|the|of|per|than|every)$")
 _RESPELLED = re.compile(f"[{''.join(map(chr, _RESPELLINGS))}]")
 
 
@@ -62,11 +63,37 @@ class Row:
 @dataclass(slots=True)
 class Table:
     rows: list[Row]
+    # A panel or side box, in one cell: its headings end with it.
+    is_box: bool = False
+
+
+@dataclass(slots=True)
+class Picture(Table):
+    """May show a table or list, and so uses up a lead-in although it has no rows."""
+
+    rows: list[Row] = field(default_factory=list)
+    page: int | None = None
 
 
 Block = Paragraph | Table
 # A stretch of text, and whether it is bold.
 Run = tuple[str, bool]
+
+
+def boxed(blocks: list[Block]) -> Table:
+    return Table([Row([Cell(blocks)])], is_box=True)
+
+
+def could_hold_table(width: float, height: float) -> bool:
+    """Whether a picture of this size, in points, is more than an icon or a signature."""
+    return width >= 200 and height >= 45
+
+
+def footnote_mark(raised: str, before: str) -> str:
+    """Sets a raised number or letter apart, so that it cannot change an amount or a code."""
+    mark = raised.strip()
+    is_mark = mark[:1].isdigit() or (len(mark) == 1 and mark.isalpha() and before[-1:].isdigit())
+    return f" [{mark}]" if is_mark else raised
 
 
 def respell(text: str) -> str:
@@ -98,7 +125,12 @@ def split_at_breaks(runs: list[Run]) -> list[list[Run]]:
     parts = [lines[0]]
     for line in lines[1:]:
         text = "".join(text for text, _ in line).strip()
-        if text[:1].islower() and not find_marker(text):
+        before = "".join(text for text, _ in parts[-1][-5:]).rstrip()
+        if (
+            (text[:1].islower() or _UNFINISHED.search(before[-6:]))
+            and text
+            and not find_marker(text)
+        ):
             parts[-1] += [(" ", False), *line]
         else:
             parts.append(line)

@@ -11,6 +11,7 @@ from .blocks import Block, Paragraph
 from .formats.ready import read_ready_passages
 from .limits import MAX_BYTES, MAX_TEXT_BYTES, UnreadableError
 from .structure.passages import Document, assemble
+from .unread import warn_of_pictures
 
 _BINARY = (".pdf", ".docx")
 _HTML = (".html", ".htm", ".xhtml")
@@ -20,7 +21,7 @@ SUFFIXES = (*_BINARY, *_HTML, *_MARKDOWN, ".txt", ".jsonl")
 
 
 def read_document(path: Path, *, progress: Progress = no_progress) -> list[Passage]:
-    """The passages in reading order. Warns of pages that cannot be read; raises InputError."""
+    """The passages in reading order. Warns of parts that cannot be read; raises InputError."""
     return _read(path, progress).passages
 
 
@@ -55,7 +56,9 @@ def _read(path: Path, progress: Progress) -> Document:
         if path.suffix.lower() == ".jsonl":
             document = read_ready_passages(path)
         else:
-            document = assemble(path.name, _blocks(path, progress))
+            blocks = _blocks(path, progress)
+            document = assemble(path.name, blocks)
+            warn_of_pictures(path.name, blocks)
     except UnreadableError as error:
         raise InputError(f"{path} {error}") from error
     if not document.passages:

@@ -11,6 +11,15 @@ _ANNOUNCES = re.compile(
     r"|\b(?:these|this list of) (?:\w+ )?(?:services|items|procedures|codes)\.$",
     re.IGNORECASE,
 )
+# "Codes not listed below are not covered." speaks of all that is not in its list.
+_LEAVES_OUT = re.compile(
+    r"\bnot (?:\w+ly |otherwise )?(?:(?:listed|shown|described|named|found|appear\w*|on|in) )+"
+    r"(?:the )?(?:\w+ )?(?:below|following)\b",
+    re.IGNORECASE,
+)
+# So does "Except as listed below, dental care is not covered."
+_EXCEPTS = re.compile(r"\b(?:except|unless|other than|apart from)\b[^.,;]{0,50}$", re.IGNORECASE)
+_CONJUNCTION = re.compile(r"\W{0,3}(?:and|or|and/or)\W{0,3}", re.IGNORECASE)
 _OPEN_ENDED = re.compile(
     r"\b(?:a|an|and|are|as|at|by|cover|covers|for|from|if|in|include|includes|including|is|of"
     r"|on|or|than|that|the|to|when|with)$"
@@ -53,10 +62,19 @@ def is_punctuated(text: str) -> bool:
 
 def introduces(text: str) -> bool:
     """Whether a list or table that comes next belongs to this paragraph."""
+    if _LEAVES_OUT.search(text[-3 * _TAIL :].rpartition(". ")[2]):
+        return False
     if ends_with_colon(text) or is_open_ended(text):
         return True
     # "The following are excluded: wigs and gyms." has already given its list.
-    return bool(_ANNOUNCES.search(text, text.rfind(": ") + 1))
+    announcements = _ANNOUNCES.finditer(text, text.rfind(": ") + 1)
+    starts = [found.start() for found in announcements]
+    return bool(starts) and not any(_EXCEPTS.search(text, max(at - _TAIL, 0), at) for at in starts)
+
+
+def is_conjunction(text: str) -> bool:
+    """An "AND" or "OR" that stands on a line of its own between two items."""
+    return bool(_CONJUNCTION.fullmatch(text))
 
 
 def is_title_case(text: str) -> bool:

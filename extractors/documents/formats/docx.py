@@ -10,10 +10,14 @@ from ..blocks import (
     Block,
     Cell,
     Paragraph,
+    Picture,
     Row,
     Run,
     Table,
     add_marker,
+    boxed,
+    could_hold_table,
+    footnote_mark,
     paragraph_of,
     split_at_breaks,
 )
@@ -23,6 +27,7 @@ from .docx_package import Element, attribute, number, read_parts
 from .docx_styles import Numbering, Styles, inherited, is_on
 
 _TWIPS_IN_POINT = 20
+_EMUS_IN_POINT = 12_700
 # Deleted text, and the second copy of a text box that is kept for older programs.
 _SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -86,10 +91,11 @@ class _Reader:
         blocks: list[Block] = []
         typed: list[str] = []
         runs: list[Run] = []
-        elements = list(_find(parent, "p", "tbl"))
+        elements = list(_find(parent, "p", "tbl", "altChunk"))
         for element in elements:
-            if element.tag == "tbl":
-                blocks.append(self._table(element))
+            if element.tag != "p":
+                is_table = element.tag == "tbl"
+                blocks.append(self._table(element) if is_table else Picture(page=self._page))
                 typed.append("")
                 continue
             style = self._styles.chain(attribute(element, "pPr/pStyle") or "Normal")
@@ -106,12 +112,23 @@ class _Reader:
                 blocks.append(paragraph)
                 typed.append(text)
             runs = []
-            for box in _find(element, "txbxContent"):
-                boxed = self._blocks(box)
-                blocks += boxed
-                typed += [""] * len(boxed)
+            for block in self._inserts(element):
+                blocks.append(block)
+                typed.append("")
         dropped = () if self._whole else contents_lines(typed)
         return [block for index, block in enumerate(blocks) if index not in dropped]
+
+    def _inserts(self, element: Element) -> Iterator[Block]:
+        """The text boxes and pictures of a paragraph."""
+        for box in _find(element, "txbxContent"):
+            blocks = self._blocks(box)
+            # A box with one line is a banner, which may head the text after it.
+            yield from [boxed(blocks)] if len(blocks) > 1 else blocks
+        for drawing in _find(element, "drawing", "object"):
+            size = ((number(drawing, "*/extent", x) or 0) / _EMUS_IN_POINT for x in ("cx", "cy"))
+            is_large = drawing.tag == "object" or could_hold_table(*size)
+            if is_large and drawing.find(".//txbxContent") is None:
+                yield Picture(page=self._page)
 
     def _read_runs(
         self, element: Element, style: list[Element], runs: list[Run]
@@ -123,8 +140,8 @@ class _Reader:
             text = "".join(map(self._text_of, run))
             if not text or any(is_on(holders, f"rPr/{x}") for x in ("vanish", "strike", "dstrike")):
                 continue
-            if attribute(run, "rPr/vertAlign") == "superscript" and text.isdigit():
-                text = f" [{text}]"
+            if attribute(run, "rPr/vertAlign") == "superscript":
+                text = footnote_mark(text, runs[-1][0] if runs else "")
             runs.append((text, is_on(holders, "rPr/b")))
             sizes.append(inherited(holders, "rPr/sz") or self._default_size)
             page = page or self._page
@@ -198,6 +215,10 @@ class _Reader:
                 page += row.xpath("boolean(tc[1]/p[1]/r[1]/lastRenderedPageBreak)")
             rows.append(Row(list(cells.values()), page, is_on([row], "trPr/tblHeader")))
             above = cells
+        if rows and self._styles.sets_first_row_bold(table):
+            for block in (block for cell in rows[0].cells for block in cell.blocks):
+                if isinstance(block, Paragraph):
+                    block.bold = len(block.text)
         return Table(rows)
 
 

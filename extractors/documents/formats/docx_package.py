@@ -8,7 +8,8 @@ from io import BytesIO
 import lxml.etree as etree
 from lxml.etree import _Element as Element
 
-from ..limits import MAX_MARKUP_DEPTH, MAX_UNZIPPED_BYTES, UnreadableError, check_limit
+from ..limits import MAX_UNZIPPED_BYTES, UnreadableError, check_limit
+from .markup import check_depth, check_tags
 
 # The container of both .doc files and encrypted .docx files.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -72,15 +73,11 @@ def _parse(archive: zipfile.ZipFile, name: str) -> Element:
         resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
     with archive.open(name) as file:
-        root = etree.fromstring(file.read(MAX_UNZIPPED_BYTES), parser)
+        check_tags(markup := file.read(MAX_UNZIPPED_BYTES))
+    root = etree.fromstring(markup, parser)
     if root.getroottree().docinfo.doctype:
         raise UnreadableError(_DAMAGED)
-    depth = 0
-    for event, element in etree.iterwalk(root, events=("start", "end")):
-        if event == "start":
-            depth += 1
-            check_limit(depth, MAX_MARKUP_DEPTH, "nested elements", "Save it as PDF and read that.")
-            element.tag = element.tag.rpartition("}")[2]
-        else:
-            depth -= 1
+    check_depth(root)
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
     return root

@@ -32,6 +32,12 @@ class Styles:
             self._chains[style_id] = chain
         return self._chains[style_id]
 
+    def sets_first_row_bold(self, table: Element) -> bool:
+        chain = self.chain(attribute(table, "tblPr/tblStyle"))
+        parts = [part for style in chain for part in style.findall("tblStylePr")]
+        first_row = [part for part in parts if attribute(part, ".", "type") == "firstRow"]
+        return attribute(table, "tblPr/tblLook", "firstRow") != "0" and is_on(first_row, "rPr/b")
+
 
 def inherited(holders: list[Element], path: str, name: str = "val") -> int | None:
     """A number from the first of the holders that sets it."""

@@ -12,25 +12,39 @@ from ..blocks import (
     Block,
     Cell,
     Paragraph,
+    Picture,
     Row,
     Run,
     Table,
     add_marker,
+    boxed,
+    footnote_mark,
     paragraph_of,
     split_at_breaks,
 )
-from ..limits import MAX_CELLS, MAX_COLUMNS, MAX_MARKUP_DEPTH, UnreadableError, check_limit
+from ..limits import MAX_CELLS, MAX_COLUMNS, UnreadableError, check_limit
 from ..markers import find_marker, is_marker, spell
 from .html_chrome import content_of, is_link_list
+from .markup import check_depth, check_tags
+from .text import read_plain_text
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _LISTS = {"ul", "ol", "menu", "dir"}
-_INDENTED = {"blockquote", "dd"}
+_INDENTED = {"blockquote", "dd", "dt"}
+_BOXES = {"aside", "details", "fieldset", "figure"}
+_BOX_NAME = re.compile(r"(?:^|\s)(?:usa-)?(?:alert|callout|note|notice|admonition)(?:\s|$)")
+_TAG_OF_ROLE = {
+    **{"table": "table", "grid": "table", "rowgroup": "tbody", "row": "tr", "columnheader": "th"},
+    **{"rowheader": "td", "cell": "td", "gridcell": "td", "list": "ul", "listitem": "li"},
+}
+_SHOWS_TABLE = re.compile(r"(?<![a-z])(?:table|chart|schedule|grid)", re.IGNORECASE)
 _BLOCKS = {
-    *("address", "article", "aside", "body", "caption", "center", "details", "div", "dl", "dt"),
+    *("address", "article", "aside", "body", "caption", "center", "details", "div", "dl"),
     *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main"),
     *("p", "pre", "section", "summary", "td", "th", "tr", *_HEADINGS, *_LISTS, *_INDENTED),
 }
+# An icon can be a cell's whole meaning.
+_ANSWER = re.compile(r"yes|no|(not )?covered|check ?(mark)?|tick", re.IGNORECASE)
 _BOLD_TAGS = {"b", "strong", "summary", "caption", "legend"}
 _BOLD_STYLE = re.compile(r"font-weight\s*:\s*(bold|[6-9]00)?")
 _MARGIN = re.compile(r"(?:margin|padding)-left\s*:\s*(\d{1,4}(?:\.\d+)?|\.\d+)(px|pt|em|rem|in|cm)")
@@ -46,16 +60,16 @@ def read_html(markup: str) -> list[Block]:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
     )
-    root = etree.fromstring(markup.encode(errors="replace"), parser) if markup.strip() else None
+    check_tags(data := markup.encode(errors="replace"))
+    root = etree.fromstring(data, parser) if markup.strip() else None
     if root is None:
         return []
-    depth = 0
-    for event, _ in etree.iterwalk(root, events=("start", "end")):
-        depth += 1 if event == "start" else -1
-        check_limit(depth, MAX_MARKUP_DEPTH, "nested elements", "Print it to PDF and read that.")
+    check_depth(root)
     # The parser recovers from what it can, and drops the rest of the file at what it cannot.
     if fatal := parser.error_log.filter_from_fatals():
         raise UnreadableError(f"is damaged at line {fatal[0].line}: {fatal[0].message.strip()}.")
+    for element in root.iter("div", "span"):
+        element.tag = _TAG_OF_ROLE.get(element.get("role"), element.tag)
     flow = _Flow(count())
     for element in content_of(root):
         flow.walk(element, 0.0, bold=False)
@@ -73,7 +87,6 @@ class _Flow:
         self._heading_level: int | None = None
         # The marker of a list item whose first paragraph is yet to come.
         self._marker = ""
-        self._is_preformatted = False
 
     def finish(self) -> list[Block]:
         self._end_paragraph()
@@ -85,7 +98,7 @@ class _Flow:
             self._runs.append(("\n", bold))
             return
         if tag == "img":
-            self._runs.append((_tick(element), bold))
+            self._image(element, bold)
             return
         if tag in _LISTS and is_link_list(element):
             return
@@ -95,23 +108,41 @@ class _Flow:
             self._inline(element, indent, bold)
             return
         self._end_paragraph()
+        start = len(self._blocks)
         if tag == "table" and element.get("role") != "presentation":
             self._table(element, indent)
-            return
-        outer = self._heading_level, self._is_preformatted
-        self._heading_level = _heading_level(element) or self._heading_level
-        self._is_preformatted |= tag == "pre"
-        self._children(element, indent + _own_indent(element), bold)
+        elif tag == "pre" and element.find(".//br") is None:
+            self._blocks += read_plain_text("".join(element.itertext()))
+        else:
+            self._block(element, indent + _own_indent(element), bold)
+        if _is_box(element) and len(self._blocks) > start + 1:
+            self._blocks[start:] = [boxed(self._blocks[start:])]
+
+    def _block(self, element: Element, indent: float, bold: bool) -> None:
+        outer = self._heading_level
+        self._heading_level = _heading_level(element) or outer
+        if element.tag == "dt":
+            # As an item, a term leads into its description and no further.
+            self._marker = BULLET
+        self._children(element, indent, bold)
         self._end_paragraph()
-        self._heading_level, self._is_preformatted = outer
+        self._heading_level = outer
+
+    def _image(self, image: Element, bold: bool) -> None:
+        alternative = image.get("alt", "").strip()
+        name = image.get("src", "")[:500].rpartition("/")[2]
+        if _ANSWER.fullmatch(alternative):
+            self._runs.append((f" {alternative} ", bold))
+        elif _SHOWS_TABLE.search(f"{alternative} {name}") and _number(image, "width", 999) > 200:
+            self._end_paragraph()
+            self._blocks.append(Picture())
 
     def _inline(self, element: Element, indent: float, bold: bool) -> None:
-        text = element.text or ""
-        # A footnote number must not become part of a code or an amount.
-        if element.tag == "sup" and "".join(element.itertext()).strip()[:1].isdigit():
-            self._runs.append((f" [{''.join(element.itertext()).strip()}]", bold))
+        if element.tag == "sup":
+            before = self._runs[-1][0] if self._runs else ""
+            self._add(footnote_mark("".join(element.itertext()), before), indent, bold)
             return
-        opens_with_marker = not self._runs and is_marker(text.strip())
+        opens_with_marker = not self._runs and is_marker((element.text or "").strip())
         self._children(element, indent, bold)
         if opens_with_marker:
             self._runs.append((" ", bold))
@@ -133,7 +164,7 @@ class _Flow:
     def _add(self, text: str | None, indent: float, bold: bool) -> None:
         if text and (self._runs or text.strip()):
             self._indent = indent
-            self._runs.append((text if self._is_preformatted else text.replace("\n", " "), bold))
+            self._runs.append((text.replace("\n", " "), bold))
 
     def _end_paragraph(self) -> None:
         runs, self._runs = self._runs, []
@@ -190,11 +221,12 @@ def _fill_gaps(placed: dict[int, Cell]) -> list[Cell]:
     return cells
 
 
-def _tick(image: Element) -> str:
-    """An icon can be a cell's whole meaning."""
-    alternative = image.get("alt", "").strip()
-    is_answer = re.fullmatch(r"(?i)yes|no|(not )?covered|check ?(mark)?|tick", alternative)
-    return f" {alternative} " if is_answer else ""
+def _is_box(element: Element) -> bool:
+    """Whether a title inside the element heads nothing after it."""
+    if element.tag == "table":
+        return element.find("caption") is not None
+    names = f"{element.get('class', '')} {element.get('role', '')}"
+    return element.tag in _BOXES or bool(_BOX_NAME.search(names))
 
 
 def _number(element: Element, attribute: str, default: int) -> int:

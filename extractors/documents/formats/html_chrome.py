@@ -5,6 +5,8 @@ import re
 import lxml.etree as etree
 from lxml.etree import _Element as Element
 
+from ..wording import introduces
+
 _NEVER_TEXT = {
     *("head", "script", "style", "template", "noscript", "svg", "canvas", "iframe", "object"),
     *("nav", "select", "textarea", "dialog", "del", "s", "strike"),
@@ -18,7 +20,8 @@ _CHROME_NAME = re.compile(
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|line-through")
 # Closed panels hold real text, which a click would show.
-_PANEL = re.compile(r"accordion|collaps|panel|tab-?(?:pane|content)", re.IGNORECASE)
+_PANEL = re.compile(r"accordion|collaps|expand|panel|answer|tab-?(?:pane|content)", re.IGNORECASE)
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _DROPPED = "dropped-chrome"
 
 
@@ -28,11 +31,12 @@ def content_of(root: Element) -> list[Element]:
     chosen = set(mains)
     tops = [main for main in mains if chosen.isdisjoint(main.iterancestors())] or [root]
     total = sum(map(_length, tops))
+    panels = {name for names in root.xpath("//@aria-controls") for name in names.split()}
     for top in tops:
         pending = [(child, top is not root) for child in top]
         while pending:
             element, in_article = pending.pop()
-            if _is_chrome(element, in_article, total):
+            if _is_chrome(element, in_article, total, panels):
                 element.tag = _DROPPED
             else:
                 in_article |= element.tag in ("article", "section")
@@ -45,26 +49,36 @@ def is_link_list(element: Element) -> bool:
     """A list of nothing but links is a menu or table of contents, unless text leads into it."""
     before = element.getprevious()
     lead_in = element.getparent().text if before is None else "".join(before.itertext())
-    if (lead_in or "").rstrip().endswith(":"):
+    if introduces(" ".join((lead_in or "")[-500:].split())):
         return False
     links = element.xpath(".//a[@href]")
     if len(links) < 2 or sum(map(_length, links)) < 0.95 * _length(element):
         return False
     # Under a heading such as "Not covered", links to other pages are the items themselves.
-    is_headed = before is not None and re.fullmatch(r"h\d", before.tag)
+    is_headed = before is not None and before.tag in _HEADINGS
     return not is_headed or all(link.get("href").startswith("#") for link in links)
 
 
-def _is_chrome(element: Element, in_article: bool, total: int) -> bool:
+def _is_chrome(element: Element, in_article: bool, total: int, panels: set[str]) -> bool:
     if element.tag in _NEVER_TEXT or element.get("role") in _CHROME_ROLES:
         return True
-    if element.tag in ("header", "footer", "aside", "button") and not in_article:
-        return element.find(".//h1") is None and element.get("aria-expanded") is None
     names = f"{element.get('id', '')} {element.get('class', '')}"
+    if element.tag in ("header", "footer", "aside", "button") and not in_article:
+        return not _is_title(element, names)
     if element.get("hidden") is not None or _HIDDEN.search(element.get("style", "")):
-        return not _PANEL.search(names + element.get("role", ""))
+        return not (element.get("id") in panels or _PANEL.search(names + element.get("role", "")))
     # Themes also put such names on wrappers of the whole page.
     return any(map(_CHROME_NAME.fullmatch, names.split())) and _length(element) < total / 3
+
+
+def _is_title(element: Element, names: str) -> bool:
+    """Whether a header or button is the title of a part of the document."""
+    parent = element.getparent()
+    if element.tag == "button":
+        opens = element.get("aria-expanded") is not None or bool(_PANEL.search(names))
+        return opens or parent.tag in _HEADINGS
+    tags = _HEADINGS if element.tag == "header" and parent.tag != "body" else ("h1",)
+    return next(element.iter(*tags), None) is not None
 
 
 def _length(element: Element) -> int:

@@ -25,7 +25,7 @@ class Drawing:
         self.rules: list[Box] = []
         self.shades: list[Box] = []
         self.dots: list[Box] = []
-        self.picture_area = 0.0
+        self.pictures: list[Box] = []
         self.curves = 0
         self._angle, self._origin = angle, origin
         count = raw.FPDFPage_CountObjects(page.raw)
@@ -43,7 +43,7 @@ class Drawing:
             if kind == raw.FPDF_PAGEOBJ_PATH:
                 self._path(item, matrix)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-                self.picture_area += abs(matrix.a * matrix.d - matrix.b * matrix.c)
+                self.pictures.append(_bounds([self._place(matrix, x, x) for x in (0, 1)]))
             elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _MAX_FORM_DEPTH:
                 count = raw.FPDFFormObj_CountObjects(item)
                 inner = (raw.FPDFFormObj_GetObject(item, index) for index in range(count))
@@ -86,10 +86,13 @@ class Drawing:
                 points, is_curved = [], False
             is_curved |= kind == raw.FPDF_SEGMENT_BEZIERTO
             raw.FPDFPathSegment_GetPoint(segment, x, y)
-            across, down = turn(*matrix.on_point(x.value, y.value), self._angle)
-            points.append((across - self._origin[0], down - self._origin[1]))
+            points.append(self._place(matrix, x.value, y.value))
         if points:
             yield points, is_curved
+
+    def _place(self, matrix: pdfium.PdfMatrix, x: float, y: float) -> Point:
+        across, down = turn(*matrix.on_point(x, y), self._angle)
+        return across - self._origin[0], down - self._origin[1]
 
 
 def _bounds(points: list[Point]) -> Box:

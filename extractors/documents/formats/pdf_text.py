@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from ..blocks import respell
+from ..blocks import footnote_mark, respell
 from ..layout.page import Word
 
 # PDFium puts one of these for a hyphen at the end of a line, and leaves out the line break.
@@ -19,7 +19,7 @@ _WORD = re.compile(r"[^\s\0\x02\ufffe]+[\x02\ufffe]?")
 _BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-bd|cmbx", re.IGNORECASE)
 _LIGHT_NAME = re.compile(rb"regular|light|book|roman", re.IGNORECASE)
 _FORCE_BOLD = 1 << 18
-_ENDS_IN_DIGIT = re.compile(r"[\w%).,]\d$")
+_MAY_END_IN_MARK = re.compile(r"[\w%).,]\d$|\d[a-z]$")
 
 
 class _Style(NamedTuple):
@@ -108,13 +108,13 @@ class PageText:
         if style.is_dingbat and len(text) == 1 and ord(text) < 0x100:
             # Moved to the private use area, where most PDFs have these symbols.
             return respell(chr(0xF000 + ord(text)))
-        if text[-1].isdigit() and _ENDS_IN_DIGIT.search(text):
-            # A small footnote number must not become part of a code or an amount.
+        if not text.isalpha() and _MAY_END_IN_MARK.search(text):
             cut = end
             while cut > start + 1 and self._style(cut - 1).size < 0.8 * style.size:
                 cut -= 1
             if cut < end:
-                return respell(f"{self.text[start:cut]} [{self.text[cut:end]}]")
+                word = self.text[start:cut]
+                return respell(word + footnote_mark(self.text[cut:end], word))
         if text.isascii() and text.isprintable():
             return text
         return respell(text[:-1] + "-" if text[-1] in _LINE_END_HYPHENS else text)

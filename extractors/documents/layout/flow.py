@@ -1,11 +1,13 @@
 """From pages of words to blocks in reading order."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from statistics import median
 
-from ..blocks import Block, Cell, Row, Table
+from ..blocks import Block, Cell, Picture, Row, Table
 from ..contents import contents_lines, index_pages
+from ..wording import is_punctuated
 from .banded import banded_lattices
 from .columns import Item, in_reading_order
 from .continuation import join_tables
@@ -35,18 +37,33 @@ def blocks_of(pages: list[Page], *, whole: bool = False) -> list[Block]:
     _set_margins(frames, [outside for outside, _ in parts])
     items: list[Item] = []
     gutters: set[float] = set()
-    for frame, (outside, grids), rules in zip(frames, parts, horizontals, strict=True):
-        downwards = sorted([*outside, *grids], key=lambda item: item.baseline)
+    for frame, (outside, grids), rules, pictures in zip(
+        frames, parts, horizontals, _pictures(pages), strict=True
+    ):
+        downwards = sorted([*outside, *grids, *pictures], key=lambda item: item.baseline)
         for column in in_reading_order(downwards, frame, gutters):
             _add_column(items, column, rules, typesetting)
     return list(_blocks(items, typesetting))
+
+
+def _pictures(pages: list[Page]) -> list[list[Grid]]:
+    """Each page's pictures, but not the artwork that stands in one place on many pages."""
+    times = Counter(box for page in pages for box in page.pictures)
+    return [
+        [
+            Grid([box.left, box.right], box.top, [], picture_on=page.number)
+            for box in page.pictures
+            if times[box] < max(3, len(pages) / 2)
+        ]
+        for page in pages
+    ]
 
 
 def _add_column(
     items: list[Item], column: list[Item], horizontals: list[Box], typesetting: Typesetting
 ) -> None:
     """Finds the column's unruled tables, and joins its first table to one that it continues."""
-    carried = items[-1] if items and isinstance(items[-1], Grid) else None
+    carried = items[-1] if items and isinstance(items[-1], Grid) and items[-1].rows else None
     found: list[Item] = []
     for is_text, run in groupby(column, lambda item: isinstance(item, Line)):
         if is_text:
@@ -93,8 +110,13 @@ def _blocks(items: list[Item], typesetting: Typesetting) -> Iterator[Block]:
         if isinstance(item, Line):
             lines.append(item)
             continue
-        yield from typesetting.paragraphs(lines)
-        lines = []
+        # Text may flow around a picture, which must not cut its sentence.
+        if not item.picture_on or (lines and is_punctuated(lines[-1].text)):
+            yield from typesetting.paragraphs(lines)
+            lines = []
+        if item.picture_on:
+            yield Picture(page=item.picture_on)
+            continue
         own = {id(cell): cell for row in item.rows for cell in row.cells}
         cells = {key: Cell([*typesetting.paragraphs(c.lines)], c.span) for key, c in own.items()}
         yield Table([Row([cells[id(cell)] for cell in row.cells], row.page) for row in item.rows])

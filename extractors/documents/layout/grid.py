@@ -39,6 +39,8 @@ class Grid:
     edges: list[float]
     baseline: float
     rows: list[GridRow]
+    # The page, if this only holds the place of a picture.
+    picture_on: int | None = None
 
     @property
     def left(self) -> float:

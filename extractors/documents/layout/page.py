@@ -20,6 +20,10 @@ class Word:
     size: float
     bold: bool = False
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # Words pass between processes, and this is several times faster than the default.
+        return Word, (self.text, self.left, self.right, self.baseline, self.size, self.bold)
+
     @property
     def middle(self) -> float:
         return self.baseline - 0.3 * self.size
@@ -43,6 +47,9 @@ class Page:
     shades: list[Box] = field(default_factory=list)
     # Kept only inside tables, as column titles. Elsewhere they are margin notes of the printer.
     sideways: list[Word] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
+    # Why it cannot be read, if it cannot.
+    fault: str = ""
 
 
 @dataclass(slots=True)

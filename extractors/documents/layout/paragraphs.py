@@ -11,7 +11,12 @@ from ..markers import Marker, find_marker, is_marker
 from .hyphens import Unwrapper
 from .page import Line
 
-_SPELLED_NUMBER = re.compile(r"(?:\b(?:one|two|three|four|five|six|ten|twelve)|teen|ty)$")
+_SPELLED_NUMBER = re.compile(
+    r"(?:\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred)|teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)$"
+)
+# "criteria (a)-" before "(c)", or "paragraph" before "(2)".
+_CITES_NEXT = re.compile(r"(?:\)[-–—]|§|\b(?:sub)?(?:paragraph|section)s?|\bthrough)$")
 _USUAL_PITCH = 1.25
 
 
@@ -61,9 +66,9 @@ class Typesetting:
         is_full = _is_full(above, line)
         is_closed = wording.is_punctuated(above.text) and not above.text.endswith(",")
         if marker := find_marker(line.text):
-            is_echo = bool(_SPELLED_NUMBER.search(above.text[-12:])) and line.text[0] == "("
-            may_wrap = (is_full or is_echo) and not (is_spaced or is_closed)
-            return may_wrap and _is_stray(marker, group, line)
+            if not is_spaced and _completes(above, line, is_full):
+                return True
+            return is_full and not (is_spaced or is_closed) and _is_stray(marker, group, line)
         if line.text[0].islower():
             if not is_closed:
                 return not same_frame or line.baseline - above.baseline < 2.7 * line.size
@@ -81,7 +86,8 @@ class Typesetting:
             return False
         if not is_closed:
             return True
-        return same_frame and _lines_up(group, line)
+        is_title = all(x.all_bold and x.text.isupper() for x in (group[0], above, line))
+        return same_frame and (is_title or _lines_up(group, line))
 
     def _paragraph(self, lines: list[Line]) -> Paragraph:
         first = lines[0]
@@ -114,8 +120,17 @@ def _is_full(above: Line, line: Line) -> bool:
     return room * (1 + is_centred) < word.right - word.left + 1.2 * line.size
 
 
+def _completes(above: Line, line: Line, is_full: bool) -> bool:
+    """Whether a number in brackets belongs to the words before it: "two / (2) visits"."""
+    if line.text[0] != "(":
+        return False
+    if _SPELLED_NUMBER.search(above.text[-12:]) and line.text[1].isdigit():
+        return is_full or line.text.partition(" ")[2][:1].islower()
+    return is_full and bool(_CITES_NEXT.search(above.text[-16:]))
+
+
 def _is_stray(marker: Marker, group: list[Line], line: Line) -> bool:
-    """Whether a wrapped line only happens to start like an item: "two / (2) visits"."""
+    """Whether a wrapped line only happens to start like an item."""
     if marker.is_bullet and line.text[0] not in "-–—§o+":
         return False
     if len(line.words) > 1 and line.words[1].left - line.words[0].right > 0.7 * line.size:

@@ -14,12 +14,15 @@ _RUN_IN_END = re.compile(r"(?:[.:]| ?[–—]| --?)(?: |$)|[–—]")
 _STATEMENT = re.compile(r"\$ ?\d|\d ?%|\w: \w.*\d|https?:|www\.|\d{3}-\d{4}")
 _LEADS_ON = re.compile(r"(?:The|This|We|You|Our) .* (?:cover|for|if|when|to)|.* (?:includes?|are)")
 _ASIDE = re.compile(r"(?:please )?note|example|exception|important", re.IGNORECASE)
+_REMARK = re.compile(r"(?:(?:please |important )?note|example|important)(?: #?\d+)?\W?", re.I)
+_CAPTION = re.compile(r"(?i:table|figure) (?:[A-Z]?[-.]?\d|[IVX]+\b|[A-Z]\b)")
+_MAX_DECLARED_SENTENCE = 10
 _MAX_WORDS = 24
 _MAX_PLAIN_WORDS = 8
 _LARGER = 1.12
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Heading:
     text: str
     source: Paragraph
@@ -37,6 +40,20 @@ class Heading:
     def is_chapter(self) -> bool:
         return self.series.startswith(_CHAPTER_WORDS)
 
+    @property
+    def is_aside(self) -> bool:
+        """Such as "Exceptions", after which a numbered list may go on."""
+        return len(self.text.split()) <= 3 and bool(_ASIDE.match(self.text))
+
+    @property
+    def is_remark(self) -> bool:
+        """Such as "Example 2", which heads one paragraph."""
+        return not self.source.heading_level and bool(_REMARK.fullmatch(self.text))
+
+    @property
+    def is_caption(self) -> bool:
+        return bool(_CAPTION.match(self.text))
+
 
 def find_heading(
     paragraph: Paragraph, marker: Marker | None, after: Block | None
@@ -44,9 +61,10 @@ def find_heading(
     """The heading that a paragraph is declared to be, or looks like."""
     text = wording.without_continued(paragraph.text)
     division = DIVISION.match(text)
-    if paragraph.heading_level is None and not _looks_like_heading(
-        paragraph, text, marker, after, is_division=bool(division)
-    ):
+    if paragraph.heading_level:
+        if _is_clause(text):
+            return None
+    elif not _looks_like_heading(paragraph, text, marker, after, is_division=bool(division)):
         return None
     heading = Heading(text.rstrip(" –—-"), paragraph, is_run_in=text.endswith(tuple("–—-")))
     if division:
@@ -55,6 +73,14 @@ def find_heading(
     elif marker:
         heading.series, heading.readings = marker.readings[0].series, marker.readings
     return heading
+
+
+def _is_clause(text: str) -> bool:
+    """Contracts number their clauses with heading styles. As a heading, one would give no rule."""
+    is_long = len(text.split()) > _MAX_DECLARED_SENTENCE
+    is_prose = wording.is_punctuated(text) and not text.endswith("?")
+    is_title = wording.is_title_case(text) and len(text.split()) <= _MAX_WORDS
+    return wording.is_joined_on(text) or (is_long and is_prose and not is_title)
 
 
 def _looks_like_heading(
@@ -154,6 +180,10 @@ class HeadingPath:
             i for i, old in enumerate(self.open) if old.text[-1] == ":" and old.prominence == look
         )
         return next(alike, None)
+
+    def depth_of_level(self, level: int) -> int:
+        """How many of the open headings are declared to stand above this level."""
+        return sum((old.source.heading_level or level) < level for old in self.open)
 
     def depth_of_predecessor(self, marker: Marker) -> int | None:
         """The depth of the heading "A. ..." that the paragraph "B. ..." brings to an end."""

@@ -19,6 +19,8 @@ class Level:
     run_in_heading: str = ""
     reading: Reading | None = None
     is_bullet: bool = False
+    # A later paragraph of an item that says all it has to say by itself. It has no lead-ins.
+    stands_alone: bool = False
 
 
 class ListPath:
@@ -31,6 +33,20 @@ class ListPath:
 
     def clear(self) -> None:
         self.levels, self._interrupted = [], []
+
+    def interrupt(self) -> None:
+        if any(level.reading for level in self.levels):
+            self._interrupted = self.levels
+        self.levels = []
+
+    def lead_ins(self) -> tuple[str, ...]:
+        """The latest paragraph, last, after those that govern it."""
+        start = max((i for i, level in enumerate(self.levels) if level.stands_alone), default=0)
+        return tuple(level.text for level in self.levels[start:])
+
+    def holds(self, paragraph: Paragraph) -> bool:
+        """Whether a paragraph lines up with the words of an open item."""
+        return any(_hangs_under(level, paragraph) for level in self.levels)
 
     def expects(self, paragraph: Paragraph, marker: Marker) -> bool:
         """Whether a numbered paragraph is the next or the first item of an open list."""
@@ -45,31 +61,33 @@ class ListPath:
     def continues(self, marker: Marker) -> bool:
         return _predecessor(self.levels, marker.readings) is not None
 
-    def add_item(self, item: Level, marker: Marker, next_marker: Marker | None) -> None:
+    def add_item(self, item: Level, marker: Marker, next_marker: Marker | None) -> bool:
+        """Returns whether the item takes up an interrupted list."""
         item.is_bullet = marker.is_bullet
         item.reading = self._choose_reading(item, marker, next_marker)
-        if not marker.is_bullet and not self.continues(marker):
-            resumed = _predecessor(self._interrupted, (item.reading,))
-            if resumed is not None:
-                self.levels, self._interrupted = self._interrupted, []
+        resumes = (
+            not self.continues(marker)
+            and _predecessor(self._interrupted, (item.reading,)) is not None
+            # Numbers may run on from one list into the next, which has a lead-in of its own.
+            and not (self.levels and _announces_list(self.levels[-1]))
+        )
+        if resumes:
+            self.levels, self._interrupted = self._interrupted, []
         depth = self._depth_of_sibling(item, item.reading)
         self._put(item, self._depth_under_parent(item) if depth is None else depth)
+        return resumes
 
     def add_plain(self, new: Level, after: Block | None) -> None:
         depth = self._depth_of_plain(new.paragraph, after)
         if any(level.reading and not level.is_bullet for level in self.levels[depth:]):
             self._interrupted = list(self.levels)
+        new.stands_alone = depth > 0 and _is_statement(self.levels[depth - 1].text)
         self._put(new, depth)
 
     def open_table(self) -> None:
         """A table keeps the lead-ins only if the paragraph before it announces it."""
         if self.levels and not wording.introduces(self.levels[-1].text):
-            self.close_table()
-
-    def close_table(self) -> None:
-        if any(level.reading for level in self.levels):
-            self._interrupted = self.levels
-        self.levels = []
+            self.interrupt()
 
     def _put(self, level: Level, depth: int) -> None:
         check_limit(depth + 1, MAX_OUTLINE_DEPTH, "list levels", "Flatten its lists.")
@@ -131,10 +149,9 @@ class ListPath:
     def _depth_of_plain(self, paragraph: Paragraph, after: Block | None) -> int:
         for depth in range(len(self.levels), 0, -1):
             level = self.levels[depth - 1]
-            shift = compare_indents(paragraph.indent, level.paragraph.indent)
-            hang = level.paragraph.text_indent
-            if shift > 0 and hang is not None and compare_indents(paragraph.indent, hang) == 0:
+            if _hangs_under(level, paragraph):
                 return depth
+            shift = compare_indents(paragraph.indent, level.paragraph.indent)
             if not wording.ends_with_colon(level.text) or shift < 0:
                 continue
             if depth == len(self.levels):
@@ -151,6 +168,22 @@ def _predecessor(levels: list[Level], readings: tuple[Reading, ...]) -> int | No
         if earlier and any(reading.follows(earlier) for reading in readings):
             return depth
     return None
+
+
+def _hangs_under(level: Level, paragraph: Paragraph) -> bool:
+    hang = level.paragraph.text_indent
+    is_deeper = compare_indents(paragraph.indent, level.paragraph.indent) > 0
+    return is_deeper and hang is not None and compare_indents(paragraph.indent, hang) == 0
+
+
+def _is_statement(text: str) -> bool:
+    is_long = len(text.split()) > _MAX_FRAGMENT_WORDS
+    is_finished = wording.ends_sentence(text) and not text.endswith("?")
+    return is_long and is_finished and not wording.introduces(text)
+
+
+def _announces_list(level: Level) -> bool:
+    return level.reading is None and wording.introduces(level.text)
 
 
 def _is_parent(level: Level, item: Level, is_adjacent: bool) -> bool:

@@ -1,14 +1,15 @@
 """Walks the blocks in reading order and gives each the context that governs it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .. import wording
-from ..blocks import Block, Paragraph, Table
-from ..markers import DIVISION, Marker, find_marker
+from ..blocks import Block, Paragraph, Table, compare_indents
+from ..markers import Marker, find_marker
 from .headings import Heading, HeadingPath, find_heading, is_label, run_in_heading
 from .lists import Level, ListPath
-from .tables import Prose, Section, Values, layout_content, read_table
+from .tables import Prose, Section, Values, read_table
+from .tidying import tidied
 
 
 @dataclass(slots=True)
@@ -24,6 +25,16 @@ class Piece:
     is_passage: bool = True
 
 
+@dataclass(slots=True)
+class _Aside:
+    """A heading such as "Example", after which the text that it interrupted goes on."""
+
+    heading: Heading
+    outer: list[Heading]
+    is_in_item: bool
+    has_text: bool = False
+
+
 class Outline:
     """Reads one run of blocks: a document, or a cell within the context of its table."""
 
@@ -32,14 +43,17 @@ class Outline:
         self._headings = HeadingPath()
         self._lists = ListPath()
         self._last_heading: tuple[Piece, int] | None = None
+        self._aside: _Aside | None = None
 
     def read(self, blocks: list[Block]) -> Iterator[Piece]:
-        blocks = _with_whole_titles(list(_unboxed(blocks)))
+        blocks = tidied(blocks)
         markers = [find_marker(b.text) if isinstance(b, Paragraph) else None for b in blocks]
         for index, (block, marker) in enumerate(zip(blocks, markers, strict=True)):
             if isinstance(block, Table):
-                yield from self._table(block)
+                yield from self._box(block) if block.is_box else self._table(block)
                 continue
+            if index and isinstance(blocks[index - 1], Table):
+                self._close_caption()
             after = blocks[index + 1] if index + 1 < len(blocks) else None
             heading = find_heading(block, marker, after)
             if heading and not self._is_item(heading, marker):
@@ -62,7 +76,14 @@ class Outline:
         return is_plain and bool(levels) and wording.ends_with_colon(levels[-1].text)
 
     def _heading(self, heading: Heading) -> Iterator[Piece]:
-        self._lists.clear()
+        is_in_item = not heading.series and self._lists.holds(heading.source)
+        if heading.is_aside or is_in_item:
+            outer = self._aside.outer if self._aside else list(self._headings.open)
+            self._aside = _Aside(heading, outer, is_in_item)
+            self._lists.interrupt()
+        else:
+            self._aside = None
+            self._lists.clear()
         is_repeat = heading.text != heading.source.text and any(
             old.text == heading.text for old in self._headings.open
         )
@@ -77,6 +98,28 @@ class Outline:
     def _close_headings(self, depth: int) -> None:
         del self._headings.open[depth:]
 
+    def _close_caption(self) -> None:
+        if self._headings.open and self._headings.open[-1].is_caption:
+            self._close_headings(-1)
+
+    def _leave_aside(self, block: Paragraph, resumes: bool) -> None:
+        """Goes back to the headings from before the aside, if this paragraph is past its end."""
+        aside = self._aside
+        if aside is None or aside.heading not in self._headings.open:
+            self._aside = None
+            return
+        is_outdented = compare_indents(block.indent, aside.heading.source.indent) < 0
+        is_further = aside.has_text and len(self._lists.levels) == 1
+        is_further &= self._lists.levels[0].reading is None
+        if (
+            resumes
+            or (aside.is_in_item and is_outdented)
+            or (aside.heading.is_remark and is_further)
+        ):
+            self._enter()
+            self._headings.open, self._aside = aside.outer, None
+        aside.has_text = True
+
     def _enter(self) -> tuple[str, ...]:
         """The heading path of the next piece."""
         if self._last_heading:
@@ -90,26 +133,40 @@ class Outline:
     ) -> Piece:
         text = block.text[marker.end :] if marker and marker.is_bullet else block.text
         level = Level(block, text, run_in_heading(block, marker))
+        resumes = False
+        if block.heading_level:
+            self._close_headings(self._headings.depth_of_level(block.heading_level))
         if marker:
+            if self._aside and not self._aside.has_text:
+                # The first item under "Exceptions" is its own, whatever its number.
+                self._lists.clear()
             ended = self._headings.depth_of_predecessor(marker)
             if ended is not None and not self._lists.continues(marker):
                 self._close_headings(ended)
                 self._lists.clear()
-            self._lists.add_item(level, marker, later)
+            resumes = self._lists.add_item(level, marker, later)
         else:
             if level.run_in_heading and self._headings.open and self._headings.open[-1].is_run_in:
                 self._close_headings(-1)
             if is_label(block) and (peer := self._headings.depth_of_label_like(block)) is not None:
                 self._close_headings(peer)
             self._lists.add_plain(level, after)
+        self._leave_aside(block, resumes)
         headings, lead_ins = self._context()
         return Piece(text, block.page, headings, lead_ins[:-1])
 
     def _context(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         levels = self._lists.levels
         run_ins = (level.run_in_heading for level in levels if level.run_in_heading)
-        lead_ins = (*self._outer_lead_ins, *(level.text for level in levels))
+        lead_ins = (*self._outer_lead_ins, *self._lists.lead_ins())
         return (*self._enter(), *run_ins), lead_ins
+
+    def _box(self, box: Table) -> Iterator[Piece]:
+        outer = list(self._headings.open)
+        self._lists.open_table()
+        yield from self.read(box.rows[0].cells[0].blocks)
+        self._lists.interrupt()
+        self._headings.open = [heading for heading in self._headings.open if heading in outer]
 
     def _table(self, table: Table) -> Iterator[Piece]:
         self._lists.open_table()
@@ -128,38 +185,7 @@ class Outline:
                     yield Piece(text, page, headings, lead_ins, columns)
                 case Prose(blocks, inner):
                     yield from Outline((*headings, *inner), lead_ins).read(blocks)
-        self._lists.close_table()
-
-
-def _unboxed(blocks: list[Block]) -> Iterator[Block]:
-    for block in blocks:
-        if isinstance(block, Paragraph):
-            if block.text and not wording.is_page_turn_notice(block.text):
-                yield block
-        elif (content := layout_content(block)) is not None:
-            yield from _unboxed(content)
-        else:
-            yield block
-
-
-def _with_whole_titles(blocks: list[Block]) -> list[Block]:
-    """Joins a bare "CHAPTER 4" to the title on the line below it."""
-    joined: list[Block] = []
-    for block in blocks:
-        last = joined[-1] if joined else None
-        if (
-            isinstance(last, Paragraph)
-            and isinstance(block, Paragraph)
-            and DIVISION.fullmatch(last.text.rstrip(".:"))
-            and last.heading_level == block.heading_level
-            and (title := find_heading(block, find_marker(block.text), block))
-            and not title.series
-        ):
-            text = f"{last.text} {block.text}"
-            joined[-1] = replace(last, text=text, bold=len(text) if last.bold else 0)
-        else:
-            joined.append(block)
-    return joined
+        self._lists.interrupt()
 
 
 def _next_alike(markers: list[Marker | None], index: int) -> Marker | None:

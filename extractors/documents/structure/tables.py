@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ....kg.passage import CELL_SEPARATOR
 from .. import wording
-from ..blocks import Block, Cell, Paragraph, Row, Table, add_marker
+from ..blocks import Block, Cell, Paragraph, Picture, Row, Table, add_marker
 from ..limits import MAX_CELLS, MAX_CHARACTERS, MAX_COLUMNS, check_limit
 from ..markers import DIVISION, find_marker, is_marker
 
@@ -47,6 +47,8 @@ class Section:
 
 def layout_content(table: Table) -> list[Block] | None:
     """The text of a table that is only a box around it, or only hangs it beside its numbers."""
+    if table.is_box or isinstance(table, Picture):
+        return None
     content: list[Block] = []
     seen: set[int] = set()
     for row in table.rows:

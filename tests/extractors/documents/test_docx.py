@@ -4,6 +4,7 @@ import docx
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from PIL import Image
 from policy_files import find, read_written, texts
 
 W = nsdecls("w")
@@ -118,3 +119,30 @@ def test_footnotes_follow_the_text(document, read_back):
     document.part.relate_to(part, docx.opc.constants.RELATIONSHIP_TYPE.FOOTNOTES)
     add_xml(document, run("Up to $50.") + '<w:r><w:footnoteReference w:id="5"/></w:r>')
     assert texts(read_back()) == ["Up to $50. [1]", "[1] Adults only."]
+
+
+def test_a_clause_in_a_heading_style_stays_a_passage(document, read_back):
+    clause = "We pay for one pair of lenses in each year for a member who is under 21."
+    document.add_heading("Benefits", 1)
+    document.add_heading("Not covered", 2)
+    document.add_paragraph("Wigs.")
+    document.add_heading(clause, 2)
+    document.add_paragraph("Ask us first.")
+    assert find(read_back(), clause).headings == ("Benefits",)
+
+
+def test_a_header_row_that_only_the_table_style_makes_bold(document, read_back):
+    table = document.add_table(2, 2, "Light Grid")
+    for cell, text in zip(table._cells, ["Aid", "How often", "Cane", "Yearly"], strict=True):
+        cell.text = text
+    assert [p.full_text for p in read_back()] == ["Aid | How often\nCane | Yearly"]
+
+
+def test_a_large_picture_is_named_and_uses_up_its_lead_in(document, read_back):
+    Image.new("L", (40, 20)).save(picture := BytesIO(), "png")
+    document.add_picture(picture, docx.shared.Pt(60))
+    document.add_paragraph("Not paid:")
+    document.add_picture(picture, docx.shared.Pt(400))
+    document.add_paragraph("Exams are paid.")
+    with pytest.warns(UserWarning, match="a picture or embedded file is not read"):
+        assert read_back()[-1].lead_ins == ()

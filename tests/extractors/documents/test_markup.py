@@ -113,3 +113,51 @@ def test_form_feeds_are_pages(tmp_path):
     pages = [f"Handbook\n\n{body}" + "\n" * 30 + f"Page {n}" for n, body in enumerate(bodies, 1)]
     passages = read_written(tmp_path / "a.txt", "\f".join(pages))
     assert [(p.page, p.text) for p in passages] == [(1, " ".join(bodies[:2])), (3, bodies[2])]
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "<details><summary>Not covered</summary><p>Wigs.</p></details>",
+        '<div class="callout"><h3>Not covered</h3><p>Wigs.</p></div>',
+        "<table><caption>Not covered</caption><tr><td>Wigs<td>A9282</table>",
+        "<p><b>Table 2. Not covered</b></p><table><tr><td>Wigs<td>A9282</table>",
+        "<dl><dt>Not Covered</dt><dd>Wigs.</dd></dl>",
+    ],
+)
+def test_a_title_ends_with_its_box_or_table(read_page, box):
+    passages = read_page(f"<h2>Benefits</h2>{box}<p>Exams are paid.</p>")
+    assert "not covered" in find(passages, "Wigs").context.lower()
+    assert passages[-1].full_text == "Benefits\nExams are paid."
+
+
+@pytest.mark.parametrize(
+    "panel",
+    [
+        "<div><header><h2>Paid</h2></header><p>Exams.</p></div>",
+        "<h2><button>Paid</button></h2><p>Exams.</p>",
+        '<h2><a aria-controls="p2">Paid</a></h2><div id="p2" hidden>Exams.</div>',
+    ],
+)
+def test_panels_keep_their_titles_and_text(read_page, panel):
+    assert read_page(f"<h2>Not paid</h2><p>Wigs.</p>{panel}")[-1].full_text == "Paid\nExams."
+
+
+def test_a_table_made_of_roles(read_page):
+    def row(role, *cells):
+        return "<div role=row>" + "".join(f"<span role={role}>{x}</span>" for x in cells) + "</div>"
+
+    rows = row("columnheader", "Aid", "How often") + row("cell", "V5014<sup>a</sup>", "Yearly")
+    (passage,) = read_page(f"<div role=table>{rows}</div>")
+    assert passage.full_text == "Aid | How often\nV5014 [a] | Yearly"
+
+
+def test_preformatted_text_is_read_as_plain_text(read_page):
+    text = "We pay for lenses for each of our\nMedicaid members and for an exam\nwhen asked."
+    assert texts(read_page(f"<pre>{text}</pre>")) == [" ".join(text.split())]
+
+
+def test_a_picture_of_a_table_is_named_and_uses_up_its_lead_in(read_page):
+    page = '<p>Not paid:</p><img src="/x/limits-table.png"><p>Exams are paid.</p><img src="us.png">'
+    with pytest.warns(UserWarning, match="a picture or embedded file is not read"):
+        assert read_page(page)[-1].lead_ins == ()

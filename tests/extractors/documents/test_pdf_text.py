@@ -2,7 +2,9 @@ from io import BytesIO
 
 import pypdfium2
 import pytest
+from PIL import Image
 from policy_files import drawn, find, item, para, read_written, table, texts, title, typeset
+from reportlab.platypus import Image as Pasted
 from reportlab.platypus import PageBreak, Spacer
 
 SERVICES = ["Sealants", "Crowns", "Eye exams", "Walkers", "Speech therapy", "Hearing aids"]
@@ -108,9 +110,20 @@ def test_line_end_hyphens(read_pdf):
         assert words in text
 
 
-def test_a_wrapped_number_is_not_a_list_marker(read_pdf):
-    lines = ["The plan pays for cleanings and for no more than two", "(2) exams in any plan year."]
-    assert texts(read_pdf(drawn(lines))) == [" ".join(lines)]
+@pytest.mark.parametrize(
+    ("end", "start"),
+    [("two", "(2) exams."), ("one", "(1) Medicaid exam."), ("those in (a)–", "(c) above.")],
+)
+def test_a_wrapped_number_is_not_a_list_marker(read_pdf, end, start):
+    lines = ["The plan pays for the", f"cleanings of a member and for no more than {end}", start]
+    assert len(read_pdf(drawn(lines))) == 1
+
+
+def test_a_pasted_picture_is_named_and_uses_up_its_lead_in(read_pdf):
+    Image.new("L", (40, 20)).save(file := BytesIO(), "png")
+    story = [para(prose(1)), para("Not paid:"), Pasted(file, 400, 120), para(prose(2))]
+    with pytest.warns(UserWarning, match=r"picture .* not read \(page 1\)"):
+        assert read_pdf(typeset(story))[-1].lead_ins == ()
 
 
 def test_a_footnote_number_stays_out_of_an_amount(read_pdf):

@@ -137,7 +137,9 @@ def test_a_real_plan_summary(shared):
 
 
 def test_a_real_booklet(shared):
-    passages = read_document(shared / "data/policies/aetna_medicare_eoc_2025.pdf")
-    assert len(find(passages, "D4341 |").columns) == 4
+    with pytest.warns(UserWarning, match=r"not read \(page 9\)"):
+        passages = read_document(shared / "data/policies/aetna_medicare_eoc_2025.pdf")
+    row = find(passages, "D4341 |")
+    assert (len(row.columns), row.lead_ins) == (4, ())
     cut_list = [p for p in passages if p.page == 49 and p.lead_ins]
     assert len(cut_list) >= 9 and len({passage.context for passage in cut_list}) == 1

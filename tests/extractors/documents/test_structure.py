@@ -61,6 +61,8 @@ def test_nesting(lines, wanted):
         ["• Exams are paid."],
         ["!Covered care", "3. Exams are paid."],
         ["!2. Covered care", "Exams are paid."],
+        ["We pay for:", ">3. Exams."],
+        ["!Exceptions", ">3. Exams are paid."],
     ],
 )
 def test_a_lead_in_never_reaches_past_its_list(after):
@@ -73,6 +75,51 @@ def test_a_lead_in_never_reaches_past_its_list(after):
 def test_a_finished_sentence_is_no_lead_in():
     assert depths("The following are not paid: wigs and gyms.", "• Exams are paid.") == [0, 0]
     assert depths("Cosmetic work is not covered.", "• Exams are paid twice a year.") == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Items not listed in the table below are not paid.",
+        "We do not pay for care that is not on the following list:",
+        "Except as described below, dental care is not paid.",
+        "Care other than the following is not paid.",
+    ],
+)
+def test_a_sentence_about_all_that_is_not_listed_is_no_lead_in(opening):
+    assert depths(opening, "• Exams") == [0, 0]
+
+
+@pytest.mark.parametrize("opening", ["We do not pay for the following.", "Not paid, except for:"])
+def test_a_refusal_is_a_lead_in(opening):
+    assert depths(opening, "• Wigs") == [0, 1]
+
+
+@pytest.mark.parametrize("aside", ["Example", "!Example 2", "!Note", "!Exceptions"])
+def test_a_list_goes_on_after_an_aside(aside):
+    lines = ("!Limits", "Not paid:", "1. Wigs.", aside, "A member buys a hairpiece.", "2. Gyms.")
+    *_, inside, after = passages_of(*lines)
+    assert (inside.headings[-1], inside.lead_ins) == (aside.lstrip("!"), ())
+    assert after.context == "Limits\nNot paid:\n"
+
+
+def test_an_example_heads_one_paragraph():
+    lines = ("!Limits", "One a year.", "!Example", "A member comes twice.", "Exams are paid.")
+    assert [p.headings for p in passages_of(*lines)] == [("Limits",), ("Example",), ("Limits",)]
+
+
+def test_a_whole_statement_does_not_lead_into_the_next_paragraph_of_its_item():
+    item = "1. Surgery that is done only to change how a member looks, for whatever reason."
+    blocks = [Paragraph("Not paid:"), Paragraph(item, text_indent=20)]
+    blocks += [Paragraph("Repair after an injury is paid.", indent=20), Paragraph("2. Wigs.")]
+    assert [len(p.lead_ins) for p in assemble("policy", blocks).passages] == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("word", ["AND", "!OR", "or", "!-and-"])
+def test_a_conjunction_between_items_joins_the_one_above(word):
+    _, first, second = passages_of("Paid when:", "• Pain lasts;", word, "• Rest has failed.")
+    assert first.text == f"Pain lasts; {word.lstrip('!')}"
+    assert second.context == "Paid when:\n"
 
 
 @pytest.mark.parametrize(

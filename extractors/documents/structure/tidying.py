@@ -1,0 +1,47 @@
+"""Mends what the layout cut apart or wrapped up, before the outline is read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .. import wording
+from ..blocks import Block, Paragraph
+from ..markers import DIVISION, find_marker
+from .headings import find_heading
+from .tables import layout_content
+
+
+def tidied(blocks: list[Block]) -> list[Block]:
+    kept: list[Block] = []
+    for block in _without_layout_tables(blocks):
+        last = kept[-1] if kept else None
+        if not (isinstance(last, Paragraph) and isinstance(block, Paragraph)):
+            kept.append(block)
+        elif _is_title_of(last, block):
+            text = f"{last.text} {block.text}"
+            kept[-1] = replace(last, text=text, bold=len(text) if last.bold else 0)
+        elif wording.is_conjunction(block.text) and not last.heading_level:
+            kept[-1] = replace(last, text=f"{last.text} {block.text}")
+        else:
+            kept.append(block)
+    return kept
+
+
+def _without_layout_tables(blocks: list[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Paragraph):
+            if block.text and not wording.is_page_turn_notice(block.text):
+                yield block
+        elif (content := layout_content(block)) is not None:
+            yield from _without_layout_tables(content)
+        else:
+            yield block
+
+
+def _is_title_of(number: Paragraph, line: Paragraph) -> bool:
+    """Whether a bare "CHAPTER 4" has its title on the line below it."""
+    if number.heading_level != line.heading_level:
+        return False
+    if not DIVISION.fullmatch(number.text.rstrip(".:")):
+        return False
+    title = find_heading(line, find_marker(line.text), line)
+    return title is not None and not title.series
