@@ -20,7 +20,7 @@ def billed_diagnoses(
 
     found: dict[str, dict[str, None]] = {}
     members: dict[str, str] = {}
-    with closing(read_claims(claims).batches()) as batches:  # type: ignore[type-var]
+    with closing(read_claims(claims).batches()) as batches:
         for batch in (batch for batch in batches if "diagnoses" in batch.columns):
             own = batch.filter(pl.col("claim_id").is_in([note.id for note in notes]))
             for claim, member, codes in own.select("claim_id", "member_id", "diagnoses").rows():

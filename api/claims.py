@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -13,7 +12,7 @@ from ..kg.sentence import sentence
 from ..reasoning.claims.batch import findings_alone
 from ..reasoning.claims.plan.compiling import Plan
 from ..reasoning.claims.readers.options import ReadingOptions
-from ..reasoning.claims.readers.reading import read_claims
+from ..reasoning.claims.readers.reading import as_paths, read_claims
 from ..reasoning.claims.readers.records import Record, lines_from_records
 from ..reasoning.claims.results import CheckOptions, CheckResult, NotChecked, RuleNote
 from ..reasoning.claims.running import check_locally, gather
@@ -63,7 +62,7 @@ class Checker:
             stored = graph.policy(policy)
             rules = graph.rules.of(policy, statuses=statuses)
             if not rules:
-                raise _no_rules(stored.name, len(graph.rules.of(policy, statuses=["proposed"])))
+                raise _no_rules(stored.name, graph.rules.counts(policy)["proposed"])
             terminology = graph.terms.terminology()
             asks = any(rule.values("diagnosis") or rule.values("no_diagnosis") for rule in rules)
             matches = graph.coding.edited_matches() if asks else {}
@@ -94,11 +93,11 @@ class Checker:
         self, claims: Files, *, spark: Spark | None = None, **inputs: Any
     ) -> CheckResult:
         """`claims` are files or folders. `inputs` are fields of Inputs."""
-        paths, given = _paths(claims), Inputs(**inputs)
+        paths, given = as_paths(claims), Inputs(**inputs)
         read = read_claims(
             paths,
-            members=_paths(given.members),
-            history=_paths(given.history),
+            members=given.members,
+            history=given.history,
             column_map=given.column_map,
             rejects=Path(given.rejects) if given.rejects else None,
             options=replace(
@@ -123,7 +122,7 @@ class Checker:
         files = Path(scratch.name, "findings.parquet"), Path(scratch.name, "duplicates.parquet")
         try:
             with closing(results):
-                totals = gather(self._plan, results, *files, self._progress)
+                counts = gather(self._plan, results, *files, self._progress)
         except BaseException:
             scratch.cleanup()
             raise
@@ -135,9 +134,9 @@ class Checker:
             notes=read.notes,
             rules=_RuleNotes(self._plan),
             not_checked=self.not_checked,
-            lines_judged=totals.lines_judged,
-            by_provider=totals.by_provider,
-            by_code=totals.by_code,
+            lines_judged=counts.lines_judged,
+            by_provider=counts.by_provider,
+            by_code=counts.by_code,
             findings_file=files[0],
             duplicates_file=files[1],
             scratch=scratch,
@@ -175,10 +174,6 @@ class _RuleNotes(Mapping[str, RuleNote]):
 
     def __len__(self) -> int:
         return len(self._rules)
-
-
-def _paths(files: Files) -> list[Path]:
-    return [Path(files)] if isinstance(files, str | PathLike) else [Path(each) for each in files]
 
 
 def _no_rules(policy: str, proposed: int) -> InputError:

@@ -1,6 +1,5 @@
 """`benefitgraph check`."""
 
-import gc
 import os
 from enum import StrEnum
 from pathlib import Path
@@ -115,8 +114,6 @@ def check(
     A finding is a violation where the claims prove that a rule is broken, and a review where they
     cannot decide.
     """
-    # Loading libraries and rules makes many objects and no garbage: collecting often is wasted.
-    gc.set_threshold(200_000)
     # A check multiplies no matrices, and idle BLAS threads would spin on the cores that it needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ...reasoning.claims.outputs import writing

@@ -1,8 +1,7 @@
 """What `check` prints for people."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,16 @@ from typing import Any
 import polars as pl
 
 from ...reasoning.claims.lines import ReadingNotes
-from ...reasoning.claims.readers.formats import fhir, x12
+from ...reasoning.claims.outputs.changes import changed_lines
+from ...reasoning.claims.outputs.spelling import money
+from ...reasoning.claims.outputs.totals import Totals
+from ...reasoning.claims.plan.readiness import UNLINKED
 from ...reasoning.claims.results import CheckResult, Comparison, Summary
 from .terminal import counted, say, show, show_table
 
 _MOST_ON_A_TERMINAL = 40
 _MOST_RULES = 20
+_MOST_NAMED = 10
 _COLOURS = {"violation": "red", "review": "yellow"}
 
 
@@ -32,7 +35,7 @@ def show_findings(result: CheckResult, provider: str | None = None) -> None:
         show("No findings.")
         return
     rows = [
-        [rule_id, outcome, f"{count:,}", _dollars(amount), result.rules[rule_id].sentence]
+        [rule_id, outcome, f"{count:,}", money(amount), result.rules[rule_id].sentence]
         for rule_id, outcome, count, amount in by_rule.head(_MOST_RULES).rows()
     ]
     show_table(["rule", "outcome", "lines", "at risk", "what the rule says"], rows)
@@ -41,7 +44,7 @@ def show_findings(result: CheckResult, provider: str | None = None) -> None:
     kinds = (findings.filter(pl.col("outcome") == outcome) for outcome in _COLOURS)
     for finding in _first_rows(kinds, int(by_rule["len"].sum())):
         at_risk = finding["amount_at_risk"]
-        amount = "" if at_risk is None else f", {_dollars(at_risk)} at risk"
+        amount = "" if at_risk is None else f", {money(at_risk)} at risk"
         heading = f"{finding['outcome']}: {_line(finding)}, rule {finding['rule_id']}{amount}"
         show(f"\n{heading}", fg=_COLOURS[finding["outcome"]], bold=True)
         show(f"  {finding['explanation']}")
@@ -50,8 +53,6 @@ def show_findings(result: CheckResult, provider: str | None = None) -> None:
 
 
 def show_changes(comparison: Comparison, provider: str | None = None) -> None:
-    from ...reasoning.claims.outputs.writing import changed_lines
-
     changes = changed_lines(comparison, provider)
     count = changes.select(pl.len()).collect().item()
     show(f"The two policies judge {counted(count, 'line')} differently.")
@@ -67,15 +68,15 @@ def say_summary(
 ) -> None:
     messages = list(_reading(results[0].notes))
     for result, summary in zip(results, summaries, strict=True):
-        messages += [*_totals(result, summary), *_not_checked(result)]
+        messages += [*_totals(result, summary), *_cautions(result), *_not_checked(result)]
     say("\n".join([*messages, *([f"Wrote {out}."] if out else [])]))
 
 
 def _reading(notes: ReadingNotes) -> Iterator[str]:
     renamed = {
         f'"{header}" as {column}': None
-        for columns in notes.columns.values()
-        if columns not in (x12.COLUMNS, fhir.COLUMNS)  # the standards fix these
+        for name, columns in notes.columns.items()
+        if name not in notes.fixed_layouts
         for column, header in columns.items()
         if header.casefold() != column
     }
@@ -103,22 +104,38 @@ def _totals(result: CheckResult, summary: Summary) -> Iterator[str]:
         ("For review", summary.review_lines, summary.review_amount, "at risk"),
         ("Under no rule", summary.untouched_lines, summary.untouched_paid, "paid"),
     ):
-        yield f"  {what:<15}{counted(lines, 'line'):>18}{_dollars(amount):>20} {of}"
+        yield f"  {what:<15}{counted(lines, 'line'):>18}{money(amount):>20} {of}"
     if summary.possible_duplicates:
         duplicates = counted(summary.possible_duplicates, "possible duplicate")
         yield f"  {duplicates}: write them with --duplicates FILE."
 
 
+def _cautions(result: CheckResult) -> Iterator[str]:
+    if result.lines_outside_dates:
+        yield (
+            f"Not judged: {counted(result.lines_outside_dates, 'line')} outside the dates of every "
+            "rule on the service. To try the rules on all dates, give --ignore-dates."
+        )
+    if doubted := Totals(result).implausible_rules["rule_id"].to_list():
+        more = f" and {len(doubted) - _MOST_NAMED:,} more" if doubted[_MOST_NAMED:] else ""
+        yield (
+            f"Confirm {counted(len(doubted), 'rule')} with an implausible share of violations "
+            f"before acting: {', '.join(doubted[:_MOST_NAMED])}{more}."
+        )
+
+
 def _not_checked(result: CheckResult) -> Iterator[str]:
     if result.not_checked:
         yield f"{counted(len(result.not_checked), 'rule')} not checked, wholly or in part:"
-    for entry in result.not_checked[:_MOST_RULES]:
+    for entry in result.not_checked[:_MOST_NAMED]:
         yield f"  {entry.rule_id}{'' if entry.wholly else ' (in part)'}: {entry.reason}"
-    if len(result.not_checked) > _MOST_RULES:
-        yield f"  ... and {len(result.not_checked) - _MOST_RULES:,} more, in the .html report."
+    if others := result.not_checked[_MOST_NAMED:]:
+        yield f"  ... and {len(others):,} more, which an .html or .xlsx report lists."
+    if any(UNLINKED in entry.reason for entry in result.not_checked):
+        yield "  To link phrases to terms, start with: benefitgraph terms unlinked"
 
 
-def _first_rows(frames: Iterator[pl.LazyFrame] | list[pl.LazyFrame], count: int) -> Iterator[Any]:
+def _first_rows(frames: Iterable[pl.LazyFrame], count: int) -> Iterator[Any]:
     most = _MOST_ON_A_TERMINAL if sys.stdout.isatty() else count
     batches = chain.from_iterable(frame.head(most).collect_batches() for frame in frames)
     yield from islice(chain.from_iterable(b.iter_rows(named=True) for b in batches), most)
@@ -128,7 +145,3 @@ def _first_rows(frames: Iterator[pl.LazyFrame] | list[pl.LazyFrame], count: int)
 
 def _line(row: dict[str, Any]) -> str:
     return f"claim {row['claim_id']} line {row['line']}, member {row['member_id']}"
-
-
-def _dollars(amount: Decimal) -> str:
-    return f"${amount:,.2f}"

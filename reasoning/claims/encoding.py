@@ -103,7 +103,8 @@ class Encoding:
         lines["day"] = numbers(rows["service_date"], 0)
         lines["last_day"] = lines["day"]
         if "service_end" in rows:
-            lines["last_day"] = np.maximum(lines["day"], numbers(rows["service_end"], layout.DAWN))
+            last_days = numbers(rows["service_end"], layout.DAWN)
+            lines["last_day"] = np.clip(last_days, lines["day"], layout.LAST_DAY)
         lines["born"] = numbers(rows["birth_date"], NEVER) if "birth_date" in rows else NEVER
         units = rows["units"].to_numpy() if "units" in rows else 1.0
         lines["units"] = np.clip(np.rint(units * UNIT), 0, BOUNDLESS - 1)

@@ -1,6 +1,6 @@
 """Claim lines and member facts as the readers hand them to the engine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -56,6 +56,8 @@ class ReadingNotes:
     rejects_file: Path | None = None
     # Anything else that the reader decided and a user should know, as sentences.
     remarks: list[str] = field(default_factory=list)
+    # The files whose columns a standard fixes, so that there was no choice to make.
+    fixed_layouts: set[str] = field(default_factory=set)
 
     def leave_out(self, cause: str, lines: int) -> None:
         if lines:
@@ -70,5 +72,5 @@ class ReadingNotes:
 class Claims:
     """Live lines in LINE_SCHEMA, in any order. All lines of a member are in one batch."""
 
-    batches: Callable[[], Iterator[pl.DataFrame]]
+    batches: Callable[[], Generator[pl.DataFrame, None, None]]
     notes: ReadingNotes

@@ -89,7 +89,7 @@ TALLY_SCHEMA: dict[str, pl.DataType] = {
 
 @dataclass(frozen=True, slots=True)
 class CheckOptions:
-    # Finding no earlier service or diagnosis then proves that there was none.
+    # Finding no earlier service then proves that there was none.
     history_complete: bool = False
     # A what-if: every rule judges every date.
     ignore_dates: bool = False
@@ -146,11 +146,16 @@ class CheckResult:
     # For each rule that judged any: the lines that had its service within its dates.
     lines_judged: Mapping[str, int]
     by_provider: pl.DataFrame  # provider_id (null where unknown) and TALLY_SCHEMA
-    by_code: pl.DataFrame  # code and TALLY_SCHEMA
+    by_code: pl.DataFrame  # code, TALLY_SCHEMA and lines_outside_dates
     # Parquet, since they may not fit in memory. A copy of findings_file is a finished output.
     findings_file: Path
     duplicates_file: Path
     scratch: TemporaryDirectory[str] | None = field(default=None, repr=False)
+
+    @property
+    def lines_outside_dates(self) -> int:
+        """Lines that no rule judged, though some rule names their service for other dates."""
+        return int(self.by_code["lines_outside_dates"].sum())
 
     def findings(self, provider: str | None = None) -> pl.LazyFrame:
         """In FINDING_SCHEMA. Keep the result alive until the frame is collected."""
@@ -167,14 +172,11 @@ class CheckResult:
         tally = _of_provider(self.by_provider.lazy(), provider).select(pl.sum(*TALLY_SCHEMA))
         lines, paid, untouched_lines, untouched_paid = tally.collect().row(0)
         none = (0, Decimal("0.00"))
-        violations, reviews = (by_outcome.get(name, none) for name in ("violation", "review"))
         return Summary(
             lines,
             paid,
-            violations[0],
-            violations[1],
-            reviews[0],
-            reviews[1],
+            *by_outcome.get("violation", none),
+            *by_outcome.get("review", none),
             untouched_lines,
             untouched_paid,
             self.duplicates(provider).select(pl.len()).collect().item(),

@@ -23,7 +23,7 @@ _TALLIES_KEPT = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Totals:
+class Counts:
     lines_judged: dict[str, int]
     by_provider: pl.DataFrame
     by_code: pl.DataFrame
@@ -57,7 +57,7 @@ def gather(
     findings_file: Path,
     duplicates_file: Path,
     progress: Progress,
-) -> Totals:
+) -> Counts:
     lines_judged, done = np.zeros(len(plan.rules), np.int64), 0
     tallies = {key: [_no_tally(key)] for key in ("provider_id", "code")}
     with (
@@ -76,7 +76,10 @@ def gather(
             done += int(result.by_code["lines"].sum())
             progress("Checking claim lines", done, None)
     judged = {plan.readings[n].rule.id: int(lines_judged[n]) for n in np.flatnonzero(lines_judged)}
-    return Totals(judged, *(in_dollars(add_up(parts, key)) for key, parts in tallies.items()))
+    by_provider, by_code = (in_dollars(add_up(parts, key)) for key, parts in tallies.items())
+    has_rules = [bool(plan.steps(code).steps["runs"].any()) for code in by_code["code"]]
+    outside = pl.col("untouched_lines") * pl.Series(has_rules, dtype=pl.Boolean)
+    return Counts(judged, by_provider, by_code.with_columns(lines_outside_dates=outside))
 
 
 def _no_tally(key: str) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """The words of a finding."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -157,12 +157,12 @@ def _quantity(amount: int, is_money: int) -> str:
 
 
 def _date(day: int) -> str:
-    return str(date(1970, 1, 1) + timedelta(day))
+    return str(layout.EPOCH + timedelta(day))
 
 
 @_remembered
-def on_date(day: int) -> str:
-    return f" on {_date(day)}"
+def on_dates(day: int, more_days: int) -> str:
+    return f" from {_date(day)} to {_date(day + more_days)}" if more_days else f" on {_date(day)}"
 
 
 @_remembered
@@ -195,8 +195,8 @@ def after_lines(last_day: int, cited: int, uncited: int) -> str | None:
 
 
 @_remembered
-def what_is_left(left: int, is_money: int) -> str | None:
-    if left == NONE:
+def what_is_left(left: int, is_money: int, cited: int) -> str | None:
+    if left == NONE or not (left or cited):
         return None
     return f" Left for this line: {_quantity(left, is_money)}." if left else " Nothing was left."
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pytest
 from benefitgraph.api import InputError
+from benefitgraph.reasoning.claims.outputs.writing import write_duplicates, write_findings
 
 HALF_YEARLY = {
     "id": "cleanings",
@@ -145,3 +146,24 @@ def test_the_worked_examples_hold(graph, shared):
             gravest = {f["claim_id"]: f["outcome"] for f in found if f["counts_in_total"]}
             for line in case["lines"]:
                 assert gravest.get(line["claim_id"], "payable") == line["expect"], case["name"]
+
+
+def test_results_left_among_the_claims_are_not_counted_as_claims(graph, claims, tmp_path):
+    folder = tmp_path / "claims"
+    folder.mkdir()
+    write(folder, "2025.csv", "member_id,service_date,code\n" + "m1,2025-01-10,D1110\n" * 2)
+    first = graph.check(folder, "plan")
+    for name in ("findings.csv", "findings.jsonl", "findings.parquet", "findings.xlsx"):
+        write_findings(first, folder / name)
+    write_duplicates(first, folder / "duplicates.csv")
+    assert graph.check(folder, "plan").summary() == first.summary()
+
+
+def test_the_command_says_when_the_rules_are_for_other_dates(cli, graph, claims):
+    adopt(graph, "next", HALF_YEARLY | {"effective_from": "2026-01-01"})
+    assert "2 lines outside the dates" in cli("check", claims, "--policy", "next").stderr
+
+
+def test_the_command_doubts_a_rule_that_most_lines_break(cli, claims):
+    claims.write_text("member_id,service_date,code\n" + "m1,2025-01-10,D1110\n" * 20)
+    assert "before acting: cleanings." in cli("check", claims, "--policy", "plan").stderr

@@ -1,7 +1,8 @@
 """What a rule means, written slowly and plainly, for the engine to be compared with.
 
 It shares no code with the engine. A truth is True, False, or None for unknown.
-Lines are dicts in LINE_SCHEMA, and every rule can run.
+Lines are dicts in LINE_SCHEMA, and every rule can run. A service that spans several days is
+judged as if on one of them: it then has that `service_date`, and its own first day as `placed`.
 """
 
 from dataclasses import dataclass
@@ -43,7 +44,7 @@ class Reference(Scope):
             self.lines = sorted(
                 (line for line in lines if line["member_id"] == member),
                 key=lambda x: (
-                    x["service_date"],
+                    x.get("placed", x["service_date"]),
                     not x.get("is_history"),
                     x["claim_id"],
                     x["line"],
@@ -114,7 +115,7 @@ class Reference(Scope):
         directions = {"earlier": gap > 0, "same_or_earlier": gap >= 0, "either": True}
         return (
             directions[rule.get("direction", "same_or_earlier")]
-            and self.within(rule, *((line, other) if is_later else (other, line)))
+            and self.within(rule, *((line, other) if gap < 0 else (other, line)))
             and every([self.same(rule.values("per"), other, line), None if bypassed else True])
         )
 

@@ -142,6 +142,7 @@ def add_entry(scan: Scan, owner: int, facets: int, line: int) -> int:
 
 @kernel
 def empty(bucket: Row) -> None:
-    bucket.first = bucket.last = bucket.latest = bucket.latest_before = NONE
+    bucket.first = bucket.last = NONE
+    bucket.latest = bucket.longest = bucket.latest_before = bucket.longest_before = NONE
     bucket.live = bucket.least = bucket.most = bucket.wanted = bucket.doubt = bucket.doubtful = 0
     bucket.freed_on, bucket.lingering = DAWN, 0

@@ -7,8 +7,6 @@ from .layout import (
     AGE,
     AGE_UNCAPPED,
     CONTRADICTS,
-    EARLIER,
-    EITHER,
     EXCLUDED,
     NONE,
     ON_LINE,
@@ -18,7 +16,7 @@ from .layout import (
 )
 from .scope import in_force, in_scope, linked, meets, of_age, waived
 from .truth import AGE_GAP, CONTRADICTION, NO, YES, both, either, negate
-from .watches import AFTER_LINE, BEFORE_DATE, BEFORE_LINE, LATER_ON_DATE, find_other, is_empty
+from .watches import find_other, is_empty
 
 
 @kernel
@@ -41,11 +39,7 @@ def find_payable(scan: Scan, step: Row, line: int) -> tuple[int, int]:
     if is_empty(scan, step.owner):
         return NO, NONE
     rule = scan.rules[step.rule]
-    sides = (BEFORE_LINE, AFTER_LINE if rule.direction == EITHER else LATER_ON_DATE)
-    if rule.direction == EARLIER:
-        sides = (BEFORE_DATE, NONE)
-    watches = (step.owner, step.later_watch)
-    return find_other(scan, watches, sides, line, rule, True)
+    return find_other(scan, step.owner, step.later_watch, rule.direction, line, rule, True)
 
 
 @kernel
@@ -53,7 +47,8 @@ def judge_refusal(scan: Scan, step: Row, line: int) -> None:
     """Non-coverage, or an exclusion, which also needs a payable line."""
     broken, witness = find_payable(scan, step, line) if step.kind == EXCLUDED else (YES, NONE)
     rule = scan.rules[step.rule]
-    if broken == NO or not step.runs or not in_force(rule, scan.lines[line]):
+    broken = both(broken, in_force(rule, scan.lines[line]))
+    if broken == NO or not step.runs:
         return
     broken = both(broken, both(in_scope(scan, rule, line), negate(set_aside(scan, step, line))))
     if broken == NO:
@@ -69,25 +64,27 @@ def judge_refusal(scan: Scan, step: Row, line: int) -> None:
 def judge_alternatives(scan: Scan, start: int, stop: int, line: int) -> None:
     """One finding if the line meets none, under the rule that it comes closest to meeting."""
     row = scan.lines[line]
-    met, excuses, off_age = NO, 0, False
+    met, unmet, excuses, off_age = NO, NO, 0, False
     closest, closeness = NONE, NONE
     for index in range(start, stop):
         step = scan.steps[index]
         rule = scan.rules[step.rule]
-        if not in_force(rule, row):
+        applies = in_force(rule, row)
+        if applies == NO:
             continue
         here = either(in_scope(scan, rule, line), set_aside(scan, step, line))
-        if here == YES:
+        met, unmet = either(met, both(applies, here)), either(unmet, both(applies, negate(here)))
+        if met == YES:
             return
         age = of_age(scan, rule, row)
-        met, excuses, off_age = met | here, excuses | rule.excuses, off_age or age != YES
+        excuses, off_age = excuses | rule.excuses, off_age or age != YES
         near = 2 if here != NO else 1 if age != NO else 0
-        if step.runs and near > closeness:
+        if step.runs and here != YES and near > closeness:
             closest, closeness = index, near
     if closest == NONE:
         return
     step = scan.steps[closest]
-    finding = scan.findings[add_finding(scan, step, line, met | excuses)]
+    finding = scan.findings[add_finding(scan, step, line, met | unmet | excuses)]
     if met != NO:
         return
     contradicted, rival = linked(scan, step, line, CONTRADICTS, 0) if off_age else (NO, NONE)
@@ -122,7 +119,7 @@ def judge_age_gap(scan: Scan, start: int, stop: int, line: int) -> None:
     for index in range(start, stop):
         step = scan.steps[index]
         rule = scan.rules[step.rule]
-        if not in_force(rule, row):
+        if in_force(rule, row) == NO:
             continue
         if of_age(scan, rule, row) != NO or linked(scan, step, line, REPLACES, 0)[0] == YES:
             return

@@ -1,5 +1,6 @@
 """The arrays that the kernel reads and writes. A `start` and `stop` bound rows of another array."""
 
+from datetime import date
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ AGE = -2
 # Days count from 1970. These lie outside every date.
 DAWN = -(2**30)
 NEVER = 2**30
+EPOCH = date(1970, 1, 1)
+LAST_DAY = (date.max - EPOCH).days
 # Units are whole thousandths and money is whole cents, so that sums are exact.
 UNIT = 1000
 BOUNDLESS = 10**13
@@ -146,9 +149,12 @@ BUCKET = _rows(
     freed_on="i8",
     # What dead entries may still use, since their service went on past its first day.
     lingering="i8",
-    # For a watch: the latest line passed, and the latest of an earlier date than that.
+    # For a watch: the latest line passed and the one that ends last; and the same two among
+    # the lines of an earlier date than the latest.
     latest="i8",
+    longest="i8",
     latest_before="i8",
+    longest_before="i8",
 )
 ENTRY = _rows(
     line="i8",

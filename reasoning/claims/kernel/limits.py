@@ -44,8 +44,8 @@ def place_line(scan: Scan, step: Row, line: int, room: Row) -> None:
     if room.counted == NO:
         return
     room.counted = both(room.counted, negate(linked(scan, step, line, REPLACES, 0)[0]))
-    if in_force(rule, scan.lines[line]):
-        room.judged = both(room.counted, negate(waived(scan, rule, line)))
+    applies = both(in_force(rule, scan.lines[line]), negate(waived(scan, rule, line)))
+    room.judged = both(room.counted, applies)
     if step.asks and room.judged != NO:
         room.judged = both(room.judged, unmet_requirements(scan, step, line, room))
 

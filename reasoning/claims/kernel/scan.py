@@ -6,6 +6,7 @@ from .findings import settle_line
 from .layout import AUTHORIZATION, COVERED_ONLY, MOST_CITED, UNIT_CAP, Scan
 from .limits import judge_limits
 from .scope import in_force
+from .truth import NO
 from .watches import enter_watches
 
 
@@ -48,7 +49,7 @@ def tally_line(scan: Scan, line: int) -> None:
     code = scan.codes[row.code]
     for index in range(code.step_start, code.step_stop):
         step = scan.steps[index]
-        if step.tallied and in_force(scan.rules[step.rule], row):
+        if step.tallied and in_force(scan.rules[step.rule], row) != NO:
             scan.lines_judged[step.rule] += 1
             row.touched = True
 

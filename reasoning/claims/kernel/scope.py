@@ -6,11 +6,13 @@ from .dates import age_on
 from .layout import (
     DIAGNOSED,
     DIAGNOSIS_CELL,
+    EARLIER,
     LIFTS,
     MEMBER_DIAGNOSIS_CELL,
     NEVER,
     NONE,
     ON_LINE,
+    SAME_OR_EARLIER,
     Row,
     Scan,
 )
@@ -27,12 +29,14 @@ from .truth import (
     either,
     negate,
 )
-from .watches import BEFORE_DATE, BEFORE_LINE, LATER_ON_DATE, find_other
+from .watches import find_other
 
 
 @kernel
-def in_force(rule: Row, line: Row) -> bool:
-    return rule.first_day <= line.day <= rule.last_day
+def in_force(rule: Row, line: Row) -> int:
+    if line.last_day < rule.first_day or line.day > rule.last_day:
+        return NO
+    return YES if rule.first_day <= line.day and line.last_day <= rule.last_day else SPAN
 
 
 @kernel
@@ -71,8 +75,8 @@ def diagnosed(scan: Scan, test: int, line: int) -> tuple[int, int]:
 @kernel
 def had_service(scan: Scan, rule: Row, condition: Row, line: int) -> tuple[int, int]:
     watch = condition.subject
-    sides = (BEFORE_DATE, NONE) if condition.negated else (BEFORE_LINE, LATER_ON_DATE)
-    found, witness = find_other(scan, (watch, watch), sides, line, rule, condition.within_period)
+    direction = EARLIER if condition.negated else SAME_OR_EARLIER
+    found, witness = find_other(scan, watch, watch, direction, line, rule, condition.within_period)
     return either(found, NO if scan.state[0].history_complete else HISTORY), witness
 
 
@@ -93,9 +97,7 @@ def meets(scan: Scan, rule: Row, condition: Row, line: int) -> tuple[int, int]:
 
 @kernel
 def in_scope(scan: Scan, rule: Row, line: int) -> int:
-    row = scan.lines[line]
-    outlasts = SPAN if row.day <= rule.last_day < row.last_day else 0
-    inside = both(of_age(scan, rule, row), doubted(rule.scope_doubt | outlasts))
+    inside = both(of_age(scan, rule, scan.lines[line]), doubted(rule.scope_doubt))
     for index in range(rule.condition_start, rule.condition_stop):
         if inside == NO:
             break
@@ -129,8 +131,9 @@ def follow_links(
         rule = scan.rules[link.rule]
         if link.relation != relation or (relation == LIFTS and not link.lifts & requirement):
             continue
-        if in_force(rule, scan.lines[line]):
-            inside = both(link.certainty, in_scope(scan, rule, line))
+        inside = both(link.certainty, in_force(rule, scan.lines[line]))
+        if inside != NO:
+            inside = both(inside, in_scope(scan, rule, line))
             if inside == YES:
                 return YES, link.rule
             if inside != NO:

@@ -4,11 +4,8 @@ from . import kernel
 from .buckets import add_entry, find_matches, newest_bucket
 from .cells import has_modifier
 from .dates import period_end
-from .layout import NONE, Row, Scan
+from .layout import EARLIER, EITHER, NONE, Row, Scan
 from .truth import NO, OTHER_MODIFIER, SPAN, YES, both
-
-# Which side of a line to search.
-BEFORE_DATE, BEFORE_LINE, LATER_ON_DATE, AFTER_LINE = range(4)
 
 
 @kernel
@@ -27,68 +24,67 @@ def is_empty(scan: Scan, watch: int) -> bool:
 
 
 @kernel
-def nearest(scan: Scan, bucket: Row, line: int, side: int) -> int:
-    """Lines ask in their order, so each entry is passed only once."""
+def advance(scan: Scan, bucket: Row, line: int) -> None:
+    """Passes the entries before the line. Lines ask in their order, so each is passed once."""
     lines = scan.lines
     while bucket.first != NONE and scan.entries[bucket.first].line < line:
         entry = scan.entries[bucket.first]
         if bucket.latest != NONE and lines[bucket.latest].day < lines[entry.line].day:
-            bucket.latest_before = bucket.latest
+            bucket.latest_before, bucket.longest_before = bucket.latest, bucket.longest
+        if bucket.longest == NONE or lines[bucket.longest].last_day <= lines[entry.line].last_day:
+            bucket.longest = entry.line
         bucket.latest, bucket.first = entry.line, entry.next
-    if side == BEFORE_LINE:
-        return bucket.latest
-    if side == BEFORE_DATE:
-        same_date = bucket.latest != NONE and lines[bucket.latest].day == lines[line].day
-        return bucket.latest_before if same_date else bucket.latest
+
+
+@kernel
+def candidates(scan: Scan, bucket: Row, line: int, ahead: bool) -> tuple[int, int, int, int]:
+    """If any line of the bucket on that side is near enough, one of these is."""
+    advance(scan, bucket, line)
+    if not ahead:
+        return bucket.latest, bucket.latest_before, bucket.longest, bucket.longest_before
     following = bucket.first
     if following != NONE and scan.entries[following].line == line:
         following = scan.entries[following].next
-    if following == NONE:
-        return NONE
-    other = scan.entries[following].line
-    return other if side == AFTER_LINE or lines[other].day <= lines[line].last_day else NONE
+    return NONE if following == NONE else scan.entries[following].line, NONE, NONE, NONE
 
 
 @kernel
 def find_other(
-    scan: Scan,
-    watches: tuple[int, int],
-    sides: tuple[int, int],
-    line: int,
-    rule: Row,
-    within_period: bool,
+    scan: Scan, behind: int, ahead: int, direction: int, line: int, rule: Row, within_period: bool
 ) -> tuple[int, int]:
-    """Whether a watched line lies behind this one or, unless the second side is NONE, ahead of it.
+    """Whether a line of one watch lies behind this one, or a line of the other ahead of it.
 
     Also returns the line that shows it best.
     """
     found, witness = NO, NONE
-    for turn in range(1 if sides[1] == NONE else 2):
-        watch = scan.watches[watches[turn]]
-        for owner, certainty in ((watches[turn], YES), (watch.waived_owner, OTHER_MODIFIER)):
+    for plain_owner, is_ahead in ((behind, False), (ahead, True)):
+        watch = scan.watches[plain_owner]
+        for owner, certainty in ((plain_owner, YES), (watch.waived_owner, OTHER_MODIFIER)):
             for index in range(find_matches(scan, owner, watch.facets, line)):
                 match = scan.matches[index]
-                here = both(match.same, certainty)
-                if match.bucket != NONE:
-                    other = nearest(scan, scan.buckets[match.bucket], line, sides[turn])
+                if match.bucket == NONE:
+                    found |= both(match.same, certainty)
+                    continue
+                for other in candidates(scan, scan.buckets[match.bucket], line, is_ahead):
                     if other == NONE:
                         continue
-                    here = both(here, in_order(scan, line, other, sides[0], sides[1]))
-                    here = both(here, in_period(scan, rule, line, other) if within_period else YES)
-                    if here == NO:
-                        continue
+                    here = both(both(match.same, certainty), lies(scan, direction, line, other))
+                    if here != NO and within_period:
+                        here = both(here, in_period(scan, rule, line, other))
                     if here == YES:
                         return YES, other
-                    witness = max(witness, other)
-                found |= here
+                    if here != NO:
+                        found, witness = found | here, max(witness, other)
     return found, witness
 
 
 @kernel
-def in_order(scan: Scan, line: int, other: int, behind: int, ahead: int) -> int:
-    """Their first days are in order. A span of days may leave it open."""
-    latest = scan.lines[line].day - (1 if behind == BEFORE_DATE else 0)
-    return YES if ahead == AFTER_LINE or scan.lines[other].last_day <= latest else SPAN
+def lies(scan: Scan, direction: int, line: int, other: int) -> int:
+    """Whether the other line lies in that direction. A span of days may leave it open."""
+    ours, theirs, gap = scan.lines[line], scan.lines[other], 1 if direction == EARLIER else 0
+    if direction == EITHER or theirs.last_day + gap <= ours.day:
+        return YES
+    return SPAN if theirs.day + gap <= ours.last_day else NO
 
 
 @kernel

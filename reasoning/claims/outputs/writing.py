@@ -9,19 +9,8 @@ from tempfile import TemporaryFile
 from ....kg.errors import InputError
 from ....kg.files.atomic import replacing
 from ..results import CheckResult, Comparison
-from .changes import changed_lines, stored_changes
+from .changes import stored_changes
 from .flat import WRITERS
-
-__all__ = [
-    "SUFFIXES",
-    "TABLE_SUFFIXES",
-    "changed_lines",
-    "check_output_path",
-    "check_provider",
-    "write_comparison",
-    "write_duplicates",
-    "write_findings",
-]
 
 TABLE_SUFFIXES = tuple(WRITERS)
 SUFFIXES = (*TABLE_SUFFIXES, ".xlsx", ".html")

@@ -20,7 +20,6 @@ from .sites import Site
 from .steps import COUNTS_PER_RULE, CodeSteps, steps_of
 from .terms import CodeIndex, Resolver, Services
 
-_EPOCH = date(1970, 1, 1)
 _DIRECTIONS = {"earlier": layout.EARLIER, "either": layout.EITHER}
 # The cell that a condition reads, and the doubt when it is unknown.
 _ON_LINE = {
@@ -189,7 +188,7 @@ class Plan:
         return (*test, name.startswith("no_"), name in reading.gaps, within_period)
 
     def _day(self, day: date | None, default: int) -> int:
-        return default if day is None or self.options.ignore_dates else (day - _EPOCH).days
+        return default if day is None or self.options.ignore_dates else (day - layout.EPOCH).days
 
 
 def _clears_by_absence(reading: Reading, name: str) -> bool:

@@ -65,6 +65,7 @@ _KNOWN = {
 _ALTERNATIVES = {*SCOPE_KINDS, "service", "not_payable_service", "payable_service"}
 # Left unread, these can only turn a violation into a review, or leave a requirement unasked.
 _HARMLESS = {"unless", "unless_modifier", "requires", "does_not_require"}
+UNLINKED = "is not linked to a term"
 
 
 @dataclass(slots=True)
@@ -142,7 +143,7 @@ def _read_conditions(reading: Reading, resolver: Resolver) -> None:
         if name in _TERM_KINDS:
             reading.codes[name], empty = resolver.resolve(_TERM_KINDS[name], rule.values(name))
             for term_id in empty:
-                reading.add_gap(name, f'{name} "{term_id}" has no code under it that a claim shows')
+                reading.add_gap(name, f'{_words(name)} "{term_id}" has no code that a claim shows')
         elif name in _CHOICES:
             for choice in value if isinstance(value, tuple) else [value]:
                 if choice not in _CHOICES[name]:
@@ -151,7 +152,11 @@ def _read_conditions(reading: Reading, resolver: Resolver) -> None:
         reading.add_gap(name, f"the engine does not know the condition {name}")
     for name, phrases in rule.unlinked.items():
         for phrase in phrases:
-            reading.add_gap(name, f'{name} "{phrase}" is not linked to a term')
+            reading.add_gap(name, f'{_words(name)} "{phrase}" {UNLINKED}')
+
+
+def _words(condition: str) -> str:
+    return condition.replace("_", " ")
 
 
 def _check_completeness(reading: Reading) -> None:

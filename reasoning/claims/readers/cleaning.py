@@ -97,7 +97,7 @@ class _Cleaner:
         bad = causes.is_not_null()
         rows, unread = raw.with_columns(causes).filter(bad), lines.filter(bad)
         if self._source.holds_claims:
-            is_total = self._is_total(rows, unread)
+            is_total = self._is_total(raw.filter(bad), unread)
             # A claim is often denied for the very fault that makes it unreadable.
             is_denied = unread.get_column("status", default=pl.Series([""])).eq_missing("denied")
             self._notes.leave_out("total row", int(is_total.sum()))
@@ -111,9 +111,13 @@ class _Cleaner:
         texts = rows.select(as_text(rows[name]).fill_null("") for name in self._source.columns)
         says_total = pl.any_horizontal(pl.all().str.contains(_TOTAL))
         is_blank = pl.exclude("units", "amount", "billed").str.strip_chars() == ""
+        # The cells of a broken row are blank only because they could not be read.
+        is_whole = rows[FAULT].is_null() if FAULT in rows.columns else True
         no_code = (pl.col("code").str.strip_chars() == "") | pl.col("code").str.contains(_TOTAL)
-        looks_so = texts.select((says_total & no_code) | pl.all_horizontal(is_blank)).to_series()
-        return looks_so & lines["service_date"].is_null() & (not self._source.is_standard)
+        looks_so = texts.select((says_total & no_code) | (pl.all_horizontal(is_blank) & is_whole))
+        return (
+            looks_so.to_series() & lines["service_date"].is_null() & (not self._source.is_standard)
+        )
 
     def _look_further(self, undecided: ColumnReader) -> None:
         """Reads ahead for a cell that decides a column's convention.

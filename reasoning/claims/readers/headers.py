@@ -174,7 +174,8 @@ class ColumnMap:
                 self._unseen.discard(name)
 
     def refuse_unused(self) -> None:
-        for name in sorted(self._unseen):
+        if self._unseen:
+            name = min(self._unseen)
             raise InputError(
                 f'--map "{name}={self.headers[name]}": no input table has the header '
                 f'"{self.headers[name]}". Check its spelling.'

@@ -9,7 +9,10 @@ from ....kg.files.streams import open_text
 from ....kg.files.tables import is_workbook, signature
 from ..lines import ReadingNotes
 from .formats.fhir import open_fhir
-from .formats.tabular import open_table
+from .formats.json_table import open_json_table
+from .formats.json_values import JsonFile
+from .formats.parquet import open_parquet
+from .formats.tabular import Tables
 from .formats.x12 import open_x12
 from .headers import ColumnMap
 from .source import Source
@@ -54,14 +57,21 @@ def _files_in(folder: Path, notes: ReadingNotes) -> Iterator[Path]:
 def open_sources(
     path: Path, column_map: ColumnMap, notes: ReadingNotes, *, of_members: bool
 ) -> list[Source]:
-    is_parquet = signature(path).startswith(b"PAR1")
-    if not (is_parquet or is_workbook(path)):
-        with open_text(path) as stream:
-            head = stream.read(4096).lstrip()
-        if _JSON_START.match(head):
-            return [open_fhir(path, notes, of_members=of_members)]
-        if _X12_START.match(head):
-            if of_members:
-                raise InputError(f"{path} is X12. Give members as a table or as FHIR Patients.")
-            return [open_x12(path, notes)]
-    return open_table(path, column_map, notes, is_parquet=is_parquet, of_members=of_members)
+    tables = Tables(column_map, notes, of_members=of_members)
+    if signature(path).startswith(b"PAR1"):
+        return tables.with_names(open_parquet(path, column_map), unit="row", may_be_damaged=False)
+    if is_workbook(path):
+        return tables.below_headers(path)
+    with open_text(path) as stream:
+        head = stream.read(4096).lstrip()
+    if _JSON_START.match(head):
+        file = JsonFile(path)
+        if '"resourceType"' in file.head:
+            return [open_fhir(file, notes, of_members=of_members)]
+        unit = "line" if file.by_line else "record"
+        return tables.with_names(open_json_table(file), unit=unit, may_be_damaged=True)
+    if not _X12_START.match(head):
+        return tables.below_headers(path)
+    if of_members:
+        raise InputError(f"{path} is X12. Give members as a table or as FHIR Patients.")
+    return [open_x12(path, notes)]

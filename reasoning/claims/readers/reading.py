@@ -1,6 +1,6 @@
 """Reads claim files of any supported kind as batches of live lines."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -26,7 +26,7 @@ Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 def read_claims(
     paths: Paths,
     *,
-    members: Paths | None = None,
+    members: Paths = (),
     history: Paths = (),
     column_map: Mapping[str, str] | None = None,
     rejects: Path | None = None,
@@ -40,9 +40,9 @@ def read_claims(
     row raises InputError, unless `rejects` names a CSV file to set such rows aside in.
     """
     notes, mapping = ReadingNotes(), ColumnMap(column_map or {})
-    claim_paths, history_paths = _as_paths(paths), _as_paths(history)
+    claim_paths, history_paths = as_paths(paths), as_paths(history)
     outputs = [rejects] if rejects else []
-    member_files = find_files(_as_paths(members or ()), [*claim_paths, *outputs], notes)
+    member_files = find_files(as_paths(members), [*claim_paths, *outputs], notes)
     history_files = find_files(history_paths, [*claim_paths, *member_files, *outputs], notes)
     claim_files = find_files(claim_paths, [*member_files, *history_files, *outputs], notes)
     inputs = {file.resolve() for file in (*claim_files, *history_files, *member_files)}
@@ -54,7 +54,8 @@ def read_claims(
 
     judged, earlier = open_all(claim_files), open_all(history_files)
     if not any(source.holds_claims for source in judged):
-        raise InputError("No file of claims was given. Name a file or a folder to check.")
+        advice = "No file of claims was given. Name a file or a folder to check."
+        raise InputError("\n".join([*notes.remarks, advice]))
     for source in earlier:
         source.is_history = True
     sources = [*judged, *earlier, *open_all(member_files, of_members=True)]
@@ -62,7 +63,7 @@ def read_claims(
     notes.columns = {source.name: source.columns for source in sources}
     opening_remarks = list(notes.remarks)
 
-    def batches() -> Iterator[pl.DataFrame]:
+    def batches() -> Generator[pl.DataFrame, None, None]:
         notes.lines_read, notes.rejected_rows = 0, 0
         notes.left_out, notes.remarks = {}, list(opening_remarks)
         with open_rejects(rejects, sources, notes) as refused:
@@ -124,5 +125,5 @@ class Reading:
         return [pl.DataFrame(births, schema, orient="row")] if births else []
 
 
-def _as_paths(paths: Paths) -> list[Path]:
+def as_paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]

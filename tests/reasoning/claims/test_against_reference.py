@@ -1,12 +1,24 @@
 """The engine beside the plain reference, and both beside what unknown cells could hold."""
 
 import random
+from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
-from benefitgraph.reasoning.claims.batch import check_batch, findings_alone
+from benefitgraph.reasoning.claims import batch
+from benefitgraph.reasoning.claims.batch import findings_alone
+from benefitgraph.reasoning.claims.kernel.scan import scan_members
 from checking import frame, plan_of
 from claims_reference import Reference
 from random_claims import CELLS, TERMS, random_lines, random_rules
+
+# For each round, the limits that a line refused in it does not use up.
+LATER_LIMITS = {1: {"min_units", "max_units", "max_amount"}, 2: {"max_amount"}, 3: set()}
+
+
+def interpreted(plan, lines):
+    with patch.object(batch, "scanner", lambda steps: scan_members):
+        return batch.check_batch(plan, lines).findings
 
 
 def keyed(findings):
@@ -29,7 +41,7 @@ def random_case(seed, **shape):
 @pytest.mark.parametrize(
     ("check", "seeds"),
     [
-        pytest.param(lambda *given: check_batch(*given).findings, range(60), id="as Python"),
+        pytest.param(interpreted, range(60), id="as Python"),
         pytest.param(findings_alone, range(60, 300), id="compiled"),
     ],
 )
@@ -64,8 +76,7 @@ def changes_later_rounds(rules, before, after):
     """A line under review stays in the later rounds, and so uses up limits that it might not."""
     rounds = {n for line, n in after.refused_in.items() if before.refused_in.get(line, 4) > n}
     stated = {name for rule in rules for name in rule.conditions}
-    later = {1: {"min_units", "max_units", "max_amount"}, 2: {"max_amount"}, 3: set()}
-    return any(later[n] & stated for n in rounds)
+    return any(LATER_LIMITS[n] & stated for n in rounds)
 
 
 def test_a_blank_cell_neither_accuses_nor_hides(seeds=range(200)):
@@ -90,5 +101,46 @@ def test_a_blank_cell_neither_accuses_nor_hides(seeds=range(200)):
             if not changes_later_rounds(rules, before, after):
                 accused = {key[:2] for key, (outcome, _) in sure.items() if outcome == "violation"}
                 assert proven <= accused <= {key[:2] for key in unsure}, (seed, column, value)
+                tried += bool(proven)
+    assert tried > len(seeds)
+
+
+def on_one_day(rng, lines, *, keep_order):
+    """The lines, each on some day of its span. Counts are kept in the order of the first days."""
+    lines = sorted(
+        lines, key=lambda x: (x["service_date"], not x["is_history"], x["claim_id"], x["line"])
+    )
+    placed = []
+    for number, line in enumerate(lines):
+        first, last = line["service_date"], line["service_end"]
+        if keep_order:
+            first = max([first, *(each["service_date"] for each in placed)])
+            last = min(each["service_end"] for each in lines[number:])
+        day = rng.choice([first, last, first + timedelta(rng.randint(0, (last - first).days))])
+        placed.append(line | {"placed": line["service_date"], "service_date": day})
+    return placed
+
+
+def test_a_span_of_days_neither_accuses_nor_hides(seeds=range(150)):
+    """A violation holds on whichever days the services were, and a possible one has a finding."""
+    tried = 0
+    for seed in seeds:
+        rng, rules, lines, options = random_case(seed, members=1, unknown=0)
+        rules = rules[: rng.choice([1, 2, 6])]
+        for line in lines:
+            line["service_end"] = line["service_date"] + timedelta(rng.choice([0, 0, 2, 40, 200]))
+        unsure = keyed(findings_alone(plan_of(rules, **options), frame(lines)))
+        proven = {key[:2] for key, (outcome, _) in unsure.items() if outcome == "violation"}
+        doubted = {key[:2] for key, (outcome, _) in unsure.items() if outcome == "review"}
+        stated = {name for rule in rules for name in rule.conditions}
+        counts = stated & LATER_LIMITS[1]
+        for _ in range(6):
+            world = Reference(rules, TERMS, **options)
+            sure = world.check(on_one_day(rng, lines, keep_order=bool(counts)))
+            accused = {key[:2] for key, (outcome, _) in sure.items() if outcome == "violation"}
+            # A line under review stays in the later rounds, which a violation would have left.
+            early = {line for line, n in world.refused_in.items() if LATER_LIMITS[n] & stated}
+            if early <= proven - doubted:
+                assert proven <= accused <= {key[:2] for key in unsure}, seed
                 tried += bool(proven)
     assert tried > len(seeds)

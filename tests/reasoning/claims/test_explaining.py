@@ -22,7 +22,7 @@ def test_a_cap_names_its_lines_what_was_left_and_the_next_date():
     (found,) = findings([cap], lines)
     assert found["explanation"] == (
         "A101 on 2025-03-10 passes its limit by 2 units. Rule: at most 3 units per year. "
-        "Already counted: 2 units, on c1/1|c2/1 (latest 2025-02-10). "
+        "Already counted: 2 units, on c1/1, c2/1 (latest 2025-02-10). "
         "Left for this line: 1 unit. Next payable on 2026-02-10."
     )
     assert found["earlier_lines"] == "c1/1|c2/1"

@@ -233,6 +233,26 @@ EXAMPLES = {
         ],
         [ASK, ASK],
     ),
+    "a span may pass the start of a rule, or the end of its coverage": (
+        [
+            rule(min_age=18, effective_to=date(2025, 3, 1)),
+            rule("r2", "non_coverage", service=["B200"], effective_from=date(2025, 3, 1)),
+        ],
+        [
+            line("2025-02-27", code, birth_date=CHILD, service_end=date(2025, 3, 2))
+            for code in ("A101", "B200")
+        ],
+        [ASK, ASK],
+    ),
+    "a long span is seen behind a later line": (
+        [rule(**PAIR)],
+        [
+            line("2025-01-01", "B200", service_end=date(2025, 1, 31)),
+            line("2025-01-05", "B200"),
+            line("2025-01-20"),
+        ],
+        [OK, OK, ASK],
+    ),
     "dates at the ends of the calendar": (
         [rule(max_units=1, period_unit="year", period_amount=10**12)],
         [line("0001-01-01"), line("9999-12-31")],

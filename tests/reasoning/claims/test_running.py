@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import polars as pl
 import pytest
+from benefitgraph.api.cli.main import app
 from benefitgraph.kg.progress import no_progress
 from benefitgraph.reasoning.claims import ordering
 from benefitgraph.reasoning.claims.batch import check_batch
@@ -12,7 +13,9 @@ from benefitgraph.reasoning.claims.results import DUPLICATE_SCHEMA, FINDING_SCHE
 from benefitgraph.reasoning.claims.running import check_locally, gather
 from benefitgraph.reasoning.claims.spark import check_on_spark, findings_frame
 from checking import frame, line, plan_of, rule
+from claim_files import write
 from random_claims import random_lines, random_rules
+from typer.testing import CliRunner
 
 
 def gathered(plan, results, folder):
@@ -67,6 +70,7 @@ def test_tallies_leave_history_out_and_count_what_no_rule_touched(tmp_path):
     ]
     totals, _, _ = gathered(plan, check_locally(plan, [frame(lines)]), tmp_path)
     assert totals.lines_judged == {"r1": 1}
+    assert totals.by_code.select("code", "lines_outside_dates").rows() == [("A101", 1), ("Z9", 0)]
     assert totals.by_provider.rows() == [
         (None, 1, Decimal("1.01"), 1, Decimal("1.01")),
         ("p1", 2, Decimal("2.02"), 1, Decimal("1.01")),
@@ -86,11 +90,21 @@ def test_a_duplicate_is_the_same_service_under_another_claim():
     assert shown.rows() == [("c", "a", 1, Decimal("2.50"))]
 
 
+def by_command(graph, folder, engine):
+    claims = write(folder / "claims.csv", "member_id,service_date,code", "m1,2025-01-10,D1110")
+    arguments = ["--store", graph.workspace.store.folder, "check", claims, "--policy", "plan"]
+    done = CliRunner().invoke(app, [*map(str, arguments), "--engine", engine])
+    assert "D1110 on 2025-01-10 is not covered" in done.stdout, done.output
+    return done.stdout
+
+
 @pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java")
-def test_two_spark_workers_give_identical_results(tmp_path):
+def test_two_spark_workers_give_identical_results(graph, tmp_path):
     pytest.importorskip("pyspark")
     from benefitgraph.reasoning.claims.spark import _session
 
+    graph.rules.add("plan", [{"id": "r1", "type": "non_coverage", "service": ["D1110"]}])
+    graph.rules.accept("plan")
     plan, lines = busy_case()
     local = gathered(plan, check_locally(plan, [lines]), tmp_path / "local")
     with _session("local[2]") as spark:
@@ -98,5 +112,7 @@ def test_two_spark_workers_give_identical_results(tmp_path):
         lines.write_parquet(tmp_path / "lines.parquet")
         on_cluster = findings_frame(plan, spark.read.parquet(str(tmp_path / "lines.parquet")), 2)
         assert pl.DataFrame(on_cluster.toArrow()).equals(local[1])
+        # In this process, so that the command finds the session and need not start Java again.
+        assert by_command(graph, tmp_path, "spark") == by_command(graph, tmp_path, "local")
     assert len(parts) == 2
     assert_same(local, gathered(plan, parts, tmp_path / "spark"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import date
-from pathlib import Path
+from functools import cache
 
 import polars as pl
 
@@ -18,13 +18,13 @@ from .fhir_resources import (
     codes,
     codings,
     identifier,
-    is_ndjson,
     many,
     one,
     read_resources,
     resolve,
     text,
-)  # fmt: skip
+)
+from .json_values import Fault, JsonFile
 from .rows import ESTIMATE, Cells, frames_of
 
 COLUMNS = {
@@ -51,21 +51,25 @@ COLUMNS = {
     "frequency": "related.relationship",
     "original_claim_id": "related.claim",
 }
+# Each item is compared with the claim's other lists. X12 allows a claim 999 lines.
+MAX_LIST_ENTRIES = 1_000
 _REPLACING = {"prior", "replaces"}
 _RENDERING_ROLES = {"rendering", "performing"}
 _OTHER_ROLES = {"referring", "supervisor", "assist", "prescribing", "purchasedservice"}
 
 
-def open_fhir(path: Path, notes: ReadingNotes, *, of_members: bool) -> Source:
-    by_line = is_ndjson(path)
+def open_fhir(file: JsonFile, notes: ReadingNotes, *, of_members: bool) -> Source:
+    @cache
+    def omits_authorisations() -> bool:
+        """Payers often leave them out of every EOB, which is like a missing column."""
+        return not file.mentions("preAuthRef")
 
     def lines() -> Iterator[Cells]:
         source.births.clear()
-        resources = enumerate(read_resources(path, by_line=by_line))
-        for submission, (row, resource, entries) in resources:
-            place = {ROW: row, SUBMISSION: submission}
-            if isinstance(resource, str):
-                yield {**place, FAULT: resource}
+        for submission, (row, resource, entries) in enumerate(read_resources(file)):
+            place: Cells = {ROW: row, SUBMISSION: submission}
+            if isinstance(resource, Fault):
+                yield {**place, FAULT: resource.cause}
             elif resource["resourceType"] == "Patient":
                 source.births += _births(resource)
             elif resource["resourceType"] not in ("Claim", "ExplanationOfBenefit") or of_members:
@@ -75,15 +79,18 @@ def open_fhir(path: Path, notes: ReadingNotes, *, of_members: bool) -> Source:
                 notes.lines_read += len(many(resource, "item"))
                 notes.leave_out(ESTIMATE, len(many(resource, "item")))
             else:
+                if resource["resourceType"] == "ExplanationOfBenefit" and omits_authorisations():
+                    place["prior_auth"] = "unknown"
                 for line in _lines(resource, entries, notes.remark):
-                    yield place | line
+                    yield line | place
 
     def frames() -> Iterator[pl.DataFrame]:
         return frames_of(lines(), [*columns, SENT, ALIAS])
 
     columns = {"member_id": "Patient.id", "birth_date": "birthDate"} if of_members else COLUMNS
-    unit = "line" if by_line else "resource"
-    source = Source(str(path), columns, frames, unit, holds_claims=not of_members, is_standard=True)
+    name, unit = str(file.path), "line" if file.by_line else "resource"
+    notes.fixed_layouts.add(name)
+    source = Source(name, columns, frames, unit, holds_claims=not of_members, is_standard=True)
     return source
 
 
@@ -102,6 +109,12 @@ def _births(patient: Json) -> list[tuple[str, date]]:
 
 
 def _lines(claim: Json, entries: Mapping[str, Json], remark: Remark) -> Iterator[Cells]:
+    for name, value in claim.items():
+        if isinstance(value, list) and len(value) > MAX_LIST_ENTRIES:
+            yield {
+                FAULT: f"{name[:40]!a} is past the limit of {MAX_LIST_ENTRIES:,} entries. Split it"
+            }
+            return
     member, patient = resolve(one(claim, "patient"), claim, entries)
     superseded = _superseded(claim, entries)
     shared = {

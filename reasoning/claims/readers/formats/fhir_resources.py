@@ -1,80 +1,34 @@
 """Finds the resources in FHIR JSON, and the parties that they refer to."""
 
-import json
 from collections.abc import Iterator, Mapping
-from itertools import chain
-from pathlib import Path
 from typing import Any
 
-from .....kg.errors import InputError
-from .....kg.files.streams import open_text
+from .json_values import Fault, JsonFile, encodable
 
 Json = dict[str, Any]
 
-MAX_JSON_CHARACTERS = 500_000_000
-_HEAD_CHARACTERS = 4_000_000
 _MOST_NESTED_BUNDLES = 10
 
 
-def is_ndjson(path: Path) -> bool:
-    if {".ndjson", ".jsonl"} & {suffix.lower() for suffix in path.suffixes}:
-        return True
-    with open_text(path) as stream:
-        first, _, rest = stream.read(_HEAD_CHARACTERS).strip().partition("\n")
-    return first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{")
-
-
-def read_resources(
-    path: Path, *, by_line: bool
-) -> Iterator[tuple[int, Json | str, dict[str, Json]]]:
-    """Each resource, or why it is unreadable, with its number and its Bundle's entries by URL."""
-    with open_text(path) as stream:
-        if by_line:
-            for number, text in enumerate(stream.lines(), 1):
-                if text.strip():
-                    for resource, entries in _unpack(_parse(text, by_line=True), {}):
-                        yield number, resource, entries
-            return
-        text = stream.read(MAX_JSON_CHARACTERS + 1)
-    if len(text) > MAX_JSON_CHARACTERS:
-        raise InputError(
-            f"{path} is past the limit of 500 MB for one JSON value. Give it as NDJSON."
-        )
-    document = _parse(text, by_line=False)
-    if isinstance(document, str):
-        raise InputError(f"{path}: {document}.")
-    documents = document if isinstance(document, list) else [document]
-    found = chain.from_iterable(_unpack(d if isinstance(d, dict) else None, {}) for d in documents)
-    for number, (resource, entries) in enumerate(found, 1):
-        yield number, resource, entries
-
-
-def _parse(text: str, *, by_line: bool) -> Json | list | str | None:
-    """Numbers stay text, so that money is exact. Gives the cause if the text is not JSON."""
-    try:
-        document = json.loads(text, parse_float=str, parse_int=str)
-    except json.JSONDecodeError as error:
-        place = f"column {error.colno}" if by_line else f"line {error.lineno}, column {error.colno}"
-        return f"not valid JSON at {place} ({error.msg}). Export it again"
-    except RecursionError:
-        return "the JSON is nested too deeply to be FHIR"
-    return document if isinstance(document, dict | list) else None
+def read_resources(file: JsonFile) -> Iterator[tuple[int, Json | Fault, dict[str, Json]]]:
+    """Each resource with its line or its number, and its Bundle's entries by URL."""
+    found = ((line, *each) for line, value in file.values() for each in _unpack(value, {}))
+    for number, (line, resource, entries) in enumerate(found, 1):
+        yield line if file.by_line else number, resource, entries
 
 
 def _unpack(
     resource: object, entries: dict[str, Json], depth: int = 0
-) -> Iterator[tuple[Json | str, dict[str, Json]]]:
-    if isinstance(resource, str):
+) -> Iterator[tuple[Json | Fault, dict[str, Json]]]:
+    if isinstance(resource, Fault):
         yield resource, entries
     elif not isinstance(resource, dict) or not isinstance(resource.get("resourceType"), str):
-        yield "it has no resourceType, so it is not FHIR. Give other claims as a table", entries
+        yield Fault("it has no resourceType, so it is not FHIR. Give it in another file"), entries
     elif resource["resourceType"] != "Bundle":
         yield resource, entries
     elif depth == _MOST_NESTED_BUNDLES or not isinstance(resource.get("entry") or [], list):
-        yield (
-            "the Bundle's entry is not a list, or Bundles are nested past the limit of 10",
-            entries,
-        )
+        cause = "the Bundle's entry is not a list, or Bundles are nested past the limit of 10"
+        yield Fault(cause), entries
     else:
         held = [e for e in many(resource, "entry") if isinstance(e.get("resource"), dict)]
         entries = {text(entry, "fullUrl"): entry["resource"] for entry in held}
@@ -103,9 +57,7 @@ def text(element: Json, *names: str) -> str:
     for name in names:
         if not isinstance(value, dict) or (value := value.get(name)) is None:
             return ""
-    written = str(value)
-    # JSON can spell half a character, which UTF-8 cannot hold.
-    return written if written.isascii() else written.encode(errors="replace").decode()
+    return encodable(str(value))
 
 
 def codings(concept: Json) -> list[tuple[str, str]]:

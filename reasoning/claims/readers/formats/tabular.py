@@ -1,8 +1,8 @@
-"""Claims and members in CSV, workbooks and Parquet."""
+"""Claims and members in tables: CSV, workbooks, Parquet and flat JSON."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -16,45 +16,68 @@ from ..headers import CLAIM_HEADERS, MEMBER_HEADERS, ColumnMap
 from ..source import Source
 from . import desynpuf
 
-_PARQUET_CELLS_AT_ONCE = 4_000_000
 _ADVICE = 'Name your header with --map, as in --map "member_id=Card Number".'
 _MEMBER_FACTS = ("birth_date", "diagnoses", "programs", "risk_categories")
+# Findings, comparisons and duplicates name claim lines too. Left in a folder of claims, they would
+# count those lines twice.
+_OUR_OUTPUTS = (
+    {"rule_id", "outcome", "amount_at_risk"},
+    {"first_outcome", "second_outcome"},
+    {"first_claim_id", "first_line"},
+)
 
 
-def open_table(
-    path: Path, column_map: ColumnMap, notes: ReadingNotes, *, is_parquet: bool, of_members: bool
-) -> list[Source]:
-    def lacking(headers: Sequence[str]) -> list[str]:
+class Tables:
+    """Opens tables as sources of claims, or of members."""
+
+    def __init__(self, column_map: ColumnMap, notes: ReadingNotes, *, of_members: bool) -> None:
+        self._column_map, self._notes, self._of_members = column_map, notes, of_members
+
+    def below_headers(self, path: Path) -> list[Source]:
+        """Delimited text or a workbook, in which the header row must be sought."""
+        sources = []
+        for sheet in open_sheets(path, self._lacking, advice=_ADVICE):
+            for title in sheet.passed_over:
+                self._notes.remark(
+                    f'{path}: the sheet "{title}" was not read, as it lacks the headers.'
+                )
+            sources += self._sources(sheet, sheet.batches, may_be_damaged=True)
+        return sources
+
+    def with_names(self, sheet: Sheet, *, unit: str, may_be_damaged: bool) -> list[Source]:
+        """Parquet or JSON, whose columns have names."""
+        search = HeaderSearch(self._lacking)
+        if not search.accepts(sheet.headers):
+            raise InputError(f"{sheet.name}: {search.explain(_ADVICE)}")
+        sources = self._sources(sheet, sheet.read, may_be_damaged=may_be_damaged)
+        return [replace(source, unit=unit) for source in sources]
+
+    def _lacking(self, headers: Sequence[str]) -> list[str]:
         if desynpuf.is_beneficiary_file(headers):
             return []
-        if of_members:
-            found = column_map.locate(headers, MEMBER_HEADERS)
+        if self._of_members:
+            found = self._column_map.locate(headers, MEMBER_HEADERS)
             facts = [] if found.keys() & _MEMBER_FACTS else [" or ".join(_MEMBER_FACTS)]
             return [*({"member_id"} - found.keys()), *facts]
         if desynpuf.is_carrier_file(headers):
             return []
-        found = column_map.locate(headers, CLAIM_HEADERS)
+        found = self._column_map.locate(headers, CLAIM_HEADERS)
         return [name for name in REQUIRED_COLUMNS if name not in found]
 
-    if is_parquet:
-        sheets, search = [_open_parquet(path, column_map)], HeaderSearch(lacking)
-        if not search.accepts(sheets[0].headers):
-            raise InputError(f"{path}: {search.explain(_ADVICE)}")
-    else:
-        sheets = open_sheets(path, lacking, advice=_ADVICE)
-    sources = []
-    for sheet in sheets:
-        for title in sheet.passed_over:
-            notes.remark(f'{path}: the sheet "{title}" was not read, as it lacks the headers.')
-        batches = sheet.read if is_parquet else sheet.batches
+    def _sources(self, sheet: Sheet, batches: Batches, *, may_be_damaged: bool) -> list[Source]:
+        notes = self._notes
+        if any(marks <= set(sheet.headers) for marks in _OUR_OUTPUTS):
+            notes.remark(f"{sheet.name} was not read: it is the result of a check, not claims.")
+            return []
         if desynpuf.is_carrier_file(sheet.headers):
-            sources.append(desynpuf.open_carrier_claims(sheet, batches, notes))
-            continue
-        holds_claims = not (of_members or desynpuf.is_beneficiary_file(sheet.headers))
-        source = _table_source(sheet, batches, column_map, notes, holds_claims=holds_claims)
-        source.stores_numbers, source.may_be_damaged = sheet.separator is None, not is_parquet
-        sources.append(source)
-    return sources
+            notes.fixed_layouts.add(sheet.name)
+            return [desynpuf.open_carrier_claims(sheet, batches, notes)]
+        if desynpuf.is_beneficiary_file(sheet.headers):
+            notes.fixed_layouts.add(sheet.name)
+        holds_claims = not (self._of_members or desynpuf.is_beneficiary_file(sheet.headers))
+        source = _table_source(sheet, batches, self._column_map, notes, holds_claims=holds_claims)
+        source.stores_numbers, source.may_be_damaged = sheet.separator is None, may_be_damaged
+        return [source]
 
 
 def _table_source(
@@ -70,7 +93,8 @@ def _table_source(
     single = [positions[0] for positions in found.values() if len(positions) == 1]
     refuse_repeated_headers(sheet.name, sheet.headers, single)
     taken = list(dict.fromkeys(position for positions in found.values() for position in positions))
-    if unused := [header for at, header in enumerate(sheet.headers) if header and at not in taken]:
+    unused = [header for at, header in enumerate(sheet.headers) if header and at not in taken]
+    if unused and sheet.name not in notes.fixed_layouts:
         more = f" and {len(unused) - 12} more" if len(unused) > 12 else ""
         notes.remark(f"{sheet.name}: columns not used: {', '.join(unused[:12])}{more}.")
     columns = {name: ", ".join(sheet.headers[at] for at in found[name]) for name in found}
@@ -101,36 +125,3 @@ def _system_in(headers: str) -> str | None:
     """The diagnosis system that headers such as "ICD-9 Code" state."""
     stated = set(re.findall("icd(9|10)", header_key(headers)))
     return stated.pop() if len(stated) == 1 else None
-
-
-def _open_parquet(path: Path, column_map: ColumnMap) -> Sheet:
-    scan = pl.scan_parquet(path.resolve(), glob=False)
-    with _as_parquet(path):
-        schema = scan.collect_schema()
-    # Parquet keeps a column of few values as a dictionary, which becomes categories at no cost.
-    found = column_map.locate(schema.names(), CLAIM_HEADERS)
-    few = [schema.names()[at] for name in ("code", "tooth") for at in found.get(name, ())]
-    scan = scan.cast({name: pl.Categorical() for name in few if schema[name] == pl.String})
-
-    def read(positions: Sequence[int]) -> Iterator[pl.DataFrame]:
-        for name, dtype in (list(schema.items())[position] for position in positions):
-            inner = dtype.inner if isinstance(dtype, pl.List) else dtype
-            if inner.is_nested() or inner == pl.Duration:
-                raise InputError(f'{path}: the column "{name}" holds {dtype}. Save it as text.')
-        chosen = scan.select(pl.nth(position).alias(str(position)) for position in positions)
-        chosen = chosen.cast({pl.Binary: pl.String})
-        chosen = chosen.with_row_index(ROW, 1).cast({ROW: pl.Int64})
-        with _as_parquet(path):
-            yield from chosen.collect_batches(chunk_size=_PARQUET_CELLS_AT_ONCE // len(positions))
-
-    return Sheet(str(path), tuple(schema.names()), read)
-
-
-@contextmanager
-def _as_parquet(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise InputError(
-            f"{path}: the Parquet file is damaged or cut short. Export it again."
-        ) from error

@@ -39,12 +39,15 @@ COLUMNS = {
 }
 _DIAGNOSIS_SYSTEMS = {"BK": "ICD9:", "BF": "ICD9:", "ABK": "ICD10:", "ABF": "ICD10:"}
 _PADDING = [""] * 20
+# The guides allow 12 diagnoses and 32 teeth.
+MAX_LIST_CHARACTERS = 2_000
 
 
 def open_x12(path: Path, notes: ReadingNotes) -> Source:
     def frames() -> Iterator[pl.DataFrame]:
         return frames_of(_Parser(path, notes).lines(), [*COLUMNS, SENT, PERSON])
 
+    notes.fixed_layouts.add(str(path))
     return Source(str(path), COLUMNS, frames, "segment", is_standard=True, reuses_claim_ids=True)
 
 
@@ -103,6 +106,12 @@ class _Parser:
         if self._in_transaction:
             raise self._refusal(
                 "a transaction has no SE segment, so it is cut short. Copy it again."
+            )
+
+    def _require_short(self, listed: str, what: str) -> None:
+        if len(listed) > MAX_LIST_CHARACTERS:
+            raise self._refusal(
+                f"{what} are past the limit of {MAX_LIST_CHARACTERS:,} characters. Mend the claim."
             )
 
     def _start_transaction(self, e: list[str]) -> None:
@@ -173,6 +182,7 @@ class _Parser:
         for qualifier, code in pairwise(parts):
             if qualifier in _DIAGNOSIS_SYSTEMS and code:
                 self._claim["diagnoses"] += f"|{_DIAGNOSIS_SYSTEMS[qualifier]}{code}"
+        self._require_short(self._claim["diagnoses"], "a claim's diagnoses")
 
     def _other_payer(self, e: list[str]) -> None:
         self._in_other_payer = self._claim is not None
@@ -229,6 +239,7 @@ class _Parser:
         surfaces = "".join(sorted(e[3].replace(self._component, "")))
         if "tooth" in self._line:
             tooth = f"{self._line['tooth']}|{tooth}"
+            self._require_short(tooth, "a line's teeth")
             # A line has one set of surfaces, which is unknown if its teeth differ.
             surfaces = surfaces if surfaces == self._line["surface"] else ""
         self._line["tooth"], self._line["surface"] = tooth, surfaces

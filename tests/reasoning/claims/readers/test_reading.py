@@ -180,3 +180,19 @@ def test_large_input_comes_in_batches_of_whole_members(tmp_path, monkeypatch):
     assert len(batches) > 3
     assert sum(batch["member_id"].n_unique() for batch in batches) == 9
     assert pl.concat(batches).sort("claim_id").to_dicts() == read(paths)[0]
+
+
+def test_parquet_of_endless_equal_rows_is_refused(tmp_path):
+    cells = {"member_id": "m1", "service_date": "2025-01-10", "code": "D1110"}
+    rows = pl.select(pl.repeat(value, 1_500_000).alias(name) for name, value in cells.items())
+    rows.write_parquet(tmp_path / "claims.parquet")
+    with pytest.raises(InputError, match="1,500,000 rows, which is past the limit"):
+        read(tmp_path / "claims.parquet")
+
+
+@pytest.mark.parametrize(("ticks", "dtype"), [(2**31 - 1, pl.Date), (2**62, pl.Datetime("ms"))])
+def test_a_stored_date_outside_the_calendar_is_named(tmp_path, ticks, dtype):
+    day = pl.Series([ticks]).cast(dtype)
+    pl.DataFrame({"member_id": "m1", "dos": day, "code": "D1110"}).write_parquet(tmp_path / "c.pq")
+    with pytest.raises(InputError, match=r"row 1: dos .* is not a possible date"):
+        read(tmp_path / "c.pq")

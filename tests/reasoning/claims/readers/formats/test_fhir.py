@@ -175,3 +175,14 @@ def test_published_samples(shared):
         ("62264", date(2015, 10, 13), None, 1250000, date(1954, 6, 11), None),
     ]
     assert len(set(values(folder, "member_id"))) == 5
+
+
+def test_eobs_that_never_name_an_authorisation_leave_it_unknown(tmp_path):
+    assert values(ndjson(tmp_path, claim(), paid()), "prior_auth") == [False, None]
+    authorised = paid("e2", preAuthRef=["A7"])
+    assert values(ndjson(tmp_path, paid(), authorised), "prior_auth") == [False, True]
+
+
+def test_a_claim_with_an_endless_list_is_refused(tmp_path):
+    with pytest.raises(InputError, match="'careTeam' is past the limit of 1,000"):
+        read(ndjson(tmp_path, claim(careTeam=[{}] * 1001)))

@@ -169,3 +169,9 @@ def test_details_of_published_samples(shared):
         == "icd9cm:890.1|icd9cm:872.00|icd9cm:555.9"
     )
     assert values(folder / "837P_multi_tran.edi", "units", "place")[1] == (1.0, "22")
+
+
+def test_endless_diagnoses_are_refused(tmp_path):
+    path = saved(tmp_path / "c.edi", interchange(claim("A", more="HI*ABK:E119~" * 300)))
+    with pytest.raises(InputError, match="diagnoses are past the limit"):
+        read(path)
