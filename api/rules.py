@@ -10,7 +10,7 @@ from typing import Any
 
 from ..kg.change import Change
 from ..kg.errors import InputError
-from ..kg.files.rule_records import rule_from_record, rule_to_record
+from ..kg.files.rule_records import rule_to_record
 from ..kg.files.rules import read_rule_file, rule_as_typed, rule_lines
 from ..kg.history import Commit
 from ..kg.nodes import BG
@@ -20,13 +20,13 @@ from ..kg.passages import passage_node, read_passages, read_possibly_missed
 from ..kg.policies import read_policy
 from ..kg.refusals import Refusal, read_refusals, refusal_node, refused_ids
 from ..kg.rule import Rule
+from ..kg.rule_triples import review_change
 from ..kg.rules import (
     count_rules,
     proposed_ids,
     read_rule,
     read_rule_history,
     read_rules,
-    review_change,
     rule_node,
     terms_of,
 )
@@ -166,7 +166,7 @@ class Rules:
 
     def create(self, policy: str, draft: Rule, changes: Mapping[str, Any]) -> Rule:
         """Stores a draft or a refused candidate as changed, with the evidence that still holds."""
-        rule = rule_from_record({**rule_to_record(draft), **changes, "confidence": None})
+        rule = rule_as_typed({**rule_to_record(draft), **changes, "confidence": None}, self._own())
         spans = tuple(
             replace(span, value=rule.type) if span.condition == "type" else span
             for span in draft.spans

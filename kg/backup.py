@@ -12,6 +12,7 @@ from pyoxigraph import Quad, RdfFormat, parse, serialize
 
 from .errors import InputError
 from .files.atomic import replacing
+from .files.streams import open_text
 from .store import Store
 
 # The last line, a comment to other N-Quads readers, shows that the file is whole and unaltered.
@@ -42,10 +43,10 @@ def read_backup(path: Path) -> Iterator[Quad]:
 
 def _check_whole(path: Path) -> None:
     digest, last = hashlib.sha256(), b""
-    with _open(path, "rb") as file:
-        for line in file:
+    with open_text(path) as stream:
+        for line in stream.lines():
             digest.update(last)
-            last = line.rstrip(b"\r\n") + b"\n"
+            last = line.rstrip("\n").encode() + b"\n"
     if last != _TRAILER + digest.hexdigest().encode() + b"\n":
         raise InputError(
             f"{path} is cut short, altered, or no backup of benefitgraph. Nothing was restored."

@@ -10,7 +10,9 @@ from pyoxigraph import BlankNode, NamedNode, Triple
 
 from ..ontology.namespaces import BASE
 from .errors import InputError
+from .nodes import RDF
 
+MAX_NESTING = 50
 _PART = BASE + "part:"
 
 
@@ -33,7 +35,12 @@ def without_blank_nodes(triples: Iterable[Triple]) -> set[Triple]:
     except CycleError as error:
         raise InputError("Blank nodes refer to each other in a circle. Give one an IRI.") from error
     content: dict[Any, str] = {}
+    depth: dict[Any, int] = {}
     for node in innermost_first:
+        inner = (depth.get(t.object, 0) + (t.predicate != RDF.rest) for t in below[node])
+        depth[node] = max(inner, default=0)
+        if depth[node] > MAX_NESTING:
+            raise InputError(f"Blank nodes nest deeper than the limit of {MAX_NESTING}.")
         content[node] = _digest(
             f"{t.predicate} {content.get(t.object, t.object)}" for t in below[node]
         )

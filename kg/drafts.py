@@ -8,7 +8,8 @@ from .change import Change
 from .nodes import term_node
 from .passages import document_triples, passage_node, passage_triples
 from .rule import Rule
-from .rules import annotations_of_rule, nodes_of_rule, rule_triples, terms_of
+from .rule_triples import rule_triples
+from .rules import annotations_of_rule, nodes_of_rule, terms_of
 from .stated_codes import terms_for_stated_codes
 from .store import Store
 from .terms import term_triples

@@ -7,7 +7,7 @@ from pyoxigraph import NamedNode, Triple
 
 from ..ontology import namespaces
 from .blank_nodes import is_part
-from .change import Descriptions
+from .change import Descriptions, by_subject
 from .history import Past
 from .nodes import OWL, RDF, RDFS, SH, Vocabulary
 from .store import Store
@@ -79,12 +79,11 @@ def split_shapes(extension: Iterable[Triple]) -> tuple[set[Triple], set[Triple]]
 
 def with_parts(statements: Iterable[Triple], among: Iterable[Triple]) -> set[Triple]:
     """Some statements with the lists and expressions that hang on them."""
-    found, rest = set(statements), [triple for triple in among if is_part(triple.subject)]
-    while True:
-        objects = {triple.object for triple in found}
-        if not (more := {triple for triple in rest if triple.subject in objects} - found):
-            return found
-        found |= more
+    parts: dict[Any, set[Triple]] = {**by_subject(t for t in among if is_part(t.subject))}
+    found = list(statements)
+    for triple in found:
+        found += parts.pop(triple.object, ())
+    return set(found)
 
 
 def _is_inner(triple: Triple) -> bool:

@@ -1,5 +1,6 @@
 """IRIs and literals as the store holds them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
@@ -14,6 +15,7 @@ from ..ontology import namespaces
 from ..ontology.namespaces import BASE
 
 Node = NamedNode | Literal
+_NODE_TYPES = (NamedNode, Literal)
 Scalar = str | bool | int | float | Decimal | date
 
 
@@ -38,6 +40,7 @@ SH = Vocabulary(namespaces.SH)
 SKOS = Vocabulary(namespaces.SKOS)
 XSD = Vocabulary(namespaces.XSD)
 
+_NEEDS_ESCAPING = re.compile(r"[^\w.~-]", re.ASCII)
 named = cache(NamedNode)
 _LONGEST_FIRST = sorted(namespaces.PREFIXES.items(), key=lambda prefix: -len(prefix[1]))
 
@@ -45,7 +48,11 @@ _LONGEST_FIRST = sorted(namespaces.PREFIXES.items(), key=lambda prefix: -len(pre
 @lru_cache(maxsize=32_768)
 def mint(family: str, *parts: str) -> NamedNode:
     """The IRI of a policy, rule, passage and so on. Any text is safe as a part."""
-    return NamedNode(":".join([BASE + family, *(quote(part, safe="") for part in parts)]))
+    return NamedNode(":".join([BASE + family, *map(_escaped, parts)]))
+
+
+def _escaped(part: str) -> str:
+    return quote(part, safe="") if _NEEDS_ESCAPING.search(part) else part
 
 
 def last_part(node: NamedNode) -> str:
@@ -90,6 +97,10 @@ def literal(value: Scalar) -> Literal:
     return Literal(f"{Decimal(str(value)).normalize():f}", datatype=XSD.decimal)
 
 
+def as_node(value: Node | Scalar) -> Node:
+    return value if isinstance(value, _NODE_TYPES) else literal(value)
+
+
 def parse_node(text: str) -> Any:
     """An IRI or literal written as in N-Triples. Raises SyntaxError or ValueError."""
     (quad,) = parse(f"<urn:s> <urn:p> {text} .", RdfFormat.N_TRIPLES)
@@ -124,7 +135,7 @@ def statements(
 ) -> list[Triple]:
     """Triples about one subject. Plain values become literals, and None is left out."""
     return [
-        Triple(subject, predicate, value if isinstance(value, Node) else literal(value))
+        Triple(subject, predicate, as_node(value))
         for predicate, value in facts
         if value is not None
     ]

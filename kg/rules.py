@@ -1,17 +1,14 @@
-"""Rules as triples."""
+"""Finds and reads the rules of a store."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from datetime import datetime
-from decimal import Decimal
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
 from pyoxigraph import NamedNode, Triple
 
 from ..ontology import namespaces
-from .change import Change
 from .errors import InputError
 from .history import Commit, states_of
 from .nodes import (
@@ -20,53 +17,26 @@ from .nodes import (
     RDF,
     SKOS,
     Description,
-    Node,
-    Scalar,
     family_and_id,
     last_part,
     literal,
     mint,
     named,
-    parse_node,
     parts_of,
-    statements,
-    term_node,
 )
 from .passage import Passage
-from .passages import passage_node, read_passage, reading_order
+from .passages import read_passage, reading_order
 from .policies import policy_node
 from .rule import Rule, Span, Value
 from .schema import Condition, schema
 from .store import ASSERTED, Store, describe, select
-from .unlinked import is_unlinked, unlinked_node
+from .unlinked import is_unlinked
 
 _ANNOTATION_NAMESPACES = (namespaces.RDFS, namespaces.SKOS, namespaces.DCTERMS, namespaces.PROV)
 
 
 def rule_node(policy: str, rule_id: str) -> NamedNode:
     return mint("rule", policy, rule_id)
-
-
-def rule_triples(policy: str, rule: Rule) -> list[Triple]:
-    """The rule and its spans. Its passage, terms and unlinked phrases are written apart."""
-    node = rule_node(policy, rule.id)
-    spans = {mint("span", policy, rule.id, str(n)): span for n, span in enumerate(rule.spans)}
-    facts = [
-        (RDF.type, named(schema().rule_types[rule.type].iri)),
-        (BG.id, rule.id),
-        (BG.policy, policy_node(policy)),
-        (BG.status, named(schema().statuses[rule.status].iri)),
-        (BG.version, rule.version),
-        (BG.origin, rule.origin),
-        (BG.confidence, None if rule.confidence is None else round(float(rule.confidence), 3)),
-        (BG.passage, rule.passage and passage_node(policy, rule.passage)),
-        (BG.reviewedBy, rule.reviewed_by),
-        (BG.reviewedAt, rule.reviewed_at),
-        *((BG.span, span_node) for span_node in spans),
-        *_condition_facts(policy, rule),
-        *((NamedNode(iri), parse_node(v)) for iri, values in rule.extra.items() for v in values),
-    ]
-    return statements(node, facts) + [t for item in spans.items() for t in _span_triples(*item)]
 
 
 def nodes_of_rule(store: Store, policy: str, rule_id: str) -> list[NamedNode]:
@@ -93,23 +63,6 @@ def rules_among(nodes: Iterable[NamedNode]) -> list[tuple[str, str]]:
 
 def rules_naming(store: Store, node: NamedNode) -> list[tuple[str, str]]:
     return rules_among(store.subjects(None, node))
-
-
-def review_change(
-    store: Store, policy: str, ids: Iterable[str], status: str, reviewer: str, time: datetime
-) -> Change:
-    """Gives rules a status. Those that have it already are left alone."""
-    wanted = named(schema().statuses[status].iri)
-    review = {BG.status: wanted, BG.reviewedBy: literal(reviewer), BG.reviewedAt: literal(time)}
-    change = Change()
-    for rule_id in ids:
-        node = rule_node(policy, rule_id)
-        if not (triples := store.about(node)):
-            raise _no_such_rule(policy, rule_id)
-        if Triple(node, BG.status, wanted) not in triples:
-            kept = [triple for triple in triples if triple.predicate not in review]
-            change.asserted[node] = {*kept, *statements(node, review.items())}
-    return change
 
 
 def count_rules(store: Store, policy: str) -> Counter[str]:
@@ -162,7 +115,7 @@ def in_reading_order(rules: Iterable[Rule]) -> list[Rule]:
 def read_rule(store: Store, policy: str, rule_id: str) -> Rule:
     rule = RuleReader(store).read(rule_node(policy, rule_id))
     if rule is None:
-        raise _no_such_rule(policy, rule_id)
+        raise no_such_rule(policy, rule_id)
     return rule
 
 
@@ -269,40 +222,7 @@ def _field_names() -> dict[NamedNode, str]:
     return {named(entry.iri): name for table in tables for name, entry in table.items()}
 
 
-def _condition_facts(policy: str, rule: Rule) -> Iterator[tuple[NamedNode, Node | Scalar]]:
-    conditions = schema().conditions
-    for name, value in rule.conditions.items():
-        for single in value if isinstance(value, tuple) else (value,):
-            yield named(conditions[name].iri), _stored_value(policy, conditions[name], single)
-    for name, phrases in rule.unlinked.items():
-        for phrase in phrases:
-            yield named(conditions[name].iri), unlinked_node(conditions[name].term_kind, phrase)
-
-
-def _stored_value(policy: str, condition: Condition, value: Any) -> Node | Scalar:
-    """A value of the wrong kind is written as it is, for the gate to refuse."""
-    if condition.term_kind:
-        return term_node(condition.term_kind, value)
-    if condition.value_type == "rule":
-        return rule_node(policy, value)
-    if value in condition.choices:
-        return named(condition.choices[value].iri)
-    return Decimal(value) if condition.value_type == "decimal" and type(value) is int else value
-
-
-def _span_triples(node: NamedNode, span: Span) -> list[Triple]:
-    facts = [
-        (RDF.type, BG.Span),
-        (BG.supports, span.condition),
-        (BG.value, span.value),
-        (BG.start, span.start),
-        (BG.end, span.end),
-        (BG.text, span.text),
-    ]
-    return statements(node, facts)
-
-
-def _no_such_rule(policy: str, rule_id: str) -> InputError:
+def no_such_rule(policy: str, rule_id: str) -> InputError:
     return InputError(f'Policy "{policy}" has no rule "{rule_id}". `rules list` shows the ids.')
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import NamedNode, Quad, Triple
 
 from ..ontology.term import Term
 from .change import Change
@@ -16,6 +16,7 @@ from .nodes import (
     RDFS,
     SKOS,
     Description,
+    as_node,
     family_and_id,
     literal,
     mint,
@@ -85,7 +86,17 @@ def put_term(store: Store, change: Change, term: Term) -> None:
 
 
 def term_triples(term: Term) -> list[Triple]:
-    facts = [
+    return statements(term_node(term.kind, term.id), _facts(term))
+
+
+def term_quads(term: Term) -> list[Quad]:
+    """For loading many. Making each a triple first would take twice as long."""
+    node = term_node(term.kind, term.id)
+    return [Quad(node, name, as_node(v), ASSERTED) for name, v in _facts(term) if v is not None]
+
+
+def _facts(term: Term) -> list[tuple[NamedNode, NamedNode | str | bool | None]]:
+    return [
         (RDF.type, named(schema().term_kinds[term.kind].iri)),
         *identity_facts(term.kind, term.id),
         (SKOS.prefLabel, term.label),
@@ -97,7 +108,6 @@ def term_triples(term: Term) -> list[Triple]:
         *((SKOS.broader, term_node(term.kind, parent)) for parent in term.parents),
         *((BG.codeRange, code_range) for code_range in term.ranges),
     ]
-    return statements(term_node(term.kind, term.id), facts)
 
 
 def read_term(store: Store, kind: str, term_id: str) -> Term | None:

@@ -123,8 +123,11 @@ def _run_hermit(triples: Iterable[Triple], deadline: float) -> list[str] | None:
     return json.loads(answer.splitlines()[-1])
 
 
-def _spell(node: object, among: Collection[Triple]) -> str:
+def _spell(node: object, among: Collection[Triple], depth: int = 12) -> str:
     if not is_part(node):
         return short(node)
+    if not depth:
+        return "..."
     inner = sorted((t for t in among if t.subject == node and t.predicate != RDF.type), key=str)
-    return f"[{', '.join(f'{short(t.predicate)} {_spell(t.object, among)}' for t in inner)}]"
+    parts = (f"{short(t.predicate)} {_spell(t.object, among, depth - 1)}" for t in inner)
+    return f"[{', '.join(parts)}]"

@@ -46,7 +46,7 @@ def linking_predicates(extension: Collection[Triple]) -> set[NamedNode]:
         steps = (t.object for t in shapes if t.predicate not in (RDF.type, SH.targetClass))
         links.update(steps)
     links |= {source for link in links for source in _INFERRED_FROM.get(link, ())}
-    return {link for link in links if isinstance(link, NamedNode) and link != RDF.type}
+    return {n for n in links - {RDF.type} if isinstance(n, NamedNode) and not is_part(n)}
 
 
 def unsupported(extension: Collection[Triple], builtin_shapes: Container[object]) -> set[Violation]:

@@ -11,7 +11,7 @@ from ..kg.blank_nodes import without_blank_nodes
 from ..kg.classifications import edition_triple, shipped_terms
 from ..kg.history import Commit, first_commit_quads
 from ..kg.store import ASSERTED, SCHEMA, in_graph
-from ..kg.terms import scheme_triples, term_triples
+from ..kg.terms import scheme_triples, term_quads
 from ..ontology.builtin import builtin_terms
 from .shipped import closure_quads
 
@@ -29,7 +29,7 @@ def seed_quads(*, bare: bool, author: str) -> Iterator[Quad]:
     yield from in_graph(SCHEMA, schema_triples())
     yield from in_graph(ASSERTED, scheme_triples() + ([] if bare else [edition_triple("icd9cm")]))
     for term in terms:
-        yield from in_graph(ASSERTED, term_triples(term))
+        yield from term_quads(term)
     yield from closure_quads(terms)
     reason = "Create the store" + ("" if bare else " with the built-in terms")
     yield from first_commit_quads(Commit(1, author, reason, datetime.now(UTC)))

@@ -106,9 +106,9 @@ def _results(shape: Shape, data: Graph, focus: list[Node]) -> list[dict[Node, No
 def _readable_errors() -> Iterator[None]:
     try:
         yield
-    except (ReportableRuntimeError, re.error) as error:
-        cause = getattr(error, "message", error)
-        raise InputError(f"A shape is not valid SHACL: {cause} Nothing was stored.") from error
+    except (ReportableRuntimeError, re.error, ValueError, RecursionError) as error:
+        cause = str(getattr(error, "message", error)).partition("\n")[0].rstrip(".!")
+        raise InputError(f"A shape is not valid SHACL: {cause}. Nothing was stored.") from error
 
 
 def _details(result: dict[Node, Node]) -> tuple[tuple[NamedNode, NamedNode | Text], ...]:

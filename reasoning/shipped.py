@@ -15,7 +15,7 @@ from ..kg.history import head_revision
 from ..kg.mappings import match_triples, shipped_matches, stored_matches
 from ..kg.nodes import BG, OWL, RDF, RDFS, SH, SKOS, Description, mint, term_node
 from ..kg.store import ASSERTED, INFERRED, Store, in_graph
-from ..kg.terms import put_term, read_term, term_triples
+from ..kg.terms import put_term, read_term, term_quads
 from ..ontology.term import Term
 
 _SAID_OF_TERMS = {
@@ -74,7 +74,7 @@ class Installation:
         rest = {node: term for node, term in self._terms.items() if node not in self._judged}
         for node, term in rest.items():
             matches = match_triples(node, self._matches.get(term.id, {}))
-            yield from in_graph(ASSERTED, term_triples(term) + matches)
+            yield from term_quads(term) + in_graph(ASSERTED, matches)
         known = {
             node: Description(inferred.get(node) or self._store.about(node, INFERRED)).all(
                 SKOS.broaderTransitive

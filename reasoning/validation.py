@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 
-import networkx
 from pyoxigraph import NamedNode, Triple
 from rdflib import OWL, RDF, RDFS
 
 from ..kg.change import Descriptions, by_subject
-from ..kg.nodes import BG, DCTERMS, SKOS, Description, family_and_id, last_part
+from ..kg.nodes import BG, Description
+from .chains import chain_faults
 from .consistency import logical_axioms
 from .identity import naming_fault
 from .likeness import Likeness
@@ -81,7 +81,9 @@ class Validator:
     def _judge_chunk(self, triples: Collection[Triple], nodes: list[NamedNode]) -> Verdict:
         facts = rdflib_triples(triples)
         data = Slice({*self._vocabulary, *facts})
-        violations = self._shapes.check(self._shapes.on_asserted, data, nodes) | _cycles(triples)
+        violations = self._shapes.check(self._shapes.on_asserted, data, nodes) | chain_faults(
+            triples
+        )
         if violations:
             return Verdict(violations)
         inferred = self._reasoner.infer(facts)
@@ -91,21 +93,3 @@ class Validator:
             self._shapes.check(self._shapes.after_reasoning, data, nodes),
             by_subject(store_triples(fact for fact in inferred if fact[0] in judged)),
         )
-
-
-def _cycles(triples: Collection[Triple]) -> set[Violation]:
-    """SHACL's core cannot say that a path must not return to its start."""
-    violations = set()
-    for predicate, wording, name in (
-        (SKOS.broader, "it would be its own ancestor", lambda node: family_and_id(node)[1]),
-        (DCTERMS.isReplacedBy, "it would succeed itself", lambda node: family_and_id(node)[1]),
-        (BG.overrides, "it would override itself", last_part),
-    ):
-        links = networkx.DiGraph((t.subject, t.object) for t in triples if t.predicate == predicate)
-        for group in networkx.strongly_connected_components(links):
-            start = min(group, key=str)
-            if len(group) > 1 or links.has_edge(start, start):
-                cycle = networkx.find_cycle(links.subgraph(group), start)
-                path = " > ".join(name(node) for node in (cycle[0][0], *(e[1] for e in cycle)))
-                violations.add(Violation(cycle[0][0], f"{wording}: {path}"))
-    return violations

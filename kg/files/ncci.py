@@ -32,8 +32,9 @@ _SAME_DATE = {"period_amount": 1, "period_unit": "day"}
 
 _CODE = re.compile(r"[A-Z0-9][0-9]{3}[A-Z0-9]")
 _ANESTHESIA_CODE_WITHOUT_ZEROS = re.compile(r"1?[0-9]{3}")
-_LIMIT = re.compile(r"([0-9]{1,3}(?:,[0-9]{3})?|[0-9]{1,6})(?:\.0+)?")
-_INDICATOR = re.compile(r"([0-9])(?:\.0+)?(?:[ =:].*|-.*)?", re.DOTALL)
+_THOUSANDS = re.compile(r"(?<=\d)[,\s](?=\d{3}\b)")
+_WORDS_AFTER_A_NUMBER = re.compile(r"(\s|[=:-]).*", re.DOTALL)
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
 _DATE_IN_NAME = re.compile(
     r"(?i:eff(?:ective)?)[-_ ]*(\d{4}([-_.]?)\d\d\2\d\d|\d\d?([-_.]?)\d\d\3\d{4})(?!\d)"
 )
@@ -96,14 +97,14 @@ def _row_reader(path: Path, cells: Cells, start: date | None) -> Callable[[Cells
 
 def _limit_rule(document: str, start: date, cells: Cells) -> Rule:
     code = _code(cells["code"])
-    if not (limit := _LIMIT.fullmatch(cells["limit"])):
-        raise InputError(f'the limit "{cells["limit"]}" is not a whole number from 0')
+    if (limit := _whole(_THOUSANDS.sub("", cells["limit"]))) is None:
+        raise InputError(f'the limit "{cells["limit"][:60]}" is not a whole number from 0')
     # Medicaid's tables have no indicator, and their limits apply to each line.
     scope = cells.get("adjudication indicator", "1 Line Edit")
     per_line = _indicator("adjudication indicator", scope, "123") == "1"
     conditions: dict[str, Value] = {
         "service": (code,),
-        "max_units": int(limit[1].replace(",", "")),
+        "max_units": limit,
         **_SAME_DATE,
         "per": ("line",) if per_line else ("provider",),
         "effective_from": start,
@@ -161,16 +162,29 @@ def _code(cell: str) -> str:
     return code
 
 
+@lru_cache(maxsize=1024)
+def _whole(cell: str) -> int | None:
+    """A spreadsheet may write 1 as 1.0 or 1E+00. But 1.000 may be a thousand."""
+    with suppress(ValueError):
+        if (number := float(cell)).is_integer() and number >= 0 and not cell.endswith(".000"):
+            return int(number)
+    return None
+
+
 def _indicator(column: str, cell: str, allowed: str) -> str:
-    found = _INDICATOR.fullmatch(cell)
-    if not found or found[1] not in allowed:
+    found = str(_whole(_WORDS_AFTER_A_NUMBER.sub("", cell)))
+    if found not in set(allowed):
         raise InputError(f'the {column} "{cell[:60]}" is none of {", ".join(allowed)}')
-    return found[1]
+    return found
 
 
 @lru_cache(maxsize=1024)
 def _date(column: str, cell: str) -> date:
-    days = readings(cell.removesuffix(".0"))
+    number = _whole(cell) or 0
+    # A spreadsheet's count of days, from 1982 to 2064.
+    if 30_000 < number < 60_000:
+        return _SPREADSHEET_EPOCH + timedelta(days=number)
+    days = readings(str(number or cell))
     if len(days) > 1:
         # CMS changes its edits on the first of a month, which settles 4/1/2020.
         days = {day for day in days if day.day == 1}

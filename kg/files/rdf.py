@@ -9,23 +9,24 @@ from ..errors import InputError
 from .text import read_text
 
 MAX_BYTES = 200_000_000
-MAX_ENTITY_LENGTH = 200
 MAX_TRIPLE_TERMS = 1_000
 
 _XML_START = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|[\w:]+\s+(xml|rdf:))")
-_PLAIN_ENTITY = re.compile(rf"""<!ENTITY\s+[\w.-]+\s+(["'])[^&%"'<]{{0,{MAX_ENTITY_LENGTH}}}\1""")
 
 
 def read_triples(path: Path) -> list[Triple]:
     text = read_text(path, limit=MAX_BYTES)
     # Protégé saves every syntax as .owl, so the content decides. N-Triples is Turtle too.
     syntax = RdfFormat.RDF_XML if _XML_START.match(text) else RdfFormat.TURTLE
-    _refuse_unbounded_expansion(path, text)
-    if syntax == RdfFormat.RDF_XML:
-        # The text is already decoded, whatever encoding the declaration names.
-        text = re.sub(r"^\s*<\?xml[^>]*>", "", text)
+    # The parser follows nested triples without a limit of its own.
+    if len(re.findall(r"""<<\(|parseType\s*=\s*["']Triple""", text)) > MAX_TRIPLE_TERMS:
+        raise InputError(
+            f"{path} has more than the limit of {MAX_TRIPLE_TERMS:,} RDF 1.2 triple terms. "
+            "Save it without them."
+        )
     try:
-        return [quad.triple for quad in parse(text, syntax, base_iri="file:///terms")]
+        source = _plain_xml(text) if syntax == RdfFormat.RDF_XML else text
+        return [quad.triple for quad in parse(source, syntax, base_iri="file:///terms")]
     except (SyntaxError, ValueError) as error:
         raise InputError(
             f"{path} is not valid {syntax.name}: {str(error)[:300]}. "
@@ -33,15 +34,9 @@ def read_triples(path: Path) -> list[Triple]:
         ) from error
 
 
-def _refuse_unbounded_expansion(path: Path, text: str) -> None:
-    """The parser expands entities, and follows nested triples, without a limit of its own."""
-    if text.count("<!ENTITY") != len(_PLAIN_ENTITY.findall(text)):
-        raise InputError(
-            f"{path} has an XML entity that refers to a file or another entity, or is longer than "
-            f"{MAX_ENTITY_LENGTH} characters. Save it as Turtle."
-        )
-    if len(re.findall(r"""<<\(|parseType\s*=\s*["']Triple""", text)) > MAX_TRIPLE_TERMS:
-        raise InputError(
-            f"{path} has more than the limit of {MAX_TRIPLE_TERMS:,} RDF 1.2 triple terms. "
-            "Save it without them."
-        )
+def _plain_xml(text: str) -> bytes:
+    """Unlike Oxigraph, libxml2 limits nesting and the expansion of entities."""
+    from lxml import etree  # type: ignore[attr-defined]
+
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities="internal", no_network=True)
+    return etree.tostring(etree.fromstring(text.lstrip().encode(), parser), encoding="utf-8")

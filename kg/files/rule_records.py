@@ -13,7 +13,7 @@ from pyoxigraph import NamedNode
 
 from ...ontology.term import normal_id
 from ..errors import InputError
-from ..nodes import RDF, number, parse_node
+from ..nodes import number, parse_node
 from ..passage import Passage
 from ..rule import Rule, Span, Value
 from ..schema import Condition, schema
@@ -86,22 +86,31 @@ def _read_evidence(fields: Mapping[str, Any]) -> tuple[Passage | None, tuple[Spa
     if "passage" not in fields and "evidence" not in fields:
         return None, ()
     try:
-        evidence = {"text": "", **fields.get("evidence", {})}
-        spans = tuple(Span(**span) for span in evidence.pop("spans", ()))
+        evidence = _with_whole_numbers({"text": "", **fields.get("evidence", {})})
+        spans = tuple(Span(**_with_whole_numbers(span)) for span in evidence.pop("spans", ()))
         for name in ("headings", "lead_ins", "columns"):
             evidence[name] = tuple(map(str.strip, _listed(evidence.get(name, []))))
         passage = Passage(_text("passage", fields.get("passage", fields["id"])), **evidence)
         text = passage.full_text
-        texts = [passage.document, *(part for s in spans for part in (s.condition, s.value))]
-        numbers = [passage.page or 0, passage.start, passage.end]
-        if {*map(type, texts)} != {str} or {*map(type, numbers)} != {int}:
-            raise TypeError
+        "".join([text, passage.document, *(s.condition + s.value for s in spans)]).encode()
         misplaced = [span.text for span in spans if text[span.start : span.end] != span.text]
-    except TypeError as error:
-        raise InputError("evidence is not in the form that `rules export` writes") from error
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InputError(
+            "evidence is not in the form that `rules export` writes: an object with text, "
+            "document, page, start, end, headings, lead_ins, columns and spans, and no other field"
+        ) from error
     if misplaced:
         raise InputError(f'the span "{misplaced[0]}" does not stand at its offsets in the evidence')
     return passage, spans
+
+
+def _with_whole_numbers(stated: Mapping[str, Any]) -> dict[str, Any]:
+    places = {
+        name: int(_number(f"the evidence's {name}", value))
+        for name, value in stated.items()
+        if name in ("page", "start", "end") and value is not None
+    }
+    return {name: value for name, value in stated.items() if value is not None} | places
 
 
 def _unlinked(stated: Any) -> dict[str, tuple[str, ...]]:
@@ -124,12 +133,10 @@ def _extra(stated: Any) -> dict[str, tuple[str, ...]]:
             for iri, values in stated.items()
         }
     except (AttributeError, SyntaxError, TypeError, ValueError) as error:
-        raise InputError("extra is not in the form that `rules export` writes") from error
-    if extra.keys() & {
-        RDF.type.value,
-        *(condition.iri for condition in schema().conditions.values()),
-    }:
-        raise InputError("extra is for properties of your own, not for those of benefitgraph")
+        raise InputError(
+            "extra is not in the form that `rules export` writes. Give your own property a "
+            "bg:field, and use that name as a field of the rule"
+        ) from error
     return extra
 
 
@@ -170,6 +177,8 @@ def _single(condition: Condition, value: Any) -> Any:
 def _text(name: str, value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
         raise InputError(f"{name} must be text, not {json.dumps(value, default=float)[:60]}")
+    if re.search(r"[\ud800-\udfff]", str(value)):
+        raise InputError(f"{name} holds half of a Unicode character")
     return str(value).strip()
 
 

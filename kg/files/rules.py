@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from ...ontology.namespaces import BG, OWL, RDF, RDFS, SH
 from ..errors import InputError, listing
 from ..own_conditions import OwnCondition, with_own_conditions
 from ..policies import Policy
@@ -64,7 +65,10 @@ def rule_as_typed(record: Mapping[str, Any], own: Own) -> Rule:
             if len(days) > 1:
                 raise InputError(f'{name} "{value}" is {days[0]} or {days[1]}; write one of these')
             record[name] = days[0] if days else value
-    return rule_from_record(record)
+    rule = rule_from_record(record)
+    if any(iri.startswith((BG, RDF, RDFS, OWL, SH)) for iri in rule.extra):
+        raise InputError("extra is for properties of your own, not for those of benefitgraph")
+    return rule
 
 
 def rule_lines(policy: Policy, rules: Iterable[Rule]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from ..errors import InputError
 MAX_LINE_CHARACTERS = 50_000_000
 # Claims shrink 10 to 40 times. A file is refused only when it is past both limits.
 MAX_EXPANSION = 300
-FREE_EXPANSION_BYTES = 50_000_000
+FREE_EXPANSION_BYTES = 20_000_000
 _SAMPLE_BYTES = 4_000_000
 
 
@@ -68,7 +68,7 @@ def open_text(path: Path) -> Iterator[TextStream]:
             if len(sample) == _SAMPLE_BYTES:
                 sample = sample.rpartition(b"\n")[0] or sample  # end on a whole character
             data.seek(0)
-            guess = UnicodeDammit(sample, user_encodings=["utf-8", "windows-1252"])
+            guess = UnicodeDammit(sample or b" ", user_encodings=["utf-8", "windows-1252"])
             text = io.TextIOWrapper(data, guess.original_encoding or "utf-8")
             if text.read(1) != "\ufeff":
                 text.seek(0)

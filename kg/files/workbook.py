@@ -15,7 +15,8 @@ from .streams import check_expansion
 
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_CELLS = 100_000_000
-_DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,8})"')
+# A sheet with no cell past column BZ or row 1,099,999 is within the limit.
+_FAR_CELL = re.compile(rb'<c r="(?:[A-Z]{3}|[C-Z][A-Z]|[A-Z]+(?:\d{8}|[2-9]\d{6}|1[1-9]\d{5}))')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,8})"[^<>]*(?<!/)>')
 
 
@@ -84,11 +85,9 @@ def _check_size(path: Path) -> None:
         for name in archive.namelist():
             if not name.startswith("xl/worksheets/"):
                 continue
-            with archive.open(name) as part:
-                stated = _DIMENSION.findall(part.read(4096))
-            if stated and _area(stated) <= MAX_CELLS:
-                continue
-            if _area(_FILLED_CELL.findall(archive.read(name))) > MAX_CELLS:
+            # The extent that a sheet states of itself may be wrong.
+            cells = archive.read(name)
+            if _FAR_CELL.search(cells) and _area(_FILLED_CELL.findall(cells)) > MAX_CELLS:
                 raise InputError(
                     f"{path}: a sheet spans more than the limit of {MAX_CELLS:,} cells. "
                     "Delete stray cells far from the table, or save it as CSV."

@@ -167,6 +167,11 @@ def test_without_java_owl_rl_still_gates_and_the_missing_check_is_named(small, w
             "sparql is not supported",
         ),
         (":s sh:targetClass bg:Rule ; sh:path bg:id ; sh:minCount 'a' .", "", "not valid SHACL"),
+        ("shape:maxAge sh:deactivated true ; sh:targetClass :x .", "", "built-in shape cannot"),
+        ("<urn:benefitgraph:store> bg:defaultRuleModel '/x' .", "", "holds settings"),
+        pytest.param(
+            ":a :b " + "[ :b " * 60 + "1" + "]" * 60 + ".", "", "nest deeper", id="nested"
+        ),
         (":x a bg:Service ; skos:prefLabel 'x' .", "", "must be <urn:benefitgraph:service:"),
         ("service:x a bg:Service ; skos:prefLabel 'x' .", "", "needs skos:inScheme"),
         (
@@ -187,3 +192,51 @@ def test_an_own_condition_is_never_dropped_and_a_note_is_no_condition(small):
     assert (list(rule.extra), rule.version) == (["urn:own#minWeight"], 3)
     assert "urn:own#minWeight" in small.rules.sentences([rule])[0]
     assert small.query("ASK { rule:p:r1 rdfs:comment 'asked the plan' ; <urn:own#minWeight> 40 }")
+
+
+@pytest.mark.filterwarnings("ignore:Java was not found")
+def test_an_own_condition_with_a_field_is_written_like_any_other(small, without_java):
+    change(small, ":w a owl:DatatypeProperty ; rdfs:range xsd:decimal ; bg:field 'max_weight' .")
+    change(small, ":light sh:targetSubjectsOf :w ; sh:path :w ; sh:maxInclusive 200 .")
+    small.rules.add("p", [cap("r2", max_weight=90.5)])
+    assert small.rules.add("p", [cap("r2", max_weight="90.50")]).unchanged == 1
+    assert "urn:own#w is 90.5" in small.rules.sentences([small.rules.get("p", "r2")])[0]
+    with pytest.raises(InputError, match="200"):
+        small.rules.edit("p", "r2", {"max_weight": "300"})
+    assert small.rules.edit("p", "r2", {"max_weight": None}).extra == {}
+
+
+def test_one_export_can_be_edited_and_imported_again_and_again(small, tmp_path):
+    path, text = tmp_path / "edited.ttl", small.ontology.export().decode()
+    parent = "service:D1110 skos:broader service:care ."
+    for label, more in [("polish", parent), ("scale", ""), ("cleaning", "")]:
+        path.write_text(text.replace('"cleaning"', f'"{label}"') + more)
+        small.ontology.import_file(path)
+        assert small.terms.find("D1110") == Term(
+            "service", "D1110", label, (), ("care",) * bool(more)
+        )
+
+
+@pytest.mark.filterwarnings("ignore:Java was not found")
+def test_axioms_that_come_and_go_leave_no_inference_behind(small, without_java):
+    change(small, "service:D1110 :under service:care . :a :likes :b . :c a :Kind .")
+    statements = [
+        ":under rdfs:subPropertyOf skos:broaderTransitive .",
+        ":likes rdfs:range :Kind .",
+        ":likes owl:inverseOf :likedBy .",
+        ":Kind rdfs:subClassOf :Wider .",
+        "bg:Rule rdfs:subClassOf :Kind .",
+        "bg:service rdfs:range :Wider .",
+        "prov:wasDerivedFrom rdfs:domain :Kind .",
+    ]
+    rng, stated = random.Random(0), set()
+    for statement in rng.choices(statements, k=16):
+        change(small, **{"remove" if statement in stated else "add": statement})
+        stated ^= {statement}
+        assert small.history.validate() == []
+
+
+def test_a_hierarchy_past_the_limit_of_depth_is_refused(small):
+    line = [Term("service", f"g-{n + 1}", "g", parents=(f"g-{n}",)) for n in range(120)]
+    with pytest.raises(InputError, match='"g-120": it lies deeper than the limit'):
+        small.terms.add([Term("service", "g-0", "g"), *line])

@@ -9,7 +9,8 @@ from benefitgraph.kg.change import Change, by_subject
 from benefitgraph.kg.nodes import BG, RDF, RDFS, XSD, mint, statements, term_node
 from benefitgraph.kg.nodes import SH as SHACL
 from benefitgraph.kg.policies import Policy, policy_triples
-from benefitgraph.kg.rules import rule_node, rule_triples
+from benefitgraph.kg.rule_triples import rule_triples
+from benefitgraph.kg.rules import rule_node
 from benefitgraph.kg.store import ASSERTED, INFERRED, SCHEMA
 from benefitgraph.kg.terms import term_triples
 from benefitgraph.ontology.term import Term

@@ -37,6 +37,15 @@ def pair(effective="20200101", deletion="*", indicator="0", codes="97140\t97124"
     return f"{codes}\t\t{effective}\t{deletion}\t{indicator}\tOne holds the other\n"
 
 
+@pytest.mark.parametrize("day", ["4/1/2020", "01.04.2020", "4/1/20", "Apr 1, 2020", "43922"])
+def test_dates_and_numbers_as_a_spreadsheet_saves_them(read, day):
+    (saved,), (clean,) = (
+        read(PAIRS + pair(day, "", "1E+00")),
+        read(PAIRS + pair("20200401", "*", "1")),
+    )
+    assert (saved.id, saved.conditions) == (clean.id, clean.conditions)
+
+
 def test_a_limit_for_the_date_of_service(read):
     (rule,) = read(LIMITS + "e0100,0,3 Date of Service Edit,Our reason\n", LIMITS_NAME)
     assert (rule.id, rule.type, rule.origin) == ("mue-E0100", "service_limitation", LIMITS_NAME)

@@ -19,11 +19,15 @@ from rule_records import cap, write_lines
         ({"max_units": "two"}, "max_units must be a plain number"),
         ({"max_units": True}, "max_units must be a plain number"),
         ({"max_age": [18, 21]}, "max_age takes one value, not 2"),
-        ({"effective_from": "01/02/2026"}, "not a date written YYYY-MM-DD"),
+        ({"effective_from": "01/02/2026"}, "is 2026-01-02 or 2026-02-01"),
         ({"service": [100]}, "may have lost leading zeros"),
         ({"id": None}, "the rule has no id"),
         ({"unlinked": {"max_age": ["old"]}}, "unknown condition under unlinked"),
-        ({"evidence": {"page": "three"}}, "evidence is not in the form"),
+        ({"evidence": {"page": "three"}}, "the evidence's page must be a plain number"),
+        ({"evidence": {"words": "x"}}, "evidence is not in the form"),
+        ({"id": "\ud800"}, "id holds half of a Unicode character"),
+        ({"extra": {"urn:benefitgraph:ontology#reviewedBy": ['"ann"']}}, "properties of your own"),
+        ({"effective_to": "March 2026"}, "not a date written YYYY-MM-DD"),
     ],
 )
 def test_an_unreadable_rule_is_named_with_its_line(tmp_path, fields, message):
@@ -56,6 +60,40 @@ def test_encodings_line_ends_and_empty_lines_do_not_matter(tmp_path, encoding):
     path = tmp_path / "rules.jsonl"
     path.write_bytes(f"\r\n{json.dumps(cap('règle'), ensure_ascii=False)}\r\n\r\n".encode(encoding))
     assert [rule.id for _, rule in read_rule_file(path).rules] == ["règle"]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        (json.dumps([cap("a"), cap("b")]), [1, 1]),
+        (json.dumps([cap("a"), cap("b")], indent=1), [2, 10]),
+        (json.dumps({"rules": [cap("a"), cap("b")]}), [1, 1]),
+        (f"{json.dumps(cap('a'))}\r{json.dumps(cap('b'))}\r", [1, 2]),
+    ],
+)
+def test_an_array_or_other_line_ends_give_the_same_rules(tmp_path, text, lines):
+    (path := tmp_path / "rules.json").write_text(text, newline="")
+    found = [(place, rule.id) for place, rule in read_rule_file(path).rules]
+    assert found == [(f"{path}, line {n}", name) for n, name in zip(lines, "ab", strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (json.dumps([cap("a"), cap("b")])[:-1], "not valid JSON"),
+        ('{"id": "a", "max_units": 1, "max_units": 2}', '"max_units" stands twice'),
+    ],
+)
+def test_json_that_would_lose_something_is_refused(tmp_path, text, message):
+    (path := tmp_path / "rules.json").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_rule_file(path)
+
+
+@pytest.mark.parametrize("day", ["3/24/2026", "24.03.2026", "March 24, 2026", "2026-03-24T00:00Z"])
+def test_a_date_with_one_reading_may_be_spelled_any_way(tmp_path, day):
+    ((_, rule),) = read_rule_file(write_lines(tmp_path / "r.jsonl", cap(effective_to=day))).rules
+    assert str(rule.get("effective_to")) == "2026-03-24"
 
 
 ANY_JSON = st.recursive(

@@ -172,6 +172,11 @@ def test_our_own_triples_read_back(read, syntax):
     assert read(serialize(triples, format=syntax).decode(), "export.owl") == terms
 
 
+SWELLING = '<!ENTITY e0 "aa"><!ENTITY plan "&e12;">' + "".join(
+    f'<!ENTITY e{n + 1} "{f"&e{n};" * 9}">' for n in range(12)
+)
+
+
 def test_xml_with_plain_entities_and_its_own_encoding(read):
     text = XML.format(entities='<!ENTITY plan "http://example.org/plan#">')
     assert read(text, "plan.rdf", "latin-1") == [Term("service", "D2962", "façade")]
@@ -180,8 +185,8 @@ def test_xml_with_plain_entities_and_its_own_encoding(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (XML.format(entities='<!ENTITY a "aa"><!ENTITY plan "&a;&a;">'), "XML entity"),
-        (XML.format(entities='<!ENTITY plan SYSTEM "other.txt">'), "XML entity"),
+        (XML.format(entities=SWELLING), "not valid RDF/XML: .*amplification"),
+        (XML.format(entities='<!ENTITY plan SYSTEM "other.txt">'), "Entity 'plan' not defined"),
         (PREFIXES + ":a :b " + "<<( :a :b " * 5000 + ":c" + " )>>" * 5000 + " .", "triple terms"),
         (PREFIXES + ":a a skos:Concept", "not valid Turtle: .*line 7"),
         (PREFIXES + ":a a skos:Concept .", "--kind"),
