@@ -10,6 +10,7 @@ from ..ontology import namespaces
 from ..ontology.term import normal_id
 from .edits import canonical
 from .errors import InputError
+from .files.rule_records import OTHER_FIELDS
 from .nodes import BG, OWL, RDF, RDFS, literal, named, term_node
 from .schema import schema
 from .store import Store, describe
@@ -18,16 +19,17 @@ from .store import Store, describe
 @dataclass(frozen=True, slots=True)
 class OwnCondition:
     property: NamedNode
-    range: NamedNode | None
+    range: object
 
     def written(self, value: Any) -> str:
         """A value as `Rule.extra` holds it. Whether it is fit is for the editors' shapes."""
         text = str(value).lower() if isinstance(value, bool) else str(value).strip()
         kinds = {named(kind.iri): name for name, kind in schema().term_kinds.items()}
-        if self.range in kinds:
-            return str(term_node(kinds[self.range], normal_id(kinds[self.range], text)))
-        is_typed = self.range and self.range.value.startswith(namespaces.XSD)
-        node = Literal(text, datatype=self.range) if is_typed else literal(value)
+        within = self.range if isinstance(self.range, NamedNode) else RDFS.Literal
+        if kind := kinds.get(within):
+            return str(term_node(kind, normal_id(kind, text)))
+        is_typed = within.value.startswith(namespaces.XSD)
+        node = Literal(text, datatype=within) if is_typed else literal(value)
         (stored,) = canonical([Triple(self.property, self.property, node)])
         return str(stored.object)
 
@@ -47,7 +49,7 @@ def with_own_conditions(
 ) -> dict[str, Any]:
     """Moves the fields that name such conditions into `extra`, where an export has them."""
     record, extra = dict(record), record.get("extra") or {}
-    for name in (record.keys() & own.keys()) - schema().conditions.keys():
+    for name in (record.keys() & own.keys()) - {*schema().conditions, *OTHER_FIELDS}:
         stated = record.pop(name)
         values = [
             v for v in (stated if isinstance(stated, list) else [stated]) if v not in (None, "")

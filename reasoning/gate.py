@@ -120,7 +120,8 @@ class Gate:
         with store.session():
             validator = self._validator(read_extension(store))
             for nodes in self._parts(every_node(store), "Validating"):
-                verdict = validator.judge(Neighbourhood(store, {}, validator.links), list(nodes))
+                stored = Neighbourhood(store, {}, validator.links)
+                verdict = validator.judge(stored, list(stored.with_linked(nodes)))
                 violations |= verdict.violations
                 stale.update(*delta(store, verdict.inferred, INFERRED))
         return violations or {Violation(n, "its stored inferences are out of date") for n in stale}

@@ -45,7 +45,7 @@ class Neighbourhood:
             is_new = not removed and len(added) == len(self._after[node])
             if not is_new and any(t.predicate in _SEEN_FROM_OUTSIDE for t in chain(added, removed)):
                 affected |= dict.fromkeys(self._referring_to(node))
-        return list(affected | dict.fromkeys(self._linked(affected)))
+        return list(affected | dict.fromkeys(self.with_linked(affected)))
 
     def concerned_by(self, extension: Collection[Triple]) -> list[NamedNode]:
         """Also those of which something is said or inferred with a name in these definitions."""
@@ -61,7 +61,7 @@ class Neighbourhood:
                 # What is said of a class may change whether its members are fit values.
                 for member in members if name in defined else ():
                     nodes.update(self._referring_to(member))
-        return sorted(self._linked(nodes), key=str)
+        return sorted(self.with_linked(nodes), key=str)
 
     def about(self, node: NamedNode) -> set[Triple]:
         if node not in self._after:
@@ -88,7 +88,7 @@ class Neighbourhood:
 
     def around(self, nodes: Iterable[NamedNode]) -> set[Triple]:
         """All about the nodes, and what shapes see of their neighbours and their ancestors."""
-        triples = {triple for node in self._linked(nodes) for triple in self.about(node)}
+        triples = {triple for node in self.with_linked(nodes) for triple in self.about(node)}
         seen: set[NamedNode] = set()
         pending = _resources(triples)
         while pending:
@@ -101,7 +101,7 @@ class Neighbourhood:
     def _referring_to(self, node: NamedNode) -> list[NamedNode]:
         return self._store.subjects(None, node) + self._store.subjects(None, node, INFERRED)
 
-    def _linked(self, nodes: Iterable[NamedNode]) -> set[NamedNode]:
+    def with_linked(self, nodes: Iterable[NamedNode]) -> set[NamedNode]:
         """The nodes, and all that links lead to from them."""
         found = set(nodes)
         pending = list(found) if self._links else []

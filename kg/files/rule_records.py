@@ -20,8 +20,13 @@ from ..schema import Condition, schema
 
 # Export writes these for people and other programs. The store sets them, so import skips them.
 _REVIEW_FIELDS = ("status", "version", "reviewed_by", "reviewed_at")
-_OTHER_FIELDS = ("id", "type", "unlinked", "extra", "passage", "confidence", "origin", "evidence")
 POLICY_START_FIELD = "policy_period_start"
+# All that are not conditions.
+OTHER_FIELDS = (
+    *("id", "type", "unlinked", "extra", "passage", "confidence", "origin", "evidence"),
+    *_REVIEW_FIELDS,
+    POLICY_START_FIELD,
+)
 
 
 def rule_to_record(rule: Rule) -> dict[str, Any]:
@@ -50,7 +55,7 @@ def rule_from_record(record: Mapping[str, Any]) -> Rule:
     fields = {name: value for name, value in record.items() if value not in (None, "", [], {})}
     conditions = schema().conditions
     for name in fields.keys() - conditions.keys():
-        _known(name, [*conditions, *_OTHER_FIELDS, *_REVIEW_FIELDS, POLICY_START_FIELD], "field")
+        _known(name, [*conditions, *OTHER_FIELDS], "field")
     for name in ("id", "type"):
         if name not in fields:
             raise InputError(f"the rule has no {name}")
