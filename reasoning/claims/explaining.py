@@ -40,7 +40,7 @@ def explain(plan: Plan, rows: pl.DataFrame, scan: Scan, cell_texts: list[str]) -
         cases["grounds"],
         spell(wording.member_age, found["age"]),
         spell(wording.before_lines, kind, found["used"], cited > 0),
-        others.list.join(", "),
+        others.str.replace_all("|", ", ", literal=True),
         spell(wording.after_lines, days[last_cited], np.minimum(cited, 2), found["causes"] - cited),
         spell(wording.what_is_left, left, is_money, cited > 0),
         spell(wording.next_payable, next_day),
@@ -51,7 +51,7 @@ def explain(plan: Plan, rows: pl.DataFrame, scan: Scan, cell_texts: list[str]) -
         **lines.to_dict(),
         **cases.to_dict(),
         "amount_at_risk": dollars(where(found["at_risk"] != NONE, found["at_risk"])),
-        "earlier_lines": others.list.join("|"),
+        "earlier_lines": others,
         "explanation": pl.select(pl.concat_str(pieces, ignore_nulls=True)).to_series(),
         "excess_units": where(~is_money & (excess != NONE), excess / UNIT),
         "units_left": where(~is_money & (left != NONE), left / UNIT),
@@ -77,7 +77,7 @@ def _cases(plan: Plan, cell_texts: list[str], found: dict[str, np.ndarray]) -> p
 def _other_lines(
     rows: pl.DataFrame, found: dict[str, np.ndarray], citations: np.ndarray
 ) -> tuple[pl.Series, np.ndarray]:
-    """For each finding: the names of the lines that it cites, or null, and the last one's row."""
+    """For each finding: the lines that it cites, as text, and the row of the last of them."""
     counts = found["cited"]
     citing = np.flatnonzero(counts)
     stops = counts.cumsum()
@@ -89,10 +89,10 @@ def _other_lines(
     if len(cited) <= FEW_ROWS:
         texts = [f"{claim}/{line}" for claim, line in lines.rows()]
         lists = (texts[stop - count : stop] for stop, count in zip(stops, counts, strict=True))
-        return pl.Series([each or None for each in lists], dtype=pl.List(pl.String)), last
+        return pl.Series(["|".join(each) or None for each in lists], dtype=pl.String), last
     names = lines.select(
         pl.Series("finding", np.repeat(citing, counts[citing])).set_sorted(),
         name=pl.concat_str("claim_id", "line", separator="/"),
     )
-    lists = names.group_by("finding", maintain_order=True).agg("name")["name"]
-    return lists.gather(where(counts > 0, (counts > 0).cumsum() - 1)), last
+    joined = names.group_by("finding", maintain_order=True).agg("name")["name"].list.join("|")
+    return joined.gather(where(counts > 0, (counts > 0).cumsum() - 1)), last

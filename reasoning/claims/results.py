@@ -172,11 +172,15 @@ class CheckResult:
         tally = _of_provider(self.by_provider.lazy(), provider).select(pl.sum(*TALLY_SCHEMA))
         lines, paid, untouched_lines, untouched_paid = tally.collect().row(0)
         none = (0, Decimal("0.00"))
+        violation_lines, violation_amount = by_outcome.get("violation", none)
+        review_lines, review_amount = by_outcome.get("review", none)
         return Summary(
             lines,
             paid,
-            *by_outcome.get("violation", none),
-            *by_outcome.get("review", none),
+            violation_lines,
+            violation_amount,
+            review_lines,
+            review_amount,
             untouched_lines,
             untouched_paid,
             self.duplicates(provider).select(pl.len()).collect().item(),

@@ -20,8 +20,8 @@ def tally(lines: np.ndarray, keys: dict[str, tuple[np.ndarray, list[str]]]) -> l
     tallies = []
     for key, (ids, values) in keys.items():
         bins = ids * 3 + standing
-        counts, cents = np.zeros((2, len(values) + 1, 3), np.int64)
-        counts.flat = np.bincount(bins, minlength=counts.size)
+        cents = np.zeros((len(values) + 1, 3), np.int64)
+        counts = np.bincount(bins, minlength=cents.size).reshape(cents.shape)
         np.add.at(cents.reshape(-1), bins, paid)
         sums = (counts[:, :2].sum(1), cents[:, :2].sum(1), counts[:, 0], cents[:, 0])
         named = dict(zip(TALLY_SCHEMA, sums, strict=True))
