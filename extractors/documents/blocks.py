@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .markers import find_marker
@@ -65,6 +65,13 @@ class Table:
     rows: list[Row]
     # A panel or side box, in one cell: its headings end with it.
     is_box: bool = False
+
+    def own_cells(self) -> Iterator[list[Cell]]:
+        """Each row's cells, without those that reach down into it from a row above."""
+        seen: set[int] = set()
+        for row in self.rows:
+            yield [cell for cell in row.cells if id(cell) not in seen]
+            seen.update(map(id, row.cells))
 
 
 @dataclass(slots=True)

@@ -5,7 +5,8 @@ MAX_BYTES = 200_000_000
 MAX_TEXT_BYTES = 50_000_000
 MAX_UNZIPPED_BYTES = 100_000_000
 MAX_PAGES = 5_000
-MAX_CHARACTERS = 30_000_000
+MAX_WORDS = 3_000_000
+MAX_LINES = 500_000
 MAX_PAGE_CHARACTERS = 300_000
 MAX_MARKUP_DEPTH = 150
 MAX_TAGS = 5_000_000
@@ -14,6 +15,7 @@ MAX_PDF_MEMORY = 1_500_000_000
 MAX_PDF_SECONDS = 30
 MAX_OUTLINE_DEPTH = 30
 MAX_COLUMNS = 100
+MAX_TABLE_CHARACTERS = 30_000_000
 MAX_CELLS = 2_000_000
 # Lead-ins and spanning cells are repeated, so a small file could otherwise give endless text.
 MAX_CHARACTERS_WITH_CONTEXT = 200_000_000
@@ -26,3 +28,9 @@ class UnreadableError(Exception):
 def check_limit(amount: int, limit: int, what: str, advice: str = "Split it.") -> None:
     if amount > limit:
         raise UnreadableError(f"is over the limit of {limit:,} {what}. {advice}")
+
+
+def check_length(text: str) -> None:
+    """For plain text and Markdown, where memory goes with words and lines rather than bytes."""
+    check_limit(max(text.count("\n"), text.count("\r")), MAX_LINES, "lines")
+    check_limit(len(text.split(maxsplit=MAX_WORDS)), MAX_WORDS, "words")

@@ -39,15 +39,11 @@ def whole_text(path: Path) -> str:
 
 
 def _lines(blocks: list[Block]) -> Iterator[str]:
-    # A cell that spans rows is the same object in each of them, and is written once.
-    seen: set[int] = set()
     for block in blocks:
         if isinstance(block, Paragraph):
             yield block.text
             continue
-        for row in block.rows:
-            cells = [cell for cell in row.cells if id(cell) not in seen]
-            seen.update(map(id, cells))
+        for cells in block.own_cells():
             yield CELL_SEPARATOR.join("\n".join(_lines(cell.blocks)) for cell in cells)
 
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from .blocks import Block, Picture, Table
 
@@ -19,7 +19,11 @@ def warn_of_pictures(name: str, blocks: list[Block]) -> None:
     pages = [picture.page for picture in _pictures(blocks)]
     if not pages:
         return
-    what = "a picture or embedded file is" if len(pages) == 1 else f"{len(pages)} pictures are"
+    what = (
+        "a picture or embedded file is"
+        if len(pages) == 1
+        else f"{len(pages)} pictures or embedded files are"
+    )
     where = f" ({page_list(filter(None, pages))})" if any(pages) else ""
     warn(
         f"{name}: {what} not read{where}. If a rule or table stands there, "
@@ -42,5 +46,5 @@ def _pictures(blocks: list[Block]) -> Iterator[Picture]:
         if isinstance(block, Picture):
             yield block
         elif isinstance(block, Table):
-            for cell in {id(cell): cell for row in block.rows for cell in row.cells}.values():
+            for cell in chain.from_iterable(block.own_cells()):
                 yield from _pictures(cell.blocks)

@@ -5,7 +5,7 @@ import re
 from markdown_it import MarkdownIt
 
 from ..blocks import Block
-from ..limits import MAX_MARKUP_DEPTH, check_limit
+from ..limits import MAX_MARKUP_DEPTH, check_length, check_limit
 from ..markers import find_marker
 from .html import read_html
 
@@ -13,6 +13,7 @@ _FRONT_MATTER = re.compile(r"\A--- *\n(?:[\w-]+:.*\n|[ -] .*\n){1,50}--- *\n")
 
 
 def read_markdown(text: str) -> list[Block]:
+    check_length(text)
     # Without "code", an indented "(a) ..." stays text. Past maxNesting, text would be dropped.
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKUP_DEPTH + 2})
     parser.enable(["table", "strikethrough"]).disable("code")

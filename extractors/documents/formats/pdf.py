@@ -6,7 +6,7 @@ from ....kg.progress import Progress
 from ..blocks import Block
 from ..layout.flow import blocks_of
 from ..layout.page import Page
-from ..limits import MAX_CHARACTERS, MAX_PAGES, UnreadableError, check_limit
+from ..limits import MAX_PAGES, MAX_WORDS, UnreadableError, check_limit
 from ..unread import page_list, warn
 from .pdf_process import unpacking
 
@@ -15,16 +15,16 @@ _OCR = "Run text recognition (OCR) on it, for example with ocrmypdf, and read th
 
 def read_pdf(data: bytes, name: str, progress: Progress, *, whole: bool = False) -> list[Block]:
     pages: list[Page] = []
-    characters = 0
+    words = 0
     with unpacking(data) as receive:
         total = receive()
         check_limit(total, MAX_PAGES, "pages")
         while len(pages) < total:
             pages.append(receive())
-            characters += sum(len(word.text) for word in pages[-1].words)
-            check_limit(characters, MAX_CHARACTERS, "characters")
+            words += len(pages[-1].words)
+            check_limit(words, MAX_WORDS, "words")
             progress(f"Reading {name}", len(pages), total)
-    _report_faults(name, pages, has_text=characters > 0)
+    _report_faults(name, pages, has_text=words > 0)
     return blocks_of(pages, whole=whole)
 
 

@@ -1,5 +1,6 @@
 """Reads JSON Lines of ready passages."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -37,8 +38,10 @@ def _passage(record: dict[str, Any], place: str, document: str, start: int) -> P
     if not _is_text(text):
         raise InputError(f'{place}: "text" is missing or is not text. {_EXAMPLE}')
     text = str(text)
-    if page is not None and (type(page) is not int or page < 1):
-        raise InputError(f'{place}: "page" must be a whole number from 1, without quotes.')
+    # Data frames write a column with gaps as 3.0.
+    number = re.fullmatch(r"([1-9][0-9]{0,5})(\.0+)?", str(page))
+    if page is not None and not number:
+        raise InputError(f'{place}: "page" must be a whole number from 1, or left out.')
     columns = _lines(record, "columns", place)
     cells = text.count(CELL_SEPARATOR) + 1
     if columns and cells != len(columns):
@@ -50,7 +53,7 @@ def _passage(record: dict[str, Any], place: str, document: str, start: int) -> P
         id=str(identifier),
         text=text,
         document=document,
-        page=page,
+        page=int(number[1]) if number else None,
         start=start,
         end=start + len(text),
         headings=_lines(record, "headings", place),

@@ -6,7 +6,7 @@ from itertools import groupby
 from ..blocks import Block, Cell, Paragraph, Row, Table, clean, respell
 from ..layout.flow import blocks_of
 from ..layout.page import Page, Word
-from ..limits import MAX_CELLS, MAX_CHARACTERS, MAX_PAGES, check_limit
+from ..limits import MAX_CELLS, MAX_PAGES, check_length, check_limit
 from ..markers import is_marker
 
 # Two spaces after a full stop are narrower than a gap between columns; three are not.
@@ -16,7 +16,7 @@ _WORD = re.compile(r"\S+")
 
 
 def read_plain_text(text: str) -> list[Block]:
-    check_limit(len(text), MAX_CHARACTERS, "characters")
+    check_length(text)
     sheets = respell(text).rstrip("\f\r\n ").split("\f")
     check_limit(len(sheets), MAX_PAGES, "pages")
     blocks: list[Block] = []

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ....kg.passage import CELL_SEPARATOR
 from .. import wording
 from ..blocks import Block, Cell, Paragraph, Picture, Row, Table, add_marker
-from ..limits import MAX_CELLS, MAX_CHARACTERS, MAX_COLUMNS, check_limit
+from ..limits import MAX_CELLS, MAX_COLUMNS, MAX_TABLE_CHARACTERS, check_limit
 from ..markers import DIVISION, find_marker, is_marker
 
 _COLUMN_WORD = re.compile(
@@ -50,10 +50,8 @@ def layout_content(table: Table) -> list[Block] | None:
     if table.is_box or isinstance(table, Picture):
         return None
     content: list[Block] = []
-    seen: set[int] = set()
-    for row in table.rows:
-        filled = [cell for cell in row.cells if cell.blocks and id(cell) not in seen]
-        seen.update(map(id, filled))
+    for cells in table.own_cells():
+        filled = [cell for cell in cells if cell.blocks]
         blocks = [block for cell in filled for block in cell.blocks]
         if len(filled) > 1:
             number, first = cell_text(filled[0]), filled[1].blocks[0]
@@ -84,7 +82,7 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
             continue
         names = _spread(row, width, repeat=True)
         characters += sum(map(len, names))
-        check_limit(characters, MAX_CHARACTERS, "characters in a table", "Split the table.")
+        check_limit(characters, MAX_TABLE_CHARACTERS, "characters in a table", "Split the table.")
         if names in header:
             continue
         is_last = index == len(rows) - 1
@@ -114,10 +112,9 @@ def cell_text(cell: Cell) -> str:
     parts = [
         block.text
         if isinstance(block, Paragraph)
-        else "; ".join(", ".join(map(cell_text, row.cells)) for row in block.rows)
+        else "; ".join(", ".join(map(cell_text, cells)) for cells in block.own_cells())
         for block in cell.blocks
     ]
-    check_limit(sum(map(len, parts)), MAX_CHARACTERS, "characters")
     return " ".join(parts).replace(CELL_SEPARATOR.strip(), "/")
 
 

@@ -19,7 +19,7 @@ def tidied(blocks: list[Block]) -> list[Block]:
         elif _is_title_of(last, block):
             text = f"{last.text} {block.text}"
             kept[-1] = replace(last, text=text, bold=len(text) if last.bold else 0)
-        elif wording.is_conjunction(block.text) and not last.heading_level:
+        elif _is_joined_by(last, block):
             kept[-1] = replace(last, text=f"{last.text} {block.text}")
         else:
             kept.append(block)
@@ -45,3 +45,9 @@ def _is_title_of(number: Paragraph, line: Paragraph) -> bool:
         return False
     title = find_heading(line, find_marker(line.text), line)
     return title is not None and not title.series
+
+
+def _is_joined_by(item: Paragraph, line: Paragraph) -> bool:
+    """As a line of its own, "AND" would pass for a heading and end the list."""
+    is_open = not item.heading_level and not wording.is_conjunction(item.text.rpartition(" ")[2])
+    return is_open and wording.is_conjunction(line.text)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from io import BytesIO
 
 import pytest
-from benefitgraph.extractors.documents.formats import docx_package, pdf
+from benefitgraph.extractors.documents.formats import docx_package, pdf, pdf_process
 from benefitgraph.extractors.documents.reading import read_document
 from benefitgraph.kg.errors import InputError
 from hypothesis import given, settings
@@ -32,7 +32,7 @@ def zipped(content, name="word/document.xml"):
 def test_ready_passages_are_kept_exactly(tmp_path):
     records = [
         {"id": " p 1", "text": "  • Two\nlines ﬁne ", "rules": []},
-        {"id": 2, "text": "a | b", "columns": ["A", "B"], "lead_ins": ["x\ny"], "page": 4},
+        {"id": 2, "text": "a | b", "columns": ["A", "B"], "lead_ins": ["x\ny"], "page": 4.0},
     ]
     first, second = read_written(tmp_path / "p.jsonl", "\n\n".join(map(json.dumps, records)))
     assert (first.id, first.text) == (" p 1", records[0]["text"])
@@ -43,7 +43,7 @@ REFUSALS = [
     ("p.jsonl", '{"text": "a"}', 'line 1: "id" is missing'),
     ("p.jsonl", '{"id": "a", "text": 3}', '"text" is missing'),
     ("p.jsonl", '{"id": "a", "text": "x"}\n' * 2, "line 2: .* also on line 1"),
-    ("p.jsonl", '{"id": "a", "text": "x", "page": "2"}', "whole number"),
+    ("p.jsonl", '{"id": "a", "text": "x", "page": "ii"}', "whole number"),
     ("p.jsonl", '{"id": "a", "text": "x", "headings": "H"}', "list of texts"),
     ("p.jsonl", '{"id": "a", "text": "x", "columns": ["A", "B"]}', "one cell for each column"),
     ("p.pdf", drawn(scan), "page 1 is scanned.*OCR"),
@@ -64,6 +64,9 @@ REFUSALS = [
     ("p.txt", b"\0\1\2\0\0\3\4", "not text"),
     ("p.html", "<div>" * 5000 + "Text.", "150 nested elements"),
     ("p.md", ">" * 5000 + " Text.", "nested elements"),
+    ("p.html", "<p>" * 5_000_001, "5,000,000 tags"),
+    ("p.md", "- a\n" * 500_001, "500,000 lines"),
+    ("p.txt", "a " * 3_000_001, "3,000,000 words"),
     ("p.html", "<table><tr>" + "<td>x" * 101, "100 columns"),
     ("p.txt", "".join(f"{' ' * 2 * n}- Item\n" for n in range(40)), "30 list levels"),
 ]
@@ -92,6 +95,13 @@ def test_size_limits(tmp_path, monkeypatch, module, limit, name, content):
     monkeypatch.setattr(module, limit, 2)
     with pytest.raises(InputError, match="over the limit of 2 "):
         read_written(tmp_path / name, content)
+
+
+def test_reading_goes_on_after_pdfium_has_died(tmp_path):
+    (path := tmp_path / "p.pdf").write_bytes(drawn(*[["Exams are paid."] * 40] * 60))
+    with pytest.raises(InputError, match=r"p\.pdf is damaged, or a page is over the limit"):
+        read_document(path, progress=lambda *_: pdf_process._process().kill())
+    assert texts(read_written(path, drawn(TEXT_PAGE))) == TEXT_PAGE
 
 
 def test_a_few_scanned_pages_are_named_and_progress_is_told(tmp_path):
