@@ -50,7 +50,10 @@ def compare(stored: list[Rule], found: list[Rule], as_extracted: Callable[[Rule]
     unchanged = pairs(_id, _id) + pairs(content_id, _id)
     for old_key in (_meaning, first_form, undated_first_form):
         unchanged += pairs(old_key, _meaning)
-    changed = pairs(_shape, _shape) + pairs(_subject, _subject)
+    # Where two rules could have become the new one, it is the one that judges claims.
+    old.sort(key=lambda rule: rule.status == "rejected")
+    changed = pairs(lambda rule: _shape(as_extracted(rule)), _shape)
+    changed += pairs(_shape, _shape) + pairs(_subject, _subject)
     return Diff(unchanged, changed, new, old)
 
 

@@ -109,6 +109,17 @@ class Rules:
         with self._store.session():
             return read_passages(self._store, read_policy(self._store, policy).name)
 
+    def passage(self, policy: str, passage_id: str) -> Passage:
+        """Of several with this id, the one that is possibly missed."""
+        missed = [p for p, _ in self.possibly_missed(policy) if p.id == passage_id]
+        found = missed or [p for p in self.passages(policy) if p.id == passage_id]
+        if len(found) != 1:
+            raise InputError(
+                f'Policy "{policy}" has {len(found) or "no"} passages with the id "{passage_id}". '
+                "`rules missed` shows the ids."
+            )
+        return found[0]
+
     def lint(self, policy: str) -> list[Problem]:
         """Contradictions, duplicates and other faults among the proposed and accepted rules."""
         with self._store.session():

@@ -69,7 +69,9 @@ def read_passage(store: Store, node: NamedNode) -> Passage:
 def read_passages(store: Store, policy: str) -> list[Passage]:
     documents = store.subjects(BG.policy, policy_node(policy))
     nodes = [node for document in documents for node in store.subjects(BG.document, document)]
-    return sorted((read_passage(store, node) for node in nodes), key=reading_order)
+    passages = (read_passage(store, node) for node in nodes)
+    # The rows of an imported table have no offsets.
+    return sorted(passages, key=lambda passage: (reading_order(passage), passage.id))
 
 
 def read_possibly_missed(store: Store, policy: str) -> list[tuple[Passage, str]]:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from ...kg.schema import schema
+from ..drafting import blank_rule
 from ..rules import LIVE
 from .rule_views import show_heading, show_quote, show_rules, wrapped
 from .terminal import (
@@ -25,6 +26,13 @@ from .terminal import (
 app = typer.Typer(no_args_is_help=True, help="Read, review, import and export rules.")
 
 RuleId = Annotated[str, typer.Argument(metavar="ID", help="The id that `rules list` shows.")]
+Fields = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="FIELD=VALUE...",
+        help="Such as max_age=20 or service=D1110,D1120. An empty value removes the condition.",
+    ),
+]
 
 
 @app.command("list")
@@ -90,9 +98,16 @@ def accept(
     """Accept rules, so that `check` runs them."""
     if every == bool(ids) or (ids and min_confidence is not None):
         raise typer.BadParameter("give either the ids of rules or --all.")
-    rules = open_graph(context).rules
-    accepted = rules.accept(policy, ids or None, min_confidence=min_confidence, reason=reason)
+    graph = open_graph(context)
+    accepted = graph.rules.accept(policy, ids or None, min_confidence=min_confidence, reason=reason)
     say(f"Accepted {counted(accepted, 'rule')}.")
+    with graph:
+        waiting = {
+            i for entry in graph.terms.unlinked(policy) for p, i in entry.rules if p == policy
+        }
+        count = sum(graph.rules.get(policy, rule_id).status == "accepted" for rule_id in waiting)
+    if count:
+        say(f"{counted(count, 'accepted rule')} cannot be checked in full. See `terms unlinked`.")
 
 
 @app.command()
@@ -108,28 +123,41 @@ def reject(
 
 
 @app.command()
-def edit(
-    context: typer.Context,
-    rule_id: RuleId,
-    policy: PolicyOption,
-    changes: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="FIELD=VALUE...",
-            help="Such as max_age=20 or service=D1110,D1120. An empty value removes the condition.",
-        ),
-    ],
-) -> None:
+def edit(context: typer.Context, rule_id: RuleId, policy: PolicyOption, changes: Fields) -> None:
     """Correct a rule. The new version is proposed, and the old one stays in the history."""
+    graph = open_graph(context)
+    show_rules(graph, [graph.rules.edit(policy, rule_id, _fields(changes))])
+
+
+@app.command()
+def add(
+    context: typer.Context,
+    policy: PolicyOption,
+    fields: Fields,
+    passage: Annotated[
+        str | None, typer.Option(metavar="ID", help="Its evidence, as `rules missed` shows it.")
+    ] = None,
+) -> None:
+    """Propose a rule that extraction missed. Without type=, it is a service_limitation."""
+    stated = _fields(fields)
+    if "id" in stated:
+        raise typer.BadParameter("a new rule is given its id. `rules edit` changes a stored one.")
+    with open_graph(context) as graph:
+        source = None if passage is None else graph.rules.passage(policy, passage)
+        show_rules(graph, [graph.rules.create(policy, blank_rule(source), stated)])
+        if source:
+            graph.rules.mark_read(policy, source)
+
+
+def _fields(assignments: list[str]) -> dict[str, object]:
     fields: dict[str, object] = {}
-    for change in changes:
-        name, equals, value = change.partition("=")
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
         if not equals:
-            raise typer.BadParameter(f'"{change}" is not FIELD=VALUE.')
+            raise typer.BadParameter(f'"{assignment}" is not FIELD=VALUE.')
         is_list = name in schema().conditions and schema().conditions[name].many
         fields[name] = value.split(",") if value and is_list else value or None
-    graph = open_graph(context)
-    show_rules(graph, [graph.rules.edit(policy, rule_id, fields)])
+    return fields
 
 
 @app.command("import")
@@ -194,6 +222,8 @@ def missed(context: typer.Context, policy: PolicyOption) -> None:
         show_quote(passage)
         show()
     say(f"{counted(len(passages), 'passage')} possibly missed.")
+    if passages:
+        say("Write a rule on one with: benefitgraph rules add --passage ID FIELD=VALUE...")
 
 
 @app.command()

@@ -148,12 +148,15 @@ def unlinked(
     policy: Annotated[str | None, typer.Option(metavar="NAME", help="Only this policy's.")] = None,
 ) -> None:
     """List the phrases in rules that no term matches, with suggestions."""
-    phrases = open_graph(context).terms.unlinked(policy)
-    rows = [
-        [entry.phrase, entry.kind, len(entry.rules), ", ".join(dict(entry.suggestions))]
-        for entry in phrases
-    ]
-    show_table(["phrase", "kind", "rules", "suggestions"], rows)
+    with open_graph(context) as graph:
+        phrases = graph.terms.unlinked(policy)
+        for entry in phrases:
+            show(f'"{entry.phrase}"  {entry.kind}', bold=True)
+            show(f"  in {', '.join(f'{rule_id} of {name}' for name, rule_id in entry.rules)}")
+            for term in filter(
+                None, (graph.terms.get(entry.kind, i) for i, _ in entry.suggestions)
+            ):
+                show(f"  {term.id}  {term.label}", dim=True)
     if phrases:
         say('Link one with: benefitgraph terms link "PHRASE" ID')
 
@@ -167,4 +170,5 @@ def link(
     dry_run: DryRun = False,
 ) -> None:
     """Link a phrase to terms, which mends every rule that uses it."""
+    ids = [term_id for listed in ids for term_id in listed.split(",") if term_id]
     report(open_graph(context).terms.link(phrase, ids, kind=kind, dry_run=dry_run), dry_run=dry_run)

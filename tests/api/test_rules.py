@@ -1,8 +1,10 @@
 import json
+from dataclasses import replace
 
 import pytest
 from benefitgraph.api import BenefitGraph, InputError
-from rule_records import cap, write_lines
+from benefitgraph.api.editions import compare
+from rule_records import cap, cap_rule, write_lines
 
 EVERY_CONDITION = [
     cap(
@@ -163,3 +165,23 @@ def test_the_investigators_rules_import(shared, graph, tmp_path, bare):
     graph = BenefitGraph(tmp_path / "bare", bare=True) if bare else graph
     graph.terms.import_file(shared / "data/gold-rules/terms.csv")
     assert graph.rules.import_file(shared / "data/gold-rules/gold.jsonl", "gold").added == 80
+
+
+def test_a_rule_can_be_written_on_a_passage_at_the_command_line(graph, cli):
+    unlinked = {"service": ["glitter"]}
+    graph.rules.add("p", [cap(passage="p7", evidence={"text": "No sealants."}, unlinked=unlinked)])
+    cli("rules", "add", "--policy", "p", "--passage", "p7", "type=non_coverage", "service=D1351")
+    (rule,) = (rule for rule in graph.rules.of("p") if rule.id != "r1")
+    assert (rule.type, rule.passage.text) == ("non_coverage", "No sealants.")
+    assert "1 accepted rule cannot be" in cli("rules", "accept", "--policy", "p", "--all").stderr
+    assert "in r1 of p" in cli("terms", "unlinked").stdout
+
+
+def test_a_new_edition_changes_the_accepted_rule_and_not_its_rejected_twin():
+    first = cap_rule("kept", max_units=3)
+    edited = replace(cap_rule("kept", max_units=3, max_age=20), status="accepted", version=2)
+    rejected = replace(cap_rule("twin", max_units=1), status="rejected")
+    diff = compare(
+        [rejected, edited], [cap_rule("new", max_units=4)], lambda r: first if r is edited else r
+    )
+    assert ([old.id for old, _ in diff.changed], diff.gone) == (["kept"], [rejected])
