@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .markers import find_marker
@@ -89,6 +89,11 @@ Run = tuple[str, bool]
 
 def boxed(blocks: list[Block]) -> Table:
     return Table([Row([Cell(blocks)])], is_box=True)
+
+
+def under_notes_heading(notes: Sequence[Block]) -> list[Block]:
+    """Footnotes follow the document, out of the reach of its last heading."""
+    return [Paragraph("Notes", heading_level=1), *notes] if notes else []
 
 
 def could_hold_table(width: float, height: float) -> bool:

@@ -64,8 +64,11 @@ def introduces(text: str) -> bool:
     """Whether a list or table that comes next belongs to this paragraph."""
     if _LEAVES_OUT.search(text[-3 * _TAIL :].rpartition(". ")[2]):
         return False
-    if ends_with_colon(text) or is_open_ended(text):
-        return True
+    return ends_with_colon(text) or is_open_ended(text) or announces(text)
+
+
+def announces(text: str) -> bool:
+    """Whether it points at a list in words, such as "the following"."""
     # "The following are excluded: wigs and gyms." has already given its list.
     announcements = _ANNOUNCES.finditer(text, text.rfind(": ") + 1)
     starts = [found.start() for found in announcements]

@@ -20,6 +20,7 @@ from ..blocks import (
     footnote_mark,
     paragraph_of,
     split_at_breaks,
+    under_notes_heading,
 )
 from ..contents import contents_lines
 from ..limits import MAX_CELLS, MAX_COLUMNS, check_limit
@@ -72,20 +73,19 @@ class _Reader:
     def read(self, document: Element) -> list[Block]:
         blocks = self._blocks(document)
         self._page = None
-        if self._cited:
-            blocks.append(Paragraph("Notes", heading_level=1))
+        notes: list[Block] = []
         for index, note in enumerate(list(self._cited), 1):
             own = self._blocks(note)
             if own and isinstance(own[0], Paragraph):
                 add_marker(own[0], f"[{index}]")
-            blocks += own
+            notes += own
         sizes: Counter[float] = Counter()
         for paragraph in self._paragraphs:
             sizes[paragraph.size] += len(paragraph.text)
         body_size = max(sizes, key=sizes.__getitem__, default=1)
         for paragraph in self._paragraphs:
             paragraph.size /= body_size
-        return blocks
+        return blocks + under_notes_heading(notes)
 
     def _blocks(self, parent: Element) -> list[Block]:
         blocks: list[Block] = []

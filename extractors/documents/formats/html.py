@@ -226,7 +226,9 @@ def _is_box(element: Element) -> bool:
     if element.tag == "table":
         return element.find("caption") is not None
     names = f"{element.get('class', '')} {element.get('role', '')}"
-    return element.tag in _BOXES or bool(_BOX_NAME.search(names))
+    is_box = element.tag in _BOXES or bool(_BOX_NAME.search(names))
+    # Inside an item, a box would end the list.
+    return is_box and next(element.iterancestors("li"), None) is None
 
 
 def _number(element: Element, attribute: str, default: int) -> int:

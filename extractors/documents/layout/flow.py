@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from statistics import median
 
-from ..blocks import Block, Cell, Picture, Row, Table
+from ..blocks import Block, Cell, Picture, Row, Table, under_notes_heading
 from ..contents import contents_lines, index_pages
 from ..wording import is_punctuated
 from .banded import banded_lattices
 from .columns import Item, in_reading_order
 from .continuation import join_tables
+from .footnotes import take_footnotes
 from .furniture import without_furniture
 from .grid import Grid
 from .page import Box, Frame, Line, Page, lines_of, wrap_edge
@@ -35,6 +36,7 @@ def blocks_of(pages: list[Page], *, whole: bool = False) -> list[Block]:
     parts = list(map(take_ruled_tables, pages, lines, drawn, horizontals))
     typesetting = Typesetting(lines)
     _set_margins(frames, [outside for outside, _ in parts])
+    notes = [] if whole else take_footnotes([lines for lines, _ in parts], typesetting.body_size)
     items: list[Item] = []
     gutters: set[float] = set()
     for frame, (outside, grids), rules, pictures in zip(
@@ -43,7 +45,8 @@ def blocks_of(pages: list[Page], *, whole: bool = False) -> list[Block]:
         downwards = sorted([*outside, *grids, *pictures], key=lambda item: item.baseline)
         for column in in_reading_order(downwards, frame, gutters):
             _add_column(items, column, rules, typesetting)
-    return list(_blocks(items, typesetting))
+    footnotes = [note for lines in notes for note in typesetting.paragraphs(lines)]
+    return [*_blocks(items, typesetting), *under_notes_heading(footnotes)]
 
 
 def _pictures(pages: list[Page]) -> list[list[Grid]]:

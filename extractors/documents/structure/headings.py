@@ -103,6 +103,8 @@ def _looks_like_heading(
     if paragraph.size >= _LARGER and not title.endswith((".", ":")):
         return True
     below = after.text if isinstance(after, Paragraph) else ""
+    if not is_division and wording.announces(title) and (find_marker(below) or not below):
+        return False
     if title.endswith(":"):
         # "Not covered:" must end with its list, so it is a lead-in unless set as a section title.
         is_before_prose = wording.ends_sentence(below) and not find_marker(below)

@@ -162,11 +162,12 @@ class Outline:
         return (*self._enter(), *run_ins), lead_ins
 
     def _box(self, box: Table) -> Iterator[Piece]:
-        outer = list(self._headings.open)
+        outer, aside = list(self._headings.open), self._aside
         self._lists.open_table()
         yield from self.read(box.rows[0].cells[0].blocks)
         self._lists.interrupt()
         self._headings.open = [heading for heading in self._headings.open if heading in outer]
+        self._aside = aside if aside and aside.heading in self._headings.open else None
 
     def _table(self, table: Table) -> Iterator[Piece]:
         self._lists.open_table()

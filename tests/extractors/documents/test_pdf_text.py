@@ -131,6 +131,14 @@ def test_a_footnote_number_stays_out_of_an_amount(read_pdf):
     assert texts(read_pdf(typeset(story))) == ["The maximum is $500 [1] a year."]
 
 
+def test_a_footnote_does_not_end_a_list_that_goes_on(read_pdf):
+    story = [para("We never pay for:"), item("•", prose(1)), Spacer(1, 30)]
+    story += [para("1 Ask us for the schedule.", fontSize=7), PageBreak(), item("•", prose(2))]
+    *_, second, note = read_pdf(typeset(story))
+    assert second.lead_ins == ("We never pay for:",)
+    assert (note.full_text, note.page) == ("Notes\n1 Ask us for the schedule.", 1)
+
+
 def test_struck_out_text_is_void_and_underlined_text_is_not(read_pdf):
     story = [para("We pay for <strike>three</strike> <u>two</u> exams a year.")]
     assert texts(read_pdf(typeset(story))) == ["We pay for two exams a year."]

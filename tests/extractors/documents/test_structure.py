@@ -72,6 +72,11 @@ def test_a_lead_in_never_reaches_past_its_list(after):
     assert "Exams" in last.text and "not cover" not in last.context
 
 
+def test_a_bold_line_that_announces_a_list_ends_with_it():
+    _, item, after = passages_of("!The following are not paid", "• Wigs", "Exams are paid.")
+    assert (item.lead_ins, after.context) == (("The following are not paid",), "")
+
+
 def test_a_finished_sentence_is_no_lead_in():
     assert depths("The following are not paid: wigs and gyms.", "• Exams are paid.") == [0, 0]
     assert depths("Cosmetic work is not covered.", "• Exams are paid twice a year.") == [0, 0]
