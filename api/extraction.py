@@ -6,25 +6,17 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from pyoxigraph import Triple
-
 from ..extractors.rules.options import ExtractionOptions
-from ..kg.change import Change
-from ..kg.drafts import delete_rules, drop_unused_phrases, put_rules, reasons_by_rule, unused
 from ..kg.errors import InputError
 from ..kg.history import Commit
-from ..kg.nodes import BG, term_node
 from ..kg.passage import Passage
-from ..kg.passages import document_node, document_triples, passage_node, passage_triples
-from ..kg.policies import Policy, policy_or_new, policy_triples
-from ..kg.refusals import Refusal, read_refusals, refusal_node, refusal_triples
+from ..kg.policies import policy_or_new
+from ..kg.refusals import Refusal
 from ..kg.rule import Extraction, Rule
 from ..kg.rules import read_rule_history, read_rules
-from ..kg.stated_codes import with_categories
-from ..kg.store import Store
-from ..kg.terms import read_terminology, term_triples
-from ..reasoning.violations import Refused
+from ..kg.terms import read_terminology
 from .editions import Diff, compare, ending_before, is_untouched, starting, with_new_evidence
+from .extraction_commit import commit_proposals
 from .workspace import FilePath, Workspace
 
 
@@ -48,6 +40,8 @@ class ExtractionResult:
     refused: list[Refusal]
     possibly_missed: int
     diff: Diff
+    # Rules of the old edition, which now judge only the service dates before the new one.
+    ended: list[Rule]
     # Proposals that nobody had reviewed and that the documents no longer give.
     withdrawn: list[Rule]
     # Accepted rules whose text has left its document, and which go on judging every date.
@@ -128,33 +122,35 @@ def store_extraction(
         kept = [with_new_evidence(old, now) for old, now in diff.unchanged if has_left(old)]
         if edition:
             # A rule that a person wrote on a passage that is still there has not gone.
-            ended = (
-                rule for rule in lost if is_untouched(rule) or not _still_stands(rule, passages)
-            )
-            kept += [ending_before(rule, edition.effective_from) for rule in ended]
+            ended = [
+                ending_before(rule, edition.effective_from)
+                for rule in lost
+                if is_untouched(rule) or not _still_stands(rule, passages)
+            ]
             withdrawn, outdated = [], []
         else:
+            ended = []
             withdrawn = _not_overridden([rule for rule in lost if is_untouched(rule)], everything)
             outdated = [
                 rule
                 for rule in lost
                 if rule.status == "accepted" and has_left(rule) and not rule.get("effective_to")
             ]
-        refused: list[Refusal] = []
-        while True:
-            change = _change(store, policy, passages, replace(found, rules=new + kept), withdrawn)
-            _replace_refusals(store, change, policy, documents, refused)
-            try:
-                reason = f"Extract {', '.join(sorted(documents))}"
-                commit = workspace.commit(change, reason, dry_run=dry_run).commit
-                break
-            except Refused as error:
-                if not (reasons := reasons_by_rule(policy, new, error.reasons)):
-                    raise
-                refused += [Refusal(rule, reasons[rule.id]) for rule in new if rule.id in reasons]
-                new = [rule for rule in new if rule.id not in reasons]
+        commit, refused = commit_proposals(
+            workspace,
+            policy,
+            passages,
+            replace(found, rules=new),
+            altered=kept + ended,
+            withdrawn=withdrawn,
+            dry_run=dry_run,
+        )
+    kept_apart = {refusal.rule.id for refusal in refused}
+    new = [rule for rule in new if rule.id not in kept_apart]
     missed = len(found.possibly_missed)
-    return ExtractionResult(len(passages), new, refused, missed, diff, withdrawn, outdated, commit)
+    return ExtractionResult(
+        len(passages), new, refused, missed, diff, ended, withdrawn, outdated, commit
+    )
 
 
 def _superseded(rules: list[Rule], documents: set[str], edition: Edition | None) -> list[Rule]:
@@ -222,43 +218,3 @@ def _not_overridden(withdrawn: list[Rule], rules: list[Rule]) -> list[Rule]:
     leaving = {rule.id for rule in withdrawn}
     named = {i for rule in rules if rule.id not in leaving for i in rule.values("overrides")}
     return [rule for rule in withdrawn if rule.id not in named]
-
-
-def _change(
-    store: Store, policy: str, passages: list[Passage], found: Extraction, withdrawn: list[Rule]
-) -> Change:
-    start = policy_or_new(store, policy).plan_year_start or found.plan_year_start
-    documents = {passage.document for passage in passages}
-    change = Change([*policy_triples(Policy(policy, start)), *document_triples(policy, documents)])
-    for passage in passages:
-        change.put(passage_triples(policy, passage, found.possibly_missed.get(passage.id)))
-    _define_terms(store, change, policy, passages, found)
-    delete_rules(store, change, policy, (rule.id for rule in withdrawn))
-    put_rules(store, change, policy, found.rules, found.suggestions)
-    drop_unused_phrases(store, change)
-    earlier = (n for d in documents for n in store.subjects(BG.document, document_node(policy, d)))
-    change.delete(unused(store, change, [node for node in earlier if node not in change.asserted]))
-    return change
-
-
-def _define_terms(
-    store: Store, change: Change, policy: str, passages: list[Passage], found: Extraction
-) -> None:
-    by_id = {passage.id: passage for passage in passages}
-    new = [
-        (t, by_id[i]) for t, i in found.defined_terms if not store.about(term_node(t.kind, t.id))
-    ]
-    placed = with_categories(store, [term for term, _ in new])
-    for term, (_, passage) in zip(placed, new, strict=True):
-        source = Triple(term_node(term.kind, term.id), BG.definedIn, passage_node(policy, passage))
-        change.put([*term_triples(term), source])
-
-
-def _replace_refusals(
-    store: Store, change: Change, policy: str, documents: set[str], refused: list[Refusal]
-) -> None:
-    for old in read_refusals(store, policy):
-        if old.rule.passage and old.rule.passage.document in documents:
-            change.refused[refusal_node(policy, old.rule.id)] = set()
-    for refusal in refused:
-        change.refused[refusal_node(policy, refusal.rule.id)] = refusal_triples(policy, refusal)

@@ -74,14 +74,18 @@ def extract(
 
 
 def _show_diff(graph: BenefitGraph, diff: Diff) -> None:
-    entries = [("changed", [("-", old), ("+", new)]) for old, new in diff.changed]
-    entries += [("added", [("+", rule)]) for rule in diff.added]
-    entries += [("gone", [("-", rule)]) for rule in diff.gone]
-    sentences = iter(graph.rules.sentences([rule for _, rules in entries for _, rule in rules]))
-    for kind, rules in entries:
-        show(kind.capitalize(), bold=True)
-        for sign, rule in rules:
-            show(f"  {sign} {rule.id}  {next(sentences)}", fg="green" if sign == "+" else "red")
+    groups = {
+        "Changed": [entry for old, new in diff.changed for entry in (("-", old), ("+", new))],
+        "Added": [("+", rule) for rule in diff.added],
+        "Gone": [("-", rule) for rule in diff.gone],
+    }
+    sentences = iter(graph.rules.sentences([r for group in groups.values() for _, r in group]))
+    for title, group in groups.items():
+        if group:
+            show(title, bold=True)
+        for sign, rule in group:
+            line = f"  {sign} {rule.id}  {rule.status:<8}  {next(sentences)}"
+            show(line, fg="green" if sign == "+" else "red")
 
 
 def summary(result: ExtractionResult, policy: str) -> str:
@@ -91,13 +95,17 @@ def summary(result: ExtractionResult, policy: str) -> str:
         f"Read {counted(result.passages, 'passage')}: "
         f"{counted(len(result.added), 'rule')} proposed{known}."
     ]
+    unlinked = sum(bool(rule.unlinked) for rule in result.added)
     queues = [
         ("Rules to review", len(result.added), f"rules list {option}"),
-        ("With unlinked phrases", sum(bool(r.unlinked) for r in result.added), "terms unlinked"),
+        ("With unlinked phrases", unlinked, f"terms unlinked {option}"),
         ("Refused by the gate", len(result.refused), f"rules refused {option}"),
         ("Passages possibly missed", result.possibly_missed, f"rules missed {option}"),
     ]
     lines += [f"  {what:<25}{n:>6,}   benefitgraph {command}" for what, n, command in queues if n]
+    if result.ended:
+        ended = counted(len(result.ended), "rule")
+        lines.append(f"Ended {ended} of the old edition. A new one runs once you accept it.")
     if result.withdrawn:
         withdrawn = counted(len(result.withdrawn), "unreviewed rule")
         lines.append(f"Withdrew {withdrawn} that the documents no longer give.")

@@ -107,7 +107,9 @@ def test_a_new_edition_keeps_unchanged_reviews_and_ends_the_old_rules(graph):
     ]
     edition = Edition(date(2027, 1, 1))
 
-    diff = store(graph, *new, passages=[text], edition=edition).diff
+    result = store(graph, *new, passages=[text], edition=edition)
+    assert {rule.id for rule in result.ended} == {old[0].id, old[1].id}
+    diff = result.diff
     assert [(a.id, b.id) for a, b in diff.changed] == [(old[0].id, new[0].id)]
     assert ([rule.id for rule in diff.gone], diff.added) == ([old[1].id], [new[2]])
     found = {
