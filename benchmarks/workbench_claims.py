@@ -35,7 +35,7 @@ def measure(client: Client, claims: Path) -> None:
         columns = client.post("/claims/upload", data={"policy": "p"}, files={"claims": file}).url
     upload = columns.partition("upload=")[2].partition("&")[0]
     page("confirm the columns", columns.removeprefix(client.url))
-    run = started("/claims/columns", data={"upload": upload, "policy": "p"})
+    run = started(f"/claims/columns?upload={upload}", data={"policy": "p"})
     print(f"{client.get('/api/runs').json()[0]['summary']['violation_lines']:,} findings")
     for by in ("rule", "provider", "month"):
         page(f"amount at risk by {by}", f"{run}?by={by}")
@@ -43,7 +43,12 @@ def measure(client: Client, claims: Path) -> None:
         page(f"findings, {query}", f"{run}/findings?{query}")
     report("a finding with its timeline", lambda n: client.get(f"{run}/findings/{n * 9973}"))
     decision = {"decision": "dismissed", "reason": "approved"}
-    report("dismiss a finding", lambda n: client.post(f"{run}/findings/{n}", data=decision))
+
+    def dismiss(row: int) -> None:
+        client.post(f"{run}/findings/{row}", data=decision, status=200)
+
+    report("dismiss a finding", dismiss)
+    report("dismiss one, then the sums", lambda n: (dismiss(100 + n), client.get(run, status=200)))
 
     text = json.loads(NOTES.read_text().splitlines()[0])["text"]
     note = started("/coding", data={"text": text, "system": "icd9cm"})

@@ -66,7 +66,8 @@ def run_server(
         address, port = listener.getsockname()[:2]
         token, bound = new_token(), ipaddress.ip_address(address)
         name = socket.gethostname() if bound.is_unspecified else host
-        app = create_app(store, token, author=author, hosts=[name, *(names or ())], limits=limits)
+        hosts = [name, *(names or ())]
+        app = create_app(store, token, author=author, hosts=hosts, limits=limits, warm=True)
         url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
 
         def announce() -> None:

@@ -1,7 +1,7 @@
 """The web application."""
 
 from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 from typing import Any
 
@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from ..facade import BenefitGraph
 from ..workbench.mounting import mount
+from ..workbench.warming import warming
 from ..workspace import FilePath
 from . import errors
 from .folders import private_folder
@@ -34,8 +35,12 @@ def create_app(
     author: str | None = None,
     hosts: Collection[str] = (),
     limits: Limits | None = None,
+    warm: bool = False,
 ) -> FastAPI:
-    """`token` is an editor's, named `author`. `hosts` are the server's names beside localhost."""
+    """`token` is an editor's, named `author`. `hosts` are the server's names beside localhost.
+
+    With `warm`, the server reads policies and terms as it starts, and not on their first use.
+    """
     graph, limits = BenefitGraph(store, author=author, progress=report_progress), limits or Limits()
     graph.workspace.store.claim()
     with graph:
@@ -44,7 +49,10 @@ def create_app(
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
         current_default_thread_limiter().total_tokens = _THREADS
-        with open_service(graph, limits) as service:
+        with (
+            open_service(graph, limits) as service,
+            warming(graph, app.state.index) if warm else nullcontext(),
+        ):
             yield {"service": service}
 
     app = FastAPI(

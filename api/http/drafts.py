@@ -5,6 +5,8 @@ import threading
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from fastapi import HTTPException
+
 from ...extractors.codes.budgets.budget import Budget
 from ...kg.coding import Assignment, Coding
 
@@ -50,8 +52,10 @@ class Drafts:
     def all(self) -> list[Draft]:
         return list(reversed(self._drafts.values()))
 
-    def get(self, draft_id: str) -> Draft | None:
-        return self._drafts.get(draft_id)
+    def get(self, draft_id: str) -> Draft:
+        if not (draft := self._drafts.get(draft_id)):
+            raise HTTPException(404, "The server no longer holds this note. Code it again.")
+        return draft
 
     def forget(self, note_id: str) -> None:
         with self._lock:

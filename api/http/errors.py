@@ -16,6 +16,7 @@ from ...kg.errors import InputError
 from ...kg.nodes import SH
 from ...reasoning.violations import Refused
 from ..rules import Conflict
+from .bodies import TOO_DEEP
 
 _MOST_VIOLATIONS = 200
 _log = logging.getLogger("benefitgraph")
@@ -35,6 +36,8 @@ class Failure(BaseModel):
 def explain(error: BaseException) -> tuple[int, Failure]:
     """The status and the message for any exception. One that nobody foresaw is logged."""
     match error:
+        case HTTPException(__cause__=RecursionError()):
+            return 400, Failure(detail=TOO_DEEP)
         case HTTPException():
             return error.status_code, Failure(detail=error.detail)
         case RequestValidationError():

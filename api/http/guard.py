@@ -13,11 +13,11 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from .bodies import within_limit
 from .errors import failure_response
 from .limits import Limits
 from .notices import collecting_warnings
 from .tokens import Credentials
-from .uploads import within_limit
 
 # A route that sets one of these itself keeps its own.
 SECURITY_HEADERS = {

@@ -19,12 +19,13 @@ from .uploads import Upload
 
 _MOST_FINISHED = 100
 
+Kind = Literal["extract", "import", "review", "check", "code", "train", "validate"]
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
 
 @dataclass
 class Job:
-    kind: str
+    kind: Kind
     author: str
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     created: datetime = field(default_factory=lambda: datetime.now(UTC))
@@ -63,11 +64,11 @@ class Jobs:
     def __init__(self, most_queued: int) -> None:
         self._most_queued = most_queued
         self._lock = threading.Lock()
-        self._lanes: dict[str, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
+        self._lanes: dict[Kind, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
         self._jobs: dict[str, tuple[Job, Future[None], Upload | None]] = {}
 
     def start(
-        self, kind: str, author: str, work: Callable[[], Any], upload: Upload | None = None
+        self, kind: Kind, author: str, work: Callable[[], Any], upload: Upload | None = None
     ) -> Job:
         """What `work` returns is the job's result. The upload is deleted when the job ends."""
         with self._lock:
@@ -102,7 +103,7 @@ class Jobs:
                 upload.discard()
         return job
 
-    def forget_finished(self, kind: str) -> None:
+    def forget_finished(self, kind: Kind) -> None:
         """For results that quote what has been erased."""
         with self._lock:
             for job, *_ in list(self._jobs.values()):
@@ -127,7 +128,7 @@ def _run(job: Job, work: Callable[[], Any], upload: Upload | None) -> None:
     job.state = "running"
     with collecting_warnings():
         try:
-            with upload or nullcontext():
+            with upload.used_once() if upload else nullcontext():
                 job.result = work()
             state = "done"
         except _Cancelled:

@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 
 MB = 1_000_000
+# The address and the headers together. The query editor sends its query in the address.
+HEAD_BYTES = 200_000
+FORM_FIELDS = 1000
+JSON_DEPTH = 20
+JSON_FIELDS = 500
 
 
 @dataclass(frozen=True, slots=True)

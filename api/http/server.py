@@ -7,6 +7,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from ...kg.errors import InputError
+from .limits import HEAD_BYTES
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -30,6 +31,9 @@ class Server(uvicorn.Server):
             app,
             lifespan="on",
             ws="none",
+            # httptools is quicker, but takes headers of any size.
+            http="h11",
+            h11_max_incomplete_event_size=HEAD_BYTES,
             # An access log would hold tokens and queries.
             access_log=False,
             log_level="warning",

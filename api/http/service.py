@@ -20,7 +20,8 @@ from .fresh import Fresh
 from .jobs import Jobs
 from .limits import Limits
 from .notices import routing_warnings
-from .runs import CheckSettings, Runs
+from .runs.keeping import Runs
+from .runs.records import CheckSettings
 from .sparql.queries import Queries
 from .tokens import Role, User
 from .uploads import Upload
@@ -85,8 +86,8 @@ def open_service(graph: BenefitGraph, limits: Limits) -> Iterator[Service]:
         private, scratch = private_folder(store), stack.enter_context(scratch_folder(store))
         jobs = stack.enter_context(closing(Jobs(limits.queued_jobs)))
         queries = stack.enter_context(closing(Queries(store, scratch, limits)))
-        runs = Runs(private / "runs")
-        yield Service(graph, limits, private, scratch, jobs, runs, Checkers(graph), queries)
+        runs, checkers = Runs(private), Checkers(graph)
+        yield Service(graph, limits, private, scratch, jobs, runs, checkers, queries)
 
 
 async def _service(request: Request) -> Service:

@@ -4,55 +4,22 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self
 
-from fastapi import HTTPException, UploadFile
-from starlette.datastructures import Headers
-from starlette.types import Message, Receive, Scope
+from fastapi import UploadFile
 
 from ...kg.errors import InputError
-from .limits import Limits, in_megabytes
 
 _MOST_NAME_BYTES = 200
-
-Route = TypeVar("Route", bound=Callable[..., Any])
-_upload_routes: set[Callable[..., Any]] = set()
-
-
-def takes_uploads(route: Route) -> Route:
-    """Gives a route the limit for uploads, in the place of the one for bodies held in memory."""
-    _upload_routes.add(route)
-    return route
-
-
-def within_limit(scope: Scope, receive: Receive, limits: Limits) -> Receive:
-    """Refuses a body by its stated length before it is read, and else as it arrives."""
-    headers, received = Headers(scope=scope), 0
-    is_multipart = headers.get("content-type", "").startswith("multipart/form-data")
-
-    async def limited() -> Message:
-        nonlocal received
-        is_upload = is_multipart and scope.get("endpoint") in _upload_routes
-        limit = limits.upload_bytes if is_upload else limits.body_bytes
-        if int(headers.get("content-length", 0)) <= limit:
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received <= limit:
-                return message
-        raise HTTPException(413, f"The request is larger than the limit of {in_megabytes(limit)}.")
-
-    return limited
 
 
 @dataclass(frozen=True)
 class Upload:
-    """Files under the names that the user gave them, by the form field that they came in.
-
-    A `with` block deletes them at its end, and takes their folder out of its error's message.
-    """
+    """Files under the names that the user gave them, by the form field that they came in."""
 
     folder: Path
 
@@ -82,16 +49,24 @@ class Upload:
         """A message with the user's file names in the place of our paths."""
         return re.sub(rf"{re.escape(f'{self.folder}{os.sep}')}(\w+{re.escape(os.sep)})?", "", text)
 
+    @contextmanager
+    def naming_plainly(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            error.args = (self.plain(str(error)),)
+            raise
+
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        self.discard()
-        if isinstance(error, InputError):
-            error.args = (self.plain(str(error)),)
+    @contextmanager
+    def used_once(self) -> Iterator[Self]:
+        try:
+            with self.naming_plainly():
+                yield self
+        finally:
+            self.discard()
 
 
 def _write(file: UploadFile, folder: Path) -> None:

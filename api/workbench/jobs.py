@@ -1,15 +1,27 @@
 """The page on which a user waits for long work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fastapi import Request, Response
 
+from ..http.jobs import Kind
 from ..http.service import AsReviewer, Served, Service
 from ..http.uploads import Upload
-from .pages import Undo, link, page_router, redirect, render
+from .pages import Undo, link, page_router, redirect, render, templates
 
 router = page_router("/jobs")
+
+_TITLES: dict[Kind, str] = {
+    "extract": "Extracting rules",
+    "import": "Importing a file",
+    "review": "Accepting rules",
+    "check": "Checking claims",
+    "code": "Working on notes",
+    "train": "Training a model",
+    "validate": "Validating the store",
+}
+templates.globals.update(job_titles=_TITLES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,10 +32,13 @@ class Done:
     notice: str | None = None
     undo: Undo | None = None
 
+    def answer(self, request: Request, warnings: Sequence[str] = ()) -> Response:
+        return redirect(request, self.location, self.notice, undo=self.undo, warnings=warnings)
+
 
 def start_job(
     request: Request,
-    kind: str,
+    kind: Kind,
     work: Callable[[], Done],
     upload: Upload | None = None,
     *,
@@ -41,7 +56,7 @@ def show_job(
 ) -> Response:
     job = service.jobs.get(job_id)
     if job.is_finished and isinstance(done := job.result, Done):
-        return redirect(request, done.location, done.notice, undo=done.undo, warnings=job.warnings)
+        return done.answer(request, job.warnings)
     return render(request, "job.html", job=job, flow=flow)
 
 

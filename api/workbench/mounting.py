@@ -11,7 +11,7 @@ from ..facade import BenefitGraph
 from ..http.errors import failure_response
 from ..index import Index
 from . import history, jobs, query, terms
-from .claims import results, single, starting
+from .claims import findings, overview, single, starting
 from .coding import notes
 from .pages import error_page, page_router, redirect
 from .policies import documents, editor, originals, queues, retraining, review
@@ -27,7 +27,8 @@ _ROUTERS = (
     queues.router,
     retraining.router,
     starting.router,
-    results.router,
+    overview.router,
+    findings.router,
     single.router,
     notes.router,
     terms.router,

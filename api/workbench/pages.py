@@ -7,17 +7,19 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Generic, TypeVar
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.datastructures import FormData
 from starlette.requests import ClientDisconnect
 
 from ..facade import BenefitGraph
-from ..http.errors import explain, failure_response
+from ..http.errors import explain
 from ..http.notices import warnings_so_far
 from ..http.tokens import Role
 from ..index import Index
+from .wording import for_pages
 
 Item = TypeVar("Item")
 
@@ -28,7 +30,15 @@ async def _index(request: Request) -> Index:
     return request.app.state.index
 
 
+async def _form(request: Request) -> FormData:
+    return await request.form()
+
+
 Indexed = Annotated[Index, Depends(_index)]
+# Each word is sought in every rule or term.
+Words = Annotated[str, Query(max_length=200)]
+# For a form whose fields are not known beforehand.
+Sent = Annotated[FormData, Depends(_form)]
 
 
 def link(path: str, /, **parameters: Any) -> str:
@@ -55,6 +65,7 @@ templates = Environment(
 )
 templates.globals.update(link=link)
 templates.filters.update(number="{:,}".format, percent="{:.0%}".format, counted=counted, when=_when)
+templates.filters.update(for_pages=for_pages)
 
 
 @dataclass(slots=True)
@@ -138,9 +149,10 @@ def redirect(
 
 def error_page(request: Request, error: BaseException) -> Response:
     """A script gets the failure as JSON, to show it in the form that was sent."""
-    if _is_scripted(request):
-        return failure_response(error)
     status, failure = explain(error)
+    failure.detail = for_pages(failure.detail)
+    if _is_scripted(request):
+        return JSONResponse(failure.model_dump(), status)
     title = _ERROR_TITLES.get(status, "That did not work")
     return render(request, "error.html", status, title=title, failure=failure)
 

@@ -13,12 +13,12 @@ from ...kg.schema import schema
 from ...ontology.term import Term, is_billable_code
 from ..effects import Effect
 from ..facade import BenefitGraph
+from ..http.bodies import takes_uploads
 from ..http.errors import or_not_found
 from ..http.service import AsEditor, AsReader, Served
-from ..http.uploads import takes_uploads
 from .history import signed
 from .jobs import Done, start_job
-from .pages import Indexed, Undo, link, page_router, paged, redirect, render, undoable
+from .pages import Indexed, Undo, Words, link, page_router, paged, redirect, render, undoable
 from .views import said_by_key, term_link
 
 router = page_router("/terms")
@@ -68,7 +68,7 @@ def show_terms(
     index: Indexed,
     kind: Kind,
     id: str = "",
-    q: str = "",
+    q: Words = "",
     page: int = 1,
     rules_page: int = 1,
     new: str | None = None,
@@ -101,7 +101,7 @@ def show_terms(
 
 
 @router.get("/search")
-def suggest_terms(_: AsReader, index: Indexed, kind: Kind, q: str) -> list[dict[str, str]]:
+def suggest_terms(_: AsReader, index: Indexed, kind: Kind, q: Words) -> list[dict[str, str]]:
     found = index.search(q, kind, _MOST_SUGGESTED)
     return [{"id": t.id, "label": t.label + " (deprecated)" * bool(t.successor)} for t in found]
 
@@ -135,9 +135,9 @@ def import_terms(
 ) -> Response:
     upload = service.upload(file=[file])
     if not apply:
-        with upload:
+        with upload.used_once():
             result = graph.terms.import_file(upload.required("file")[0], kind=kind, dry_run=True)
-        return _preview(request, graph, result.effect)
+        return _preview(request, graph, result.effect, str(result))
 
     def work() -> Done:
         result = graph.terms.import_file(upload.required("file")[0], kind=kind)
@@ -171,11 +171,12 @@ def _carry_out(graph: BenefitGraph, kind: str, edit: Edit) -> Effect:
     return replace(edit.id, edit.others[0], kind=kind, dry_run=dry_run)
 
 
-def _preview(request: Request, graph: BenefitGraph, effect: Effect) -> Response:
+def _preview(request: Request, graph: BenefitGraph, effect: Effect, imported: str = "") -> Response:
     return render(
         request,
         "terms/effect.html",
         effect=effect,
+        imported=imported,
         changes=signed(graph, effect.added[:_MOST_FOUND], effect.removed[:_MOST_FOUND]),
         rules=said_by_key(graph, effect.touched_rules[:_PAGE_SIZE]),
     )

@@ -65,13 +65,14 @@ def serving(store, **limits):
 
 
 @contextmanager
-def serve_command(store, *options, log=None):
-    """Yields a client made from the link that `serve` prints."""
-    command = [Path(sys.executable).with_name("benefitgraph"), "--store", store, "serve"]
-    command += ["--port", "0", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as server:
+def serve_command(store, *options, log=None, command="serve"):
+    """Yields a client made from the link that the command prints."""
+    words = [Path(sys.executable).with_name("benefitgraph"), "--store", store, command]
+    words += ["--port", "0", *options]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=log, text=True) as server:
         try:
-            link = re.search(r"(http://\S+)/\?token=(\w+)", server.stdout.readline())
+            links = (re.search(r"(http://\S+)/\?token=(\w+)", line) for line in server.stdout)
+            link = next(filter(None, links))
             with Client(*link.groups()) as client:
                 yield client
         finally:

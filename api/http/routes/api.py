@@ -4,6 +4,7 @@ from fastapi import APIRouter, Depends
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
+from ..bodies import bounded_json
 from ..errors import Failure
 from ..limits import Limits
 from ..service import AsReader, CurrentUser, Served
@@ -16,14 +17,15 @@ _FAILURES = {
     403: "The token lacks the role, or the request comes from another site.",
     404: "There is no such thing.",
     413: "The request is past the size limit.",
+    415: "The body is compressed.",
     422: "The request does not fit its schema, or the gate refused the change.",
     429: "Too much work is waiting.",
 }
 
 api = APIRouter(
     prefix="/api",
-    # The guard has checked the token by now. This only tells the OpenAPI document of it.
-    dependencies=[Depends(HTTPBearer(auto_error=False))],
+    # The guard has checked the token by now. HTTPBearer only tells the OpenAPI document of it.
+    dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(bounded_json)],
     responses={status: {"model": Failure, "description": why} for status, why in _FAILURES.items()},
     generate_unique_id_function=lambda route: route.name,
 )

@@ -9,14 +9,15 @@ from fastapi import APIRouter, File, HTTPException, UploadFile
 from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, Field, create_model
 
+from ....reasoning.claims.outputs.flat import WRITERS
 from ....reasoning.claims.outputs.writing import check_provider, write_duplicates, write_findings
 from ....reasoning.claims.results import FINDING_SCHEMA, NotChecked
-from ..runs import REJECTS, CheckSettings, RunRecord, RunSettings, column_map
+from ..bodies import takes_uploads
+from ..runs.records import REJECTS, CheckSettings, RunRecord, RunSettings
 from ..service import AsReader, AsReviewer, Served, Service
-from ..uploads import takes_uploads
 from .jobs import Job, start
 from .models import Page
-from .parameters import Limit, Offset, Stated, StoredPolicy, gives
+from .parameters import Limit, Many, Offset, Stated, StoredPolicy, gives
 
 MOST_LINES = 10_000
 
@@ -31,7 +32,8 @@ _MEDIA_TYPES = {
 }
 _FILES = gives(*_MEDIA_TYPES.values())
 
-Line = dict[str, str | int | float | list[str] | None]
+Table = Literal["csv", "jsonl", "parquet"]
+Line = dict[str, str | int | float | Many[str] | None]
 
 if TYPE_CHECKING:
     Finding = dict[str, Any]
@@ -42,13 +44,13 @@ else:
 
 
 class Claim(CheckSettings, Stated):
-    lines: list[Line] = Field(
+    lines: Many[Line] = Field(
         min_length=1,
         max_length=MOST_LINES,
         description="Each with the columns of a claims file.",
         examples=[[{"member_id": "m1", "service_date": "2025-03-01", "code": "D1110"}]],
     )
-    history: list[Line] = Field([], max_length=MOST_LINES, description="Lines that only count.")
+    history: Many[Line] = Field([], max_length=MOST_LINES, description="Lines that only count.")
 
 
 class Verdict(BaseModel):
@@ -78,7 +80,6 @@ def check_files(
     graph: AsReviewer, service: Served, name: StoredPolicy, form: Annotated[RunForm, File()]
 ) -> Job:
     """Checks files of claims. The job's result is a run, which is kept until it is deleted."""
-    column_map(form.column_map)
     settings = RunSettings(**form.model_dump(include=set(RunSettings.model_fields)))
     upload = service.upload(claims=form.claims, members=form.members, history=form.history)
     return start(
@@ -94,7 +95,7 @@ def list_runs(_: AsReviewer, service: Served) -> list[RunRecord]:
 
 @router.get("/runs/{run_id}")
 def get_run(_: AsReviewer, service: Served, run_id: str) -> RunRecord:
-    return service.runs.get(run_id).record
+    return service.runs.record(run_id)
 
 
 @router.delete("/runs/{run_id}", status_code=204)
@@ -115,7 +116,8 @@ def list_findings(
     offset: Offset = 0,
     limit: Limit = 100,
 ) -> Page[Finding]:
-    result = service.runs.get(run_id).result()
+    """Without those that have been dismissed."""
+    result = service.runs.get(run_id).standing().result
     check_provider(result, provider)
     wanted = {"outcome": outcome, "rule_id": rule_id, "member_id": member_id}
     tests = (pl.col(column) == value for column, value in wanted.items() if value is not None)
@@ -132,18 +134,34 @@ def download_findings(
     suffix: Literal["csv", "jsonl", "parquet", "xlsx", "html"],
     provider: str | None = None,
 ) -> StreamingResponse:
-    """With `provider`, the file holds nothing of any other billing provider."""
-    result = service.runs.get(run_id).result()
-    return _download(
-        service, f"findings.{suffix}", lambda path: write_findings(result, path, provider=provider)
-    )
+    """Without dismissed findings. With `provider`, it holds nothing of any other provider."""
+    result = service.runs.get(run_id).standing().result
+    check_provider(result, provider)
+
+    def write(path: Path) -> None:
+        # `write_findings` would copy the run's Parquet file, which has the dismissed ones too.
+        if path.suffix in WRITERS:
+            WRITERS[path.suffix](result.findings(provider), path)
+        else:
+            write_findings(result, path, provider=provider)
+
+    return _download(service, f"findings.{suffix}", write)
+
+
+@router.get("/runs/{run_id}/decisions.{suffix}", response_class=FileResponse, responses=_FILES)
+def download_decisions(
+    _: AsReviewer, service: Served, run_id: str, suffix: Table
+) -> StreamingResponse:
+    """Every finding that the check gave, with what an investigator decided of it."""
+    rows = service.runs.get(run_id).standing().with_decisions()
+    return _download(service, f"decisions.{suffix}", lambda path: WRITERS[path.suffix](rows, path))
 
 
 @router.get("/runs/{run_id}/duplicates.{suffix}", response_class=FileResponse, responses=_FILES)
 def download_duplicates(
-    _: AsReviewer, service: Served, run_id: str, suffix: Literal["csv", "jsonl", "parquet"]
+    _: AsReviewer, service: Served, run_id: str, suffix: Table
 ) -> StreamingResponse:
-    result = service.runs.get(run_id).result()
+    result = service.runs.get(run_id).checked
     return _download(service, f"duplicates.{suffix}", lambda path: write_duplicates(result, path))
 
 
@@ -153,12 +171,12 @@ def download_rejects(_: AsReviewer, service: Served, run_id: str) -> FileRespons
     run = service.runs.get(run_id)
     if not run.record.notes.rejected_rows:
         raise HTTPException(404, "This run set no row aside.")
-    return FileResponse(run.folder / REJECTS, filename=REJECTS, media_type="text/csv")
+    return FileResponse(run.rejects, filename=REJECTS, media_type="text/csv")
 
 
 def _download(service: Service, name: str, write: Callable[[Path], None]) -> StreamingResponse:
     """The file is deleted while it is open, so that none stays behind if the client leaves."""
-    with service.upload(output=[]) as place:
+    with service.upload(output=[]).used_once() as place:
         write(path := place.folder / name)
         size, file = path.stat().st_size, path.open("rb")
     headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Length": str(size)}

@@ -10,12 +10,12 @@ from ....extractors.codes.audit import AuditLine
 from ....extractors.codes.budgets.budget import Budget
 from ....kg import coding as kg
 from ....kg.codings import CodingSummary
+from ..bodies import takes_uploads
 from ..errors import or_not_found
 from ..service import AsEditor, AsReader, AsReviewer, Served
-from ..uploads import takes_uploads
 from .jobs import Job, start
 from .models import Coded, Coding, Page
-from .parameters import Limit, Offset, Segment, Stated
+from .parameters import Limit, Many, Offset, Segment, Stated
 
 router = APIRouter(tags=["coding"])
 
@@ -59,14 +59,14 @@ class NotesForm(Choosing):
 class Billed(Scoring):
     id: str = Field("note", description="The decisions of this note's stored review count.")
     text: str
-    billed: list[str] = Field(description="The diagnoses on the claim.")
+    billed: Many[str] = Field(description="The diagnoses on the claim.")
 
 
 class Decisions(Stated):
-    accept: tuple[str, ...] = ()
-    reject: tuple[str, ...] = ()
-    add: tuple[str, ...] = Field((), description="Codes that were not proposed.")
-    reset: tuple[str, ...] = Field((), description="Codes whose decision is to be undone.")
+    accept: Many[str] = Field([])
+    reject: Many[str] = Field([])
+    add: Many[str] = Field([], description="Codes that were not proposed.")
+    reset: Many[str] = Field([], description="Codes whose decision is to be undone.")
     rest: Literal["accept", "reject"] | None = Field(None, description="For all undecided codes.")
 
 
@@ -99,10 +99,8 @@ def code_files(graph: AsReviewer, service: Served, form: Annotated[NotesForm, Fi
     budget, upload = form.budget(), service.upload(notes=form.notes)
 
     def work() -> Coded:
-        codings, commit = (
-            graph.coding.code(upload.required("notes"), budget, **form.scoring()),
-            None,
-        )
+        codings = graph.coding.code(upload.required("notes"), budget, **form.scoring())
+        commit = None
         if form.commit:
             stored = graph.coding.commit(codings, keep_text=form.keep_text, amended=form.amended)
             codings, commit = stored.codings, stored.commit

@@ -9,12 +9,12 @@ from pyoxigraph import NamedNode, RdfFormat
 from ....kg.errors import InputError
 from ....kg.history import Commit
 from ....queries.catalog import stored_queries
+from ..bodies import takes_uploads
 from ..errors import or_not_found
 from ..service import AsEditor, AsReader, AsReviewer, Served
 from ..sparql import tasks
 from ..sparql.formats import RDF_FORMATS, RESULT_FORMATS
 from ..sparql.protocol import accepted_formats, as_response
-from ..uploads import takes_uploads
 from .jobs import Job, start
 from .models import Effect, Validated
 from .parameters import DryRun, Limit, Stated, gives

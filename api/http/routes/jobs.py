@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from ...facade import BenefitGraph
 from .. import jobs
 from ..errors import Failure
-from ..runs import RunRecord
+from ..runs.records import RunRecord
 from ..service import AsReviewer, Served, Service
 from ..uploads import Upload
 from .models import Coded, Effect, Extracted, Imported, Validated
@@ -22,7 +22,7 @@ Result = Extracted | RunRecord | Coded | Imported | Effect | Validated
 
 class Job(BaseModel):
     id: str
-    kind: str
+    kind: jobs.Kind
     author: str
     created: datetime
     state: jobs.State
@@ -44,7 +44,7 @@ class Job(BaseModel):
 def start(
     service: Service,
     graph: BenefitGraph,
-    kind: str,
+    kind: jobs.Kind,
     work: Callable[[], Result | None],
     upload: Upload | None = None,
 ) -> Job:

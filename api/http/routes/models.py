@@ -14,6 +14,7 @@ from ....kg.schema import Condition, schema
 from ... import effects
 from ...facade import BenefitGraph
 from ..notices import warnings_so_far
+from .parameters import Many
 
 MOST_TRIPLES = 1000
 
@@ -44,7 +45,7 @@ class Page(BaseModel, Generic[Item]):
 def _field(condition: Condition) -> Any:
     one: Any = _VALUE_TYPES.get(condition.value_type, str)
     one = Literal[*condition.choices] if condition.choices else one  # type: ignore[valid-type]
-    return (list[one] if condition.many else one) | None, Field(
+    return (Many[one] if condition.many else one) | None, Field(
         None, description=condition.definition
     )
 
@@ -64,7 +65,7 @@ class RuleChanges(Conditions):
     model_config = ConfigDict(extra="allow")
 
     type: RuleType | None = None
-    unlinked: dict[str, list[str]] | None = None
+    unlinked: dict[str, Many[str]] | None = None
 
     def record(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_unset=True)
@@ -146,13 +147,14 @@ class Imported(BaseModel):
     added: int
     changed: int
     unchanged: int
+    notice: str = Field(description="What was assumed in reading the file.")
     effect: Effect | None = None
 
     @classmethod
     def of(cls, result: Any) -> Self:
         effect = Effect.of(result.effect) if hasattr(result, "effect") else None
-        counts = {name: getattr(result, name) for name in ("added", "changed", "unchanged")}
-        return cls(**counts, effect=effect)
+        told = {name: getattr(result, name) for name in cls.model_fields.keys() - {"effect"}}
+        return cls(**told, effect=effect)
 
 
 class Extracted(BaseModel):

@@ -1,14 +1,18 @@
 """Parameters and checks that several routes share."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 from urllib.parse import unquote
 
 from fastapi import Depends, Path, Query
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from ..errors import or_not_found
 from ..service import AsReader
 
+Item = TypeVar("Item")
+
+# For every list in a body. An error for each of its items would take a thousand times its size.
+Many = Annotated[list[Item], Field(fail_fast=True)]
 # The guard leaves the path of an API route encoded.
 Segment = Annotated[str, AfterValidator(unquote), Path(description="Percent-encoded.")]
 DryRun = Annotated[bool, Query(description="Judge the change and show it, but store nothing.")]

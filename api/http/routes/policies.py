@@ -10,8 +10,8 @@ from ....extractors.rules.options import Method
 from ....kg.errors import InputError
 from ....kg.policies import Policy
 from ...extraction import Edition, ExtractionResult
+from ..bodies import takes_uploads
 from ..service import AsReader, AsReviewer, Served
-from ..uploads import takes_uploads
 from .jobs import Job, start
 from .models import Extracted, Imported
 from .parameters import Segment, Stated, StoredPolicy, gives

@@ -14,7 +14,7 @@ from ...rules import LIVE, Seen
 from ..errors import Failure, or_not_found
 from ..service import AsReader, AsReviewer
 from .models import Imported, NewRule, Page, Rule, RuleChanges, Status
-from .parameters import Limit, Offset, Segment, Stated, StoredPolicy
+from .parameters import Limit, Many, Offset, Segment, Stated, StoredPolicy
 
 router = APIRouter(prefix="/policies/{policy}", tags=["rules"])
 
@@ -38,7 +38,7 @@ class RuleAsRead(AsRead):
 
 class Review(Stated):
     decision: Literal["accept", "reject"]
-    rules: list[RuleAsRead]
+    rules: Many[RuleAsRead]
     reason: str | None = None
 
 
@@ -90,7 +90,7 @@ def list_rules(
 
 @router.post("/rules", responses=_MAY_CONFLICT)
 def add_rules(
-    graph: AsReviewer, policy: Segment, rules: Annotated[list[NewRule], Body(min_length=1)]
+    graph: AsReviewer, policy: Segment, rules: Annotated[Many[NewRule], Body(min_length=1)]
 ) -> Imported:
     """Stores new rules as proposed, all or nothing. A policy that is new is created."""
     with graph.rules.as_seen(policy, [Seen(rule.id.strip(), 0) for rule in rules]):

@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field
 
 from ....kg.unlinked import UnlinkedPhrase
 from ....ontology.term import Term
+from ..bodies import takes_uploads
 from ..errors import or_not_found
 from ..service import AsEditor, AsReader, Served
-from ..uploads import takes_uploads
 from .jobs import Job, start
 from .models import Effect, Imported, RuleKey, TermKind
-from .parameters import DryRun, Limit, Segment, Stated
+from .parameters import DryRun, Limit, Many, Segment, Stated
 
 router = APIRouter(tags=["terms"])
 
@@ -30,17 +30,17 @@ class NewTerm(Stated):
     kind: TermKind
     id: str
     label: str
-    synonyms: tuple[str, ...] = ()
-    parents: tuple[str, ...] = ()
+    synonyms: Many[str] = Field([])
+    parents: Many[str] = Field([])
 
 
 class Synonyms(Stated):
-    add: tuple[str, ...] = ()
-    remove: tuple[str, ...] = ()
+    add: Many[str] = Field([])
+    remove: Many[str] = Field([])
 
 
 class Parents(Stated):
-    parents: list[str]
+    parents: Many[str]
 
 
 class Successor(Stated):
@@ -49,7 +49,7 @@ class Successor(Stated):
 
 class Link(Stated):
     phrase: str
-    term_ids: list[str]
+    term_ids: Many[str]
     kind: TermKind | None = None
 
 
@@ -78,9 +78,10 @@ def search_terms(
 
 
 @router.post("/terms")
-def add_terms(graph: AsEditor, terms: list[NewTerm], dry_run: DryRun = False) -> Imported:
+def add_terms(graph: AsEditor, terms: Many[NewTerm], dry_run: DryRun = False) -> Imported:
     """A known term takes the new label, and gains the synonyms and parents."""
-    return Imported.of(graph.terms.add([Term(**vars(term)) for term in terms], dry_run=dry_run))
+    given = [Term(t.kind, t.id, t.label, tuple(t.synonyms), tuple(t.parents)) for t in terms]
+    return Imported.of(graph.terms.add(given, dry_run=dry_run))
 
 
 @router.post("/terms/imports", status_code=202)

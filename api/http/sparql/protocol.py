@@ -12,6 +12,7 @@ from ....kg.errors import InputError
 from ....kg.sparql import Dataset
 from ....ontology.namespaces import PREFIXES
 from ....reasoning.violations import Refused
+from ..limits import FORM_FIELDS
 from ..routes.models import Effect
 from ..service import Service, graph_for
 from ..tokens import Role
@@ -85,6 +86,8 @@ async def _parameters(request: Request) -> MultiDict:
 
 
 def _decoded(form: bytes) -> list[tuple[str, str]]:
+    if form.count(b"&") >= FORM_FIELDS:
+        raise HTTPException(400, f"Send at most {FORM_FIELDS:,} parameters.")
     return parse_qsl(form.decode(), keep_blank_values=True, errors="strict")
 
 

@@ -1,12 +1,11 @@
 """The form that checks one claim before it is sent."""
 
 from fastapi import Request, Response
-from starlette.concurrency import run_in_threadpool
 
 from ....kg.errors import InputError
-from ...http.runs import CheckSettings
+from ...http.runs.records import CheckSettings
 from ...http.service import AsReader, Served
-from ..pages import page_router, render
+from ..pages import Sent, page_router, render
 
 router = page_router("/claims/one")
 
@@ -26,13 +25,13 @@ _ROWS = {"claim": 4, "earlier": 3}
 
 @router.get("")
 def form(request: Request, graph: AsReader) -> Response:
-    policies = [(policy.name, policy.name) for policy in graph.policies()]
+    policies = graph.policies()
     return render(request, "claims/one.html", policies=policies, columns=_OF_LINE, rows=_ROWS)
 
 
 @router.post("")
-async def check(request: Request, _: AsReader, service: Served) -> Response:
-    given = {name: str(value).strip() for name, value in (await request.form()).items()}
+def check(request: Request, _: AsReader, service: Served, sent: Sent) -> Response:
+    given = {name: str(value).strip() for name, value in sent.items()}
     common = {"member_id": "member", **{name: given.get(name, "") for name in _OF_CLAIM}}
 
     def lines(part: str) -> list[dict[str, str]]:
@@ -46,11 +45,7 @@ async def check(request: Request, _: AsReader, service: Served) -> Response:
     if not lines("claim"):
         raise InputError("Fill in a line of the claim.")
     settings = CheckSettings(history_complete="history_complete" in given)
-    checker, findings = await run_in_threadpool(
-        service.checkers.check_claim,
-        given.get("policy", ""),
-        lines("claim"),
-        lines("earlier"),
-        settings,
+    checker, findings = service.checkers.check_claim(
+        given.get("policy", ""), lines("claim"), lines("earlier"), settings
     )
     return render(request, "claims/verdict.html", findings=findings, checker=checker)

@@ -6,19 +6,19 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from fastapi import Depends, File, Form, HTTPException, Request, Response, UploadFile
-from starlette.concurrency import run_in_threadpool
+from fastapi import File, Form, Request, Response, UploadFile
 
 from ....extractors.codes.note import Note
+from ....kg.classifications import is_installed
 from ....kg.coding import Assignment, Coding, text_digest
 from ....kg.errors import InputError
 from ...facade import BenefitGraph
-from ...http.drafts import MOST_DRAFTS, Draft, Drafts
+from ...http.bodies import takes_uploads
+from ...http.drafts import MOST_DRAFTS, Draft
 from ...http.errors import or_not_found
 from ...http.service import AsEditor, AsReviewer, Served
-from ...http.uploads import takes_uploads
 from ..jobs import Done, start_job
-from ..pages import counted, link, page_router, paged, redirect, render
+from ..pages import Sent, Words, counted, link, page_router, paged, render
 from .tree import branches, with_evidence
 
 router = page_router("/coding")
@@ -26,17 +26,10 @@ router = page_router("/coding")
 System = Literal["icd9cm", "icd10cm"]
 
 
-async def _drafts(service: Served) -> Drafts:
-    return service.drafts
-
-
-Waiting = Annotated[Drafts, Depends(_drafts)]
-
-
 @router.get("")
-def coding(request: Request, graph: AsReviewer, drafts: Waiting, page: int = 1) -> Response:
+def coding(request: Request, graph: AsReviewer, service: Served, page: int = 1) -> Response:
     stored = paged(graph.coding.stored(), page)
-    return render(request, "coding/notes.html", stored=stored, drafts=drafts.all())
+    return render(request, "coding/notes.html", stored=stored, drafts=service.drafts.all())
 
 
 @router.post("")
@@ -45,13 +38,12 @@ def score(
     request: Request,
     graph: AsReviewer,
     service: Served,
-    drafts: Waiting,
     system: Annotated[System, Form()],
     files: Annotated[list[UploadFile], File(default_factory=list)],
     text: Annotated[str, Form()] = "",
     note_id: Annotated[str, Form()] = "",
 ) -> Response:
-    with service.upload(notes=files) as upload:
+    with service.upload(notes=files).used_once() as upload:
         if bool(text.strip()) == bool(upload.paths("notes")):
             raise InputError("Paste a note or choose a file, but not both.")
         # A form sends line ends as CR LF, whatever was pasted.
@@ -62,7 +54,7 @@ def score(
         raise InputError(f"Give 1 to {MOST_DRAFTS} notes here, and more to `benefitgraph code`.")
 
     def work() -> Done:
-        made = [drafts.add(graph.coding.score(note, system=system)) for note in notes]
+        made = [service.drafts.add(graph.coding.score(note, system=system)) for note in notes]
         only = link("/coding/note", draft=made[0].id)
         return Done(only) if len(made) == 1 else Done("/coding", f"{len(made)} notes are coded.")
 
@@ -73,14 +65,14 @@ def score(
 def note(
     request: Request,
     graph: AsReviewer,
-    drafts: Waiting,
+    service: Served,
     draft: str = "",
     id: str = "",
     system: System = "icd9cm",
     budget: int | None = None,
 ) -> Response:
     """A draft with the decisions that are stored for its note, or a stored coding alone."""
-    waiting = _draft(drafts, draft) if draft else None
+    waiting = service.drafts.get(draft) if draft else None
     name, note_id = waiting.key if waiting else (system, id)
     if waiting:
         stored, text = _stored(graph, waiting), waiting.scored.notes[0].text
@@ -104,9 +96,8 @@ def note(
 
 
 @router.post("/note")
-async def commit(request: Request, graph: AsReviewer, drafts: Waiting) -> Response:
-    form = await request.form()
-    draft = _draft(drafts, str(form["draft"])) if "draft" in form else None
+def commit(request: Request, graph: AsReviewer, service: Served, form: Sent) -> Response:
+    draft = service.drafts.get(str(form["draft"])) if "draft" in form else None
     system, note_id = draft.key if draft else (str(form.get("system")), str(form.get("id")))
     # Only what this coder changed, so that another's decisions on other codes stand.
     decisions = {
@@ -129,27 +120,28 @@ async def commit(request: Request, graph: AsReviewer, drafts: Waiting) -> Respon
         return Done(link("/coding/note", **place), f"Committed {counted(len(codes), 'code')}.")
 
     # The first ICD-10 coding installs the classification, which takes a while.
-    if system == "icd10cm":
-        return start_job(request, "code", work, flow="coding")
-    done = await run_in_threadpool(work)
-    return redirect(request, done.location, done.notice)
+    with graph:
+        is_ready = system != "icd10cm" or is_installed(graph.workspace.store, system)
+    return work().answer(request) if is_ready else start_job(request, "code", work, flow="coding")
 
 
 @router.post("/audit")
 def audit(
     request: Request,
     graph: AsReviewer,
-    drafts: Waiting,
+    service: Served,
     billed: Annotated[str, Form()],
     draft: Annotated[str, Form()] = "",
     id: Annotated[str, Form()] = "",
     system: Annotated[str, Form()] = "icd9cm",
 ) -> Response:
     if draft:
-        waiting = _draft(drafts, draft)
+        waiting = service.drafts.get(draft)
         system, given = waiting.key[0], waiting.scored.notes[0]
+    elif text := graph.coding.get(id, system).text:
+        given = Note(id, text)
     else:
-        given = Note(id, graph.coding.get(id, system).text or "")
+        raise InputError("The graph does not keep this note's text. Code the note again.")
     codes = re.findall(r"[^\s,;|]+", billed)
     lines = graph.coding.audit(given, {given.id: codes}, system=system)
     return render(request, "coding/audit.html", lines=lines)
@@ -164,12 +156,6 @@ def erase(
         return Done("/coding", "The note is erased, from the history too.")
 
     return start_job(request, "code", work, flow="coding")
-
-
-def _draft(drafts: Drafts, draft_id: str) -> Draft:
-    if not (draft := drafts.get(draft_id)):
-        raise HTTPException(404, "This note is no longer in the server's memory. Code it again.")
-    return draft
 
 
 def _stored(graph: BenefitGraph, draft: Draft) -> Coding | None:
@@ -212,6 +198,6 @@ def _review(
 
 
 @router.get("/search")
-def search(graph: AsReviewer, system: System, q: str = "") -> list[dict[str, str]]:
+def search(graph: AsReviewer, system: System, q: Words = "") -> list[dict[str, str]]:
     found = graph.coding.search(q, system)
-    return [{"id": code, "label": f"{code} {title}"} for code, title in found.items()]
+    return [{"id": code, "label": title} for code, title in found.items()]

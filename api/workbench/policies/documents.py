@@ -8,8 +8,8 @@ from fastapi import File, Form, Request, Response, UploadFile
 from ....extractors.documents.reading import SUFFIXES
 from ....kg.errors import InputError
 from ...extraction import Edition, ExtractionResult
+from ...http.bodies import takes_uploads
 from ...http.service import AsReader, AsReviewer, Served
-from ...http.uploads import takes_uploads
 from ..jobs import Done, start_job
 from ..pages import Indexed, Undo, counted, page_router, redirect, render, undoable
 from .frame import StoredPolicy, policy_link, render_policy
@@ -22,7 +22,7 @@ _ACCEPTED_FILES = ",".join(SUFFIXES)
 
 @router.get("")
 def list_policies(request: Request, _: AsReader, service: Served, index: Indexed) -> Response:
-    jobs = [j for j in service.jobs.all() if j.kind in ("extract", "train") and not j.is_finished]
+    jobs = [job for job in service.jobs.all() if not job.is_finished]
     return render(
         request, "policies/list.html", policies=index.counts(), jobs=jobs, accept=_ACCEPTED_FILES
     )
@@ -51,6 +51,7 @@ def extract(
     request: Request,
     graph: AsReviewer,
     service: Served,
+    index: Indexed,
     documents: Annotated[list[UploadFile], File()],
     policy: Annotated[str, Form()] = "",
     quick: Annotated[bool, Form()] = False,
@@ -65,12 +66,12 @@ def extract(
 
     def work() -> Done:
         paths = upload.required("documents")
-        name = policy if policy.strip() else paths[0].stem
+        name = policy.strip() or paths[0].stem
         result = graph.extract(paths, name, edition=edition, **options)
         revision = result.commit.revision if result.commit else graph.revision
         for path in paths:
             Originals(service.private, name).keep(path, revision)
-        request.app.state.index.rules(name)
+        index.rules(name)
         undo = Undo("/policies", [revision] if result.commit else [])
         return Done(policy_link("editions" if edition else "review", name), _summary(result), undo)
 
@@ -80,13 +81,23 @@ def extract(
 @router.post("/import")
 @takes_uploads
 def import_rules(
-    request: Request, graph: AsReviewer, service: Served, policy: StoredPolicy, file: UploadFile
+    request: Request,
+    graph: AsReviewer,
+    service: Served,
+    index: Indexed,
+    file: UploadFile,
+    policy: Annotated[str, Form()] = "",
+    effective_from: Annotated[date | None, Form()] = None,
 ) -> Response:
     upload = service.upload(file=[file])
 
     def work() -> Done:
-        result = graph.rules.import_file(upload.required("file")[0], policy)
-        return Done(policy_link("review", policy), f"Rules: {result}.")
+        (path,) = upload.required("file")
+        name = policy.strip() or path.stem
+        with undoable(graph, "/policies") as undo:
+            result = graph.rules.import_file(path, name, effective_from=effective_from)
+        index.rules(name)
+        return Done(policy_link("review", name), f"Rules: {result}. {result.notice}", undo)
 
     return start_job(request, "import", work, upload, flow="policies")
 

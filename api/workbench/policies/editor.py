@@ -5,7 +5,6 @@ from itertools import islice
 from typing import Annotated
 
 from fastapi import Depends, Form, HTTPException, Request, Response
-from starlette.datastructures import FormData
 
 from ....kg.files.rule_records import rule_from_record
 from ....kg.refusals import Refusal
@@ -16,7 +15,7 @@ from ...http.errors import or_not_found
 from ...http.service import AsReader, AsReviewer, Served
 from ...index import Index
 from ...rules import Seen
-from ..pages import Indexed, page_router, redirect, undoable
+from ..pages import Indexed, Sent, Words, page_router, redirect, undoable
 from ..views import said
 from .fields import all_fields, read_changes
 from .frame import StoredPolicy, find_passage, policy_link, render_policy
@@ -25,13 +24,6 @@ from .review import text_pane
 router = page_router("/policies")
 
 _MOST_MATCHES = 20
-
-
-async def _form(request: Request) -> FormData:
-    return await request.form()
-
-
-Sent = Annotated[FormData, Depends(_form)]
 
 
 def _draft(
@@ -122,7 +114,7 @@ def word_the_form(graph: AsReader, form: Sent) -> dict[str, str]:
 
 @router.get("/rule-search")
 def search_rules(
-    graph: AsReader, index: Indexed, policy: StoredPolicy, q: str
+    graph: AsReader, index: Indexed, policy: StoredPolicy, q: Words
 ) -> list[dict[str, str]]:
     """For the picker of overridden rules."""
     found = (rule for rule in index.rules(policy).search(q) if rule.status != "rejected")

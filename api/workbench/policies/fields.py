@@ -12,6 +12,7 @@ from ....kg.rules import terms_of
 from ....kg.schema import Condition, schema
 from ....kg.terminology import Terminology
 from ....kg.terms import read_labels
+from ....ontology.term import is_billable_code
 from ...facade import BenefitGraph
 from ..views import term_name
 
@@ -27,6 +28,14 @@ class Field:
     @property
     def is_stated(self) -> bool:
         return bool(self.values or self.phrases)
+
+    @property
+    def groups(self) -> dict[str, str]:
+        """The values that stand for codes which the reviewer does not see."""
+        is_service = self.condition.term_kind == "service"
+        return {
+            i: name for i, name in self.values.items() if is_service and not is_billable_code(i)
+        }
 
     @property
     def wording(self) -> str:

@@ -62,6 +62,7 @@ def render_policy(
         f"policies/{template}.html",
         policy=policy,
         counts=rules.counts,
+        all_unscored=all(r.confidence is None for r in rules.live if r.status == "proposed"),
         tabs=tabs,
         tab=tab,
         **context,

@@ -13,7 +13,7 @@ from ...http.service import AsReader, AsReviewer, Served, Service
 from ...index import Index
 from ...rules import Seen
 from ..jobs import Done, start_job
-from ..pages import Indexed, counted, page_router, paged, redirect, render, undoable
+from ..pages import Indexed, Words, counted, page_router, paged, redirect, render, undoable
 from ..views import said
 from .fields import stated_fields
 from .frame import StoredPolicy, find_passage, policy_link, render_policy
@@ -38,7 +38,7 @@ def review(
     policy: StoredPolicy,
     status: Literal["proposed", "accepted", "rejected", "all"] | None = None,
     order: Literal["certainty", "document"] = "certainty",
-    q: str = "",
+    q: Words = "",
     page: int = 1,
     rule: str = "",
     passage: str = "",
@@ -156,8 +156,7 @@ def accept_in_bulk(
 
     if len(_above(index, policy, least, unscored)) > _MOST_ACCEPTED_WITHOUT_A_JOB:
         return start_job(request, "review", work, flow="policies")
-    done = work()
-    return redirect(request, done.location, done.notice, undo=done.undo)
+    return work().answer(request)
 
 
 def text_pane(

@@ -57,7 +57,7 @@ async function send(form, button) {
   const response = await fetch(action, { method: "POST", body, headers: SCRIPTED });
   if (!response.ok) return showFailure(form, await response.json(), response.status);
   if (response.headers.get("content-type").startsWith("text/html")) {
-    const target = document.querySelector(button?.dataset.target ?? form.dataset.target);
+    const target = document.querySelector(form.dataset.target);
     target.innerHTML = await response.text();
     target.scrollIntoView({ block: "nearest" });
     return document.dispatchEvent(new Event("swapped"));
@@ -68,7 +68,7 @@ async function send(form, button) {
 
 on("submit", "form[method=post]", async (form, event) => {
   event.preventDefault();
-  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  const question = form.dataset.confirm;
   if (form.ariaBusy || (question && !confirm(question))) return;
   for (const old of form.querySelectorAll(".failure")) old.remove();
   for (const old of form.querySelectorAll("[aria-invalid]")) old.removeAttribute("aria-invalid");

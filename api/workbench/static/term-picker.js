@@ -88,9 +88,7 @@ class TermPicker extends HTMLElement {
     this.input.value = "";
     this.input.setCustomValidity("");
     this.close();
-    this.dispatchEvent(new CustomEvent("termchosen", { bubbles: true, detail: term }));
     this.dispatchEvent(new Event("termchange", { bubbles: true }));
-    if ("submit" in this.dataset) this.input.form.requestSubmit();
   }
 
   close() {

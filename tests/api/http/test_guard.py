@@ -1,7 +1,10 @@
 import base64
+import json
 import stat
+from contextlib import suppress
 
 import pytest
+import requests
 from serving import Client, serve_command
 
 PAGE = {"Accept": "text/html"}
@@ -102,6 +105,34 @@ def test_a_body_past_its_limit_is_refused_however_it_is_sent(client):
     large = {"claims": ("claims.csv", b"x" * 2_100_000)}
     assert "limit of 2 MB" in client.post("/api/policies/p/runs", files=large, status=413).text
     assert "limit of 1 MB" in client.post("/api/policies/p/rules", files=large, status=413).text
+
+
+def test_headers_have_a_limit_before_any_token_is_asked_for(stranger):
+    with suppress(requests.ConnectionError):
+        stranger.get("/api", headers={"X-Padding": "a" * 2_000_000}, stream=True, status=400)
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "said"),
+    [
+        ('[{"id": "n", "evidence": ' + "[" * 800 + "]" * 800 + "}]", 400, "20 deep"),
+        ("[" * 100_000 + "]" * 100_000, 400, "20 deep"),
+        (json.dumps([dict.fromkeys(map(str, range(501)))]), 400, "500 fields"),
+        (json.dumps([{}] * 1000), 422, "body.0.id"),
+        (json.dumps([{"id": "n", "service": [1] * 1000}]), 422, "body.0.service.0"),
+    ],
+    ids=["deep", "deeper", "wide", "bad rules", "bad codes"],
+)
+def test_json_of_a_costly_shape_is_refused_at_its_first_fault(client, body, status, said):
+    headers = {"Content-Type": "application/json"}
+    answer = client.post("/api/policies/p/rules", data=body, headers=headers, status=status)
+    (fault,) = answer.json()["detail"].splitlines()
+    assert said in fault
+
+
+def test_compressed_bodies_and_endless_parameters_are_refused(client):
+    client.post("/api/terms", json=[], headers={"Content-Encoding": "gzip"}, status=415)
+    assert "1,000 parameters" in client.post("/sparql", data=[("a", 1)] * 1001, status=400).text
 
 
 def test_the_commands_work_beside_a_server_whose_log_holds_no_secret(cli, graph, tmp_path):

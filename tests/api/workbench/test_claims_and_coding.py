@@ -52,14 +52,21 @@ def test_from_an_upload_to_a_decision_that_survives_a_rerun(page, client):
     expect(page.get_by_role("alert")).to_contain_text("Give a reason")
     page.get_by_label("Reason").fill("=approved by phone")
     page.get_by_role("button", name="Dismiss").click()
+    expect(page.locator("#notices")).to_contain_text("Dismissed claim c2")
+    page.go_back()
     expect(page.locator(".banner")).to_contain_text("approved by phone")
     look(page, "finding")
 
     page.get_by_role("link", name="paid.csv").click()
+    expect(page.locator(".tile").first).to_contain_text("$0.00")
     page.get_by_role("button", name="Run again").click()
     page.wait_for_url(lambda url: len(client.get("/api/runs").json()) == 2 and "/jobs/" not in url)
-    newest = f"/claims/runs/{client.get('/api/runs').json()[0]['id']}"
-    assert '"dismissed","\'=approved by phone"' in client.get(f"{newest}/decided.csv").text
+    run_id = client.get("/api/runs").json()[0]["id"]
+    newest, decisions = (
+        f"/claims/runs/{run_id}",
+        client.get(f"/api/runs/{run_id}/decisions.csv").text,
+    )
+    assert '"dismissed","\'=approved by phone"' in decisions
     page.goto(f"{newest}/findings?decision=open")
     expect(page.get_by_text("No finding matches")).to_be_visible()
     page.goto(f"{newest}/findings?month=2026-03&decision=dismissed")

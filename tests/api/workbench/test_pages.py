@@ -56,6 +56,7 @@ def test_roles(graph, users):
     reader, reviewer = users[Role.READER], users[Role.REVIEWER]
     for page in ("/policies", "/policies/review?policy=roles", "/terms?id=D9972"):
         assert 'method="post"' not in reader.get(page, status=200).text
+    assert reader.get("/claims", status=200).url.endswith("/claims/one")
     decide(reader, "roles", 403)
     reviewer.post("/terms/edit", data={"action": "remove", "id": "D1110"}, status=403)
     reviewer.post("/history/undo", data={"revision": graph.revision, "back": "/"}, status=403)
@@ -110,6 +111,19 @@ def test_a_dead_link_gets_a_page(client, graph, address):
 
 def test_a_bad_document_is_named(client):
     assert "m.txt is empty" in upload(client, "empty", " ").text
+
+
+def test_a_table_of_limits_makes_a_policy_that_is_accepted_in_bulk(client, graph):
+    def imported(**fields):
+        files = {"file": ("limits.csv", "HCPCS/CPT Code,Practitioner Services MUE Values\n99213,2")}
+        started = client.post("/policies/import", data=fields, files=files, allow_redirects=False)
+        return finish(client, started).text
+
+    assert "“In force from”" in imported()
+    page = imported(effective_from="2020-01-01")
+    bulk = unescape(re.search(r'href="(/policies/bulk[^"]*)', page)[1])
+    assert "Accept 1 rule" in client.get(bulk).text
+    assert str(graph.rules.of("limits")[0].get("effective_from")) == "2020-01-01"
 
 
 def test_each_edition_links_to_its_own_original(client, graph):
