@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ....kg.errors import InputError
@@ -13,6 +13,7 @@ from ..note import Note
 # Also takes a list as Python prints it: ['428.0', '401.9'].
 _CODE_IN_LIST = re.compile(r"""[^\s|;,\[\]'"]+""")
 _DECIMAL_COMMA = re.compile(r"\d+,\d\d?")
+_NUMBER = re.compile(r"\d{1,3}(\.\d\d?)?", re.ASCII)
 _UNDOTTED = re.compile(r"\d{4,5}|V\d{3,4}")
 _MOST_NAMED = 5
 
@@ -39,6 +40,10 @@ def spelled(
         raise InputError(f"{place}: {error} {advice}") from None
 
 
+def split_codes(text: str) -> list[str]:
+    return _CODE_IN_LIST.findall(text)
+
+
 def spelled_list(
     written: object, system: CodeSystem, place: str, kind: str | None = None
 ) -> list[str]:
@@ -49,10 +54,30 @@ def spelled_list(
                 f'{place}: "{written}" may be one code or two. Write a code with a dot, and a bar '
                 "between codes."
             )
-        written = _CODE_IN_LIST.findall(written)
+        written = split_codes(written)
     items = written if isinstance(written, list) else [written]
     dotted = not any(_UNDOTTED.fullmatch(str(item)) for item in items)
     return [spelled(item, system, place, kind, dotted=dotted) for item in items]
+
+
+def refuse_lost_zeros(cells: Mapping[str, str], system: CodeSystem) -> None:
+    """A spreadsheet takes a lone code for a number: 038.9 becomes a procedure, and 428.0 a heading.
+
+    `cells` has a place for each distinct cell. One zero that survived clears the table, and so do
+    labels that are all categories.
+    """
+    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
+    if not any("." in n for n in numbers) or any(n != f"{float(n):g}" for n in numbers):
+        return
+    for number in numbers:
+        ends = ("", "0") if "." in number else ("", ".0", ".00")
+        forms = (f"{start}{number}{end}" for end in ends for start in ("", "0", "00"))
+        billable = [form for form in forms if form in system and not system.children(form)]
+        if billable and number not in billable:
+            raise InputError(
+                f'{cells[number]}: "{number}" is no billable code, but {billable[0]} is. The zeros '
+                "seem lost in a spreadsheet. Format the column as text and enter the codes again."
+            )
 
 
 def warn_of_unbillable(notes: Sequence[Note], system: CodeSystem) -> None:

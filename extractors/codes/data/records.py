@@ -1,5 +1,6 @@
 """A note as one JSON object."""
 
+import re
 import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -13,6 +14,8 @@ MAX_ID_CHARACTERS = 300
 MAX_NOTE_CHARACTERS = 2_000_000
 # The fields that hold labels, with the kind of code in each.
 LABEL_FIELDS = {"codes": None, "diagnoses": "diagnosis", "procedures": "procedure"}
+# Tools that write JSON from tables make 12.0 or "12" of 12.
+_OFFSET = re.compile(r"(\d{1,9})(?:\.0+)?")
 
 
 def note_from_record(record: Mapping[str, Any], place: str, system: CodeSystem | None) -> Note:
@@ -29,7 +32,7 @@ def note_from_record(record: Mapping[str, Any], place: str, system: CodeSystem |
         )
     patient = record.get("patient")
     patient = None if patient in (None, "") else identifier(patient, place, "patient")
-    stated = [name for name in LABEL_FIELDS if record.get(name) is not None]
+    stated = [name for name in LABEL_FIELDS if record.get(name) not in (None, "")]
     if system is None or not stated:
         return Note(note_id, text, patient=patient)
     codes = [c for f in stated for c in spelled_list(record[f], system, place, LABEL_FIELDS[f])]
@@ -66,8 +69,9 @@ def identifier(value: object, place: str, field: str = "id") -> str:
 
 def checked_span(span: object, length: int | None, place: str) -> Span:
     """`length` is that of the note, where it is known."""
-    match span:
-        case [int(start), int(end)] if 0 <= start < end <= (end if length is None else length):
+    ends = [_OFFSET.fullmatch(str(end)) for end in span] if isinstance(span, list | tuple) else []
+    match [found and int(found[1]) for found in ends]:
+        case [int(start), int(end)] if start < end <= (end if length is None else length):
             return start, end
     within = "" if length is None else f" within the note's {length:,} characters"
     raise InputError(f"{place}: the span {str(span)[:40]} is not a start and a later end{within}.")

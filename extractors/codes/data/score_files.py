@@ -18,7 +18,8 @@ from .labels import spelled
 from .notes import ID_HEADERS, JSON_LINES
 from .records import checked_span, identifier
 
-MAX_CELLS = 1_000_000_000
+# All of MIMIC-III by all of its codes is 471 million, and takes 1.9 GB.
+MAX_CELLS = 500_000_000
 _COLUMNS = {"id": ID_HEADERS, "code": ["label", "icd*"], "score": ["probability", "confidence"]}
 _FORMS = '{"id": "n1", "scores": {"428.0": 0.9}}, or as `code` writes it'
 
@@ -124,10 +125,14 @@ def _read_arrays(path: Path, system: CodeSystem) -> tuple[list[str], Scores]:
         check_expansion(path, path.stat().st_size, unpacked)
         with np.load(path) as arrays:
             ids, codes, matrix = arrays["ids"], arrays["codes"], arrays["scores"]
-    except (zipfile.BadZipFile, KeyError, ValueError, EOFError, MemoryError) as error:
+    except InputError:
+        raise
+    except Exception as error:  # zipfile, zlib and numpy's header parser each have their own.
         raise InputError(f"{path} cannot be read ({error}). {advice}") from error
     if ids.ndim != 1 or codes.ndim != 1 or matrix.shape != (len(ids), len(codes)):
         raise InputError(f"{path}: scores needs a row for each of ids and a column for each code.")
+    if max(len(ids), len(codes)) > unpacked:  # Empty texts take no room, however many.
+        raise InputError(f"{path} has empty ids or codes. {advice}")
     if matrix.dtype.kind not in "fiu":
         raise InputError(f"{path}: scores does not hold numbers. {advice}")
     for extreme in (matrix.min(initial=0), matrix.max(initial=0)):

@@ -69,6 +69,29 @@ def test_a_table_gives_the_same_note_however_it_lists_codes(write, table):
     assert read(write("notes.csv", table)) == [Note("7", "Fell, hurt.\nHome.", ("038.9", "40.19"))]
 
 
+def test_a_row_for_each_code_makes_one_note_and_a_blank_cell_an_uncoded_one(write):
+    table = "id,text,code\n7,Fell.,038.9\n8,Well.,\n7,Fell.,40.19\n"
+    assert read(write("a.csv", table)) == [
+        Note("7", "Fell.", ("038.9", "40.19")),
+        Note("8", "Well."),
+    ]
+
+
+def test_a_table_saved_as_json_keeps_its_headers_and_its_offsets_as_fractions(write):
+    evidence = [{"code": "486", "spans": [[0.0, "4"]]}]
+    path = write("a.json", [{"HADM_ID": 7, "TEXT": "Fell", "LABELS": "486", "evidence": evidence}])
+    assert read(path) == [Note("7", "Fell", ("486",), {"486": ((0, 4),)})]
+
+
+@pytest.mark.parametrize(("cell", "code"), [("38.9", "038.9"), ("428", "428.0"), ("42", "042")])
+def test_codes_that_a_spreadsheet_took_for_numbers_are_refused(write, cell, code):
+    table = f"id,text,code\n1,a,401.9\n2,b,{cell}\n"
+    with pytest.raises(InputError, match=f'row 3: "{cell}" is no billable code, but {code} is'):
+        read(write("a.csv", table))
+    with pytest.warns(UserWarning, match="1 of 3 labels"):
+        assert read(write("a.csv", f"{table}3,c,250.00"))[1].codes == (cell,)
+
+
 def test_a_folder_is_read_in_order_and_text_files_are_not_altered(write, tmp_path):
     text = "Page 1\r\n\r\n  Gout.\t\r\n"
     for name in ("b.txt", "ward/a.TXT", ".hidden.txt", "~$b.docx", "scan.png"):
