@@ -4,13 +4,14 @@ import heapq
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-from ..extractors.codes.audit import AuditLine, audit_coding
+from ..extractors.codes.audit import LEAST_READING, AuditLine, audit_coding
 from ..extractors.codes.budgets.budget import Budget
-from ..extractors.codes.code_system import CodeSystem
+from ..extractors.codes.code_system import SYSTEMS, CodeSystem
 from ..extractors.codes.data.labels import spelled_list
 from ..extractors.codes.data.records import note_from_record
 from ..extractors.codes.note import Note
@@ -84,7 +85,9 @@ class ClinicalCoding(CodingStore):
         with self._scoring:
             coder = self._coder(codes, model, lexical, device)
             found = coder.score(given or [], self._workspace.progress)
-        return Scored(given or [], found, codes, coder.name, coder.calibration)
+        return Scored(
+            given or [], found, codes, coder.name, coder.calibration, would_find=coder.would_find
+        )
 
     def code(self, notes: Notes, budget: Budget | None = None, **scoring: Any) -> list[Coding]:
         """A coding for each note, in their order. `scoring` is as for `score`."""
@@ -93,10 +96,12 @@ class ClinicalCoding(CodingStore):
     def search(self, text: str, system: str = "icd9cm", *, limit: int = 20) -> dict[str, str]:
         """Titles by code: for the start of a code, else for the words of a title or synonym."""
         codes, words = self.system(system), text.lower().split()
-        start = text.strip().upper().replace(".", "")
-        found = [code for code in codes if words and code.replace(".", "").startswith(start)][
-            :limit
-        ]
+        start = text.strip().upper()
+        # With its dot, 38.9 is a procedure and no start of the diagnosis 389.
+        starting = (
+            c for c in codes if (c if "." in start else c.replace(".", "")).startswith(start)
+        )
+        found = list(islice(starting, limit if words else 0))
         if words and not found:
             names = ((n, c) for c in codes for n in (codes.label(c), *codes.synonyms(c)))
             hits = [(len(n), c) for n, c in names if all(map(n.lower().__contains__, words))]
@@ -116,12 +121,13 @@ class ClinicalCoding(CodingStore):
         diagnoses = {note.id: _billed_diagnoses(note, billed, codes) for note in given}
         scored = self.score(given, **scoring)
         lines = []
-        for coding in scored.choose(Budget(threshold=scored.floor)):
+        readings = scored.choose(Budget(threshold=min(LEAST_READING, scored.floor)))
+        for note, coding in zip(given, readings, strict=True):
             with self._store.session():
                 stored = read_coding(self._store, codes.name, coding.note_id)
             if stored and not has_other_text(stored, coding):
                 coding = recoded(stored, coding)
-            lines += audit_coding(coding, diagnoses[coding.note_id], codes, scored.threshold)
+            lines += audit_coding(note, coding, diagnoses[note.id], scored)
         return lines
 
     def audit_claims(
@@ -130,6 +136,12 @@ class ClinicalCoding(CodingStore):
         """Audits each note against the claim that has its id, in the system of that claim."""
         given, lines = self.read(notes), []
         for system, billed in billed_diagnoses(claims, given).items():
+            stated = scoring.get("system") or scoring.get("model")
+            if stated and _system_of(scoring.get("system"), scoring.get("model")) != system:
+                raise InputError(
+                    f'The claim "{next(iter(billed))}" bills {SYSTEMS[system]} codes. Name a '
+                    "model of that system, or leave out --system and --model."
+                )
             own = [note for note in given if note.id in billed]
             lines += self.audit(own, billed, **scoring | {"system": system})
         order = {note.id: number for number, note in enumerate(given)}
@@ -177,10 +189,7 @@ class ClinicalCoding(CodingStore):
             else:
                 from ..extractors.codes.default.coder import DefaultCoder
 
-                self._coders[codes.name] = (
-                    key,
-                    cast("Coder", DefaultCoder(codes, neural=not lexical)),
-                )
+                self._coders[codes.name] = key, DefaultCoder(codes, neural=not lexical)
         return self._coders[codes.name][1]
 
 

@@ -9,8 +9,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ...extractors.codes.audit import VERDICTS, AuditLine
+from ...extractors.codes.audit import AT_PARENT, UNSUPPORTED, VERDICTS, AuditLine
 from ...extractors.codes.budgets.budget import DEFAULT_AVERAGE, Budget
+from ...extractors.codes.data.labels import split_codes
 from ...kg.errors import InputError
 from .terminal import OutOption, counted, open_graph, say, show_table, write_result
 from .training import Device, evaluate_app
@@ -127,17 +128,15 @@ def audit(
     if billed and claims:
         raise typer.BadParameter("Choose one of --billed and --claims.")
     check_out(out, [*notes, *(claims or ()), scores])
-    coding, scoring = (
-        open_graph(context).coding,
-        scoring_options(system, model, lexical, scores, device),
-    )
+    coding = open_graph(context).coding
+    scoring = scoring_options(system, model, lexical, scores, device)
     if claims:
         lines = coding.audit_claims(notes, claims, **scoring)
     elif billed:
         given = coding.read(notes)
         if len(given) != 1:
             raise InputError(f"--billed is for one note, not {len(given):,}. Use --claims.")
-        codes = [code for text in billed for code in text.replace(",", " ").split()]
+        codes = split_codes(" ".join(billed))
         lines = coding.audit(given, {given[0].id: codes}, **scoring)
     else:
         lines = coding.audit(notes, **scoring)
@@ -147,7 +146,7 @@ def audit(
         show_table(["note", "code", "title", "verdict", "the note says"], [*map(_audit_row, lines)])
     counts = Counter(line.verdict for line in lines)
     say(", ".join(f"{counts[name]:,} {name.replace('_', ' ')}" for name in VERDICTS) + ".")
-    if any(line.verdict in VERDICTS[1:3] for line in lines):
+    if counts[AT_PARENT] or counts[UNSUPPORTED]:
         say("A model can miss what a note says. Read the note before you question a claim.")
 
 
@@ -223,4 +222,4 @@ def _audit_row(line: AuditLine) -> list[str]:
     verdict = line.verdict.replace("_parent", f" {line.parent}").replace("_", " ")
     basis = f"{line.score:.2f}" if line.status == "proposed" else line.status
     said = f"{line.documented} ({basis}) {line.sentence or ''}" if line.documented else ""
-    return [line.note_id, line.code, line.label, verdict, said.strip()]
+    return [line.note_id, line.code, line.label, verdict, f"{line.reason or ''} {said}".strip()]

@@ -3,19 +3,27 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...kg.coding import Assignment, Coding
 from .code_system import CodeSystem
-from .note import Span
+from .note import Note, Span
 
-VERDICTS = SUPPORTED, AT_PARENT, UNSUPPORTED, NOT_BILLED = (
+if TYPE_CHECKING:
+    from .scored import Scored
+
+VERDICTS = SUPPORTED, AT_PARENT, UNCERTAIN, UNSUPPORTED, NOT_BILLED = (
     "supported",
     "supported_at_parent",
+    "uncertain",
     "unsupported",
     "not_billed",
 )
+# Low enough to take in a denied mention, which an unsupported code is shown with.
+LEAST_READING = 0.02
 
+# From this score on, a reading may be right. Denied mentions and those of relatives lie under it.
+_POSSIBLE = 0.1
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?![a-z0-9])|\s*\n\s*(?![a-z\s])")
 _MOST_CONTEXT = 200
 
@@ -28,7 +36,7 @@ class AuditLine:
     code: str
     label: str
     verdict: str
-    # The code that the note gives. For an unsupported one, a weak or rejected reading, if any.
+    # The code that the note gives. For a code in doubt, a weak or rejected reading, if any.
     documented: str | None = None
     # The closest code that holds both the billed and the documented one.
     parent: str | None = None
@@ -38,6 +46,8 @@ class AuditLine:
     start: int | None = None
     end: int | None = None
     sentence: str | None = None
+    # Why the code is uncertain or unsupported.
+    reason: str | None = None
 
     def record(self) -> dict[str, Any]:
         fields = asdict(self)
@@ -45,38 +55,56 @@ class AuditLine:
 
 
 def audit_coding(
-    coding: Coding, billed: Sequence[str], system: CodeSystem, threshold: float
+    note: Note, coding: Coding, billed: Sequence[str], scored: "Scored"
 ) -> list[AuditLine]:
-    """A code is documented if a person accepted it, or it is undecided and reaches `threshold`."""
+    """A code is documented if a person accepted it, or it is undecided and passes the threshold."""
+    system = scored.system
     diagnoses = [entry for entry in coding.codes if system.kind(entry.code) == "diagnosis"]
     diagnoses.sort(key=lambda entry: (entry.status != "accepted", -(entry.score or 0)))
-    documented = [
-        entry
-        for entry in diagnoses
-        if entry.status == "accepted"
-        or (entry.status == "proposed" and (entry.score or 0) >= threshold)
-    ]
 
-    def line(code: str, verdict: str, entry: Assignment | None, parent: str | None) -> AuditLine:
-        found: list[Any] = [entry.code, parent, entry.score, entry.status] if entry else []
-        if entry and entry.evidence and coding.text:
-            found += [*entry.evidence[0], sentence_around(coding.text, entry.evidence[0])]
-        return AuditLine(coding.note_id, code, system.label(code), verdict, *found)
+    def standing(least: float) -> list[Assignment]:
+        return [
+            entry
+            for entry in diagnoses
+            if entry.status == "accepted"
+            or (entry.status == "proposed" and (entry.score or 0) >= least)
+        ]
 
-    lines = []
-    for code in billed:
+    documented, possible = standing(scored.threshold), standing(min(_POSSIBLE, scored.floor))
+    rejected = {entry.code: entry for entry in diagnoses if entry.status == "rejected"}
+    mentioned = [entry for entry in diagnoses if entry.evidence]
+
+    def line(code: str, verdict: str, entry: Assignment | None = None, **more: Any) -> AuditLine:
+        if entry:
+            more |= {"documented": entry.code, "score": entry.score, "status": entry.status}
+        if entry and entry.evidence and note.text:
+            start, end = span = entry.evidence[0]
+            more |= {"start": start, "end": end, "sentence": sentence_around(note.text, span)}
+        return AuditLine(note.id, code, system.label(code), verdict, **more)
+
+    def judged(code: str) -> AuditLine:
         if closest := _closest(code, documented, system):
             entry, shared = closest
-            is_whole = shared == code
-            verdict, parent = (SUPPORTED, None) if is_whole else (AT_PARENT, shared)
-            lines.append(line(code, verdict, entry, parent))
-        else:
-            weak = _closest(code, diagnoses, system)
-            lines.append(line(code, UNSUPPORTED, weak and weak[0], None))
-    explained = {found.documented for found in lines if found.verdict != UNSUPPORTED}
+            if shared == code:
+                return line(code, SUPPORTED, entry)
+            return line(code, AT_PARENT, entry, parent=shared)
+        if code in rejected:
+            return line(code, UNSUPPORTED, rejected[code], reason="A coder rejected it.")
+        if weak := _closest(code, possible, system):
+            return line(code, UNCERTAIN, weak[0], reason="The note may say so.")
+        if not note.text.strip():
+            return line(code, UNCERTAIN, reason="The note has no text.")
+        if not scored.would_find(note, code):
+            return line(code, UNCERTAIN, reason="This model could not have found it.")
+        if denied := _closest(code, mentioned, system):
+            return line(code, UNSUPPORTED, denied[0], reason="No mention affirms it.")
+        return line(code, UNSUPPORTED, reason="No mention was found.")
+
+    lines = [judged(code) for code in billed]
+    explained = {found.documented for found in lines}
     explained.update(above for code in billed for above in system.ancestors(code))
     unbilled = (entry for entry in documented if entry.code not in explained)
-    return lines + [line(entry.code, NOT_BILLED, entry, None) for entry in unbilled]
+    return lines + [line(entry.code, NOT_BILLED, entry) for entry in unbilled]
 
 
 def sentence_around(text: str, span: Span) -> str:

@@ -1,6 +1,5 @@
 """What every backbone offers: scores for notes, evidence for a score, and its calibration."""
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Protocol, Self
@@ -81,8 +80,8 @@ class Calibration:
     def from_json(cls, record: dict[str, Any]) -> Self:
         """Raises KeyError, TypeError or ValueError for a record that `to_json` did not write."""
         values = [float(v) for v in (record["threshold"], record["floor"], *record["average_k"])]
-        if not all(map(math.isfinite, values)):
-            raise ValueError("a threshold is not a number")
+        if not all(0 <= value <= 1 for value in values):
+            raise ValueError("a threshold is not from 0 to 1")
         return cls(values[0], values[1], tuple(values[2:]))
 
 
@@ -101,3 +100,7 @@ class Coder(Protocol):
     def calibration(self) -> Calibration: ...
 
     def score(self, notes: Sequence[Note], progress: Progress = no_progress) -> Scores: ...
+
+    def would_find(self, note: Note, code: str) -> bool:
+        """Whether it can be expected to find the code, if the note documents it."""
+        ...

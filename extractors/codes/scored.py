@@ -35,6 +35,8 @@ class Scored:
     calibration: Calibration | None = None
     # Whether the columns are all the codes that the model knows, whatever the notes.
     has_fixed_codes: bool = False
+    # As a `Coder`'s. An outside model is taken at its word.
+    would_find: Callable[[Note, str], bool] = lambda note, code: True
 
     @property
     def threshold(self) -> float:
@@ -67,16 +69,20 @@ class Scored:
 
     def _select(self, matrix: np.ndarray, budget: Budget) -> np.ndarray:
         least, most = budget.bounds
-        is_alone = budget.per_note or (len(matrix) == 1 and not budget.hierarchy)
         if budget.threshold is not None:
             threshold = self.threshold if budget.threshold == "auto" else float(budget.threshold)
             return above_threshold(matrix, threshold) & (matrix > 0)
-        if is_alone and self.calibration and budget.top_k is None:
+        if self.calibration and self._goes_by_calibration(budget):
             threshold = self.calibration.threshold_for(budget.average)
             chosen = above_threshold(matrix, threshold, min_k=least or 0, max_k=most)
         else:
             chosen = hybrid(matrix, budget.average, min_k=least or 0, max_k=most)
         return chosen & (matrix >= self.floor) if budget.has_floor else chosen
+
+    def _goes_by_calibration(self, budget: Budget) -> bool:
+        """Whether an average is met by a threshold, for want of a batch to share it in."""
+        is_alone = budget.per_note or (len(self.notes) == 1 and not budget.hierarchy)
+        return is_alone and self.calibration is not None and budget.top_k is None
 
     def _widened(self, budget: Budget) -> Scores:
         """A coder leaves out the codes that score 0 in every note. A budget may need some."""
@@ -95,9 +101,12 @@ class Scored:
     def _coding(self, row: int, scores: Scores, chosen: np.ndarray, budget: Budget) -> Coding:
         note, columns = self.notes[row], np.flatnonzero(chosen)
         columns = columns[np.argsort(-scores.matrix[row, columns], kind="stable")]
-        codes = [self.assignment(row, column, scores) for column in columns.tolist()]
+        codes = [self._assignment(row, column, scores) for column in columns.tolist()]
         above = {node for entry in codes for node in self._ancestors(entry.code)}
         least, most = budget.bounds
+        if budget.threshold is None and not self._goes_by_calibration(budget):
+            # No note may pass its share of the batch, so the gate holds the average too.
+            most = len(codes)
         return Coding(
             note_id=note.id,
             system=self.system.name,
@@ -111,8 +120,7 @@ class Scored:
             text=note.text or None,
         )
 
-    def assignment(self, row: int, column: int, scores: Scores | None = None) -> Assignment:
-        scores = scores or self.scores
+    def _assignment(self, row: int, column: int, scores: Scores) -> Assignment:
         code, score = scores.codes[column], scores.matrix[row, column]
         spans = scores.evidence(row, column)[:_MOST_SPANS] if score else ()
         return Assignment(

@@ -37,6 +37,12 @@ def test_the_gate_refuses_proposals_outside_the_budgets_bounds(graph, bound):
     assert graph.coding.stored() == []
 
 
+def test_the_gate_refuses_a_batch_that_is_over_its_average(graph):
+    first, second = scored(FIRST, {"311": 0.7}).choose(Budget(average_k=1))
+    with pytest.raises(Refused, match=r"proposes 3 codes.*\(average-k 1\)"):
+        graph.coding.commit([replace(first, codes=codings()[0].codes), second])
+
+
 def test_the_shapes_hold_against_any_editor(graph):
     graph.coding.commit(codings())
     graph.coding.review("n1", accept=["486"])

@@ -40,7 +40,7 @@ def hybrid(scores: ArrayLike, k: float, *, min_k: int = 0, max_k: int | None = N
     matrix = as_matrix(scores)
     most = matrix.shape[1] if max_k is None else min(max_k, matrix.shape[1])
     # Few notes need many times the average, so only the head of each row is ranked at first.
-    width = min(most, int(8 * k) + 8)
+    width = int(min(most, 8 * k + 8))
     while True:
         ranked = ranked_heads(matrix, width)
         counts = allot(ranked, k, min_k)

@@ -1,6 +1,8 @@
 """The default backbone."""
 
 import json
+import re
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -10,12 +12,15 @@ from ....kg.progress import Progress, no_progress
 from ...encoders import Embedder
 from ..code_system import CodeSystem
 from ..coder import Calibration, Scores
+from ..language import is_foreign
 from ..note import Note
 from .conventions import apply_conventions
 from .detail import Detail
 from .index import Index, load_index
+from .kinds import kinds
 from .lists import DATA
 from .matching import find_mentions
+from .phrases import listed_phrases
 from .reading import read
 from .relatives import add_relatives
 from .rivalry import settle, settle_across
@@ -25,6 +30,9 @@ from .weighing import Finding, Scale
 CALIBRATION_FILE = DATA / "calibration.json"
 _MOST_CODES = 300
 _NOTES_AT_ONCE = 16
+# Coders infer these from numbers and from several sentences. Notes do not state their titles.
+_INFERRED_KINDS = frozenset({"cause", "status", "complication"})
+_MANIFESTATION = re.compile(r"\bin .*classified elsewhere")
 
 
 class DefaultCoder:
@@ -43,6 +51,12 @@ class DefaultCoder:
 
     def score(self, notes: Sequence[Note], progress: Progress = no_progress) -> Scores:
         """The columns are the codes that have a score in some note, all of them leaves."""
+        if foreign := [note.id for note in notes if is_foreign(note.text)]:
+            warnings.warn(
+                f"The default coder reads only English, and {len(foreign):,} of the notes, such as "
+                f'"{foreign[0]}", seem to be in another language. `train codes` learns any.',
+                stacklevel=2,
+            )
         if self._index is None:
             self._index = load_index(self.system, progress)
         found: list[dict[str, Finding]] = []
@@ -62,6 +76,18 @@ class DefaultCoder:
             return finding.spans if finding else ()
 
         return Scores(codes, matrix, evidence)
+
+    def would_find(self, note: Note, code: str) -> bool:
+        is_inferred = _INFERRED_KINDS & kinds(self.system.name, code) or _MANIFESTATION.search(
+            self.system.label(code)
+        )
+        has_phrase = not self._with_phrases.isdisjoint((code, *self.system.ancestors(code)))
+        return (has_phrase or not is_inferred) and not is_foreign(note.text)
+
+    @cached_property
+    def _with_phrases(self) -> set[str]:
+        phrases = (phrase for phrase in listed_phrases(self.system.name) if not phrase.is_hint)
+        return {code for phrase in phrases for code in phrase.codes}
 
     def _findings(self, notes: Sequence[Note], index: Index) -> Iterator[dict[str, Finding]]:
         scales, mentioned = [], []

@@ -34,6 +34,8 @@ _REACHES = {
     "clause": _Reach(True, 14, frozenset(",:")),
     "next": _Reach(True, 8, frozenset({",", ":", "with", "for"})),
     "word": _Reach(True, 6, frozenset({",", ":", "with", "for", "and"})),
+    # Reaches only backwards, from the end of a clause: "pain free", but not "free air".
+    "closing": _Reach(True, 0, frozenset()),
     "start": _Reach(False, 40, frozenset({"with"})),
     "before": _Reach(False, 12, frozenset({",", "with"})),
     "last": _Reach(False, 4, frozenset({",", ":", "with", "and", "on", "for"})),
@@ -49,10 +51,10 @@ def stances(words: Sequence[str]) -> list[int]:
         for at in range(1, len(words))
         if words[at - 1] in ("in", "(") and _YEAR.fullmatch(words[at])
     ]
-    ends = {start for start, _, (_, reach) in cues if reach == "end"}
+    ends = {start for start, _, cue in cues if cue == (Stance.AFFIRMED, "end")}
     flags = [0] * len(words)
     for start, end, (stance, name) in cues:
-        if not stance:
+        if not stance or name == "end":
             continue
         reach = _REACHES[name]
         if stance is Stance.NEGATED:
@@ -63,7 +65,9 @@ def stances(words: Sequence[str]) -> list[int]:
             elif name == "clause" and _opens_list(words[end:]):
                 reach = _REACHES["rest"]  # "without fever, chills or cough"
         places = range(end, len(words)) if reach.forward else range(start - 1, -1, -1)
-        for at in _reached(words, places[: reach.most_words], reach, ends):
+        # The cue's own verb, as in "has not developed", ends nothing.
+        stops = ends - {end} | {after - 1 for _, after, cue in cues if cue == (stance, "end")}
+        for at in _reached(words, places[: reach.most_words], reach, stops):
             flags[at] |= stance.value
     return flags
 
@@ -78,9 +82,7 @@ def _reached(words: Sequence[str], places: range, reach: _Reach, ends: set[int])
     for at in places:
         if reach.forward:
             depth += (words[at] == "(") - (words[at] == ")")
-        # The cue's own verb, as in "has not developed", ends nothing.
-        is_end = at in ends and not (reach.forward and at == places[0])
-        if depth < 0 or (depth == 0 and (is_end or words[at] in reach.stops)):
+        if depth < 0 or (depth == 0 and (at in ends or words[at] in reach.stops)):
             return
         yield at
 

@@ -125,7 +125,8 @@ def _stance(sentence: Sentence, places: frozenset[int]) -> int | None:
         together |= flag
     if together & Stance.DENIAL.value:
         return flags[0]  # The negation is of the name: "no show", "absence of kidney".
-    return None if (together ^ flags[0]) & Stance.NEGATED.value else together
+    is_parted = any((together ^ flag) & Stance.NEGATED.value for flag in flags)
+    return None if is_parted else together
 
 
 def _tightness(name: Name, sentence: Sentence, places: frozenset[int], index: Index) -> float:

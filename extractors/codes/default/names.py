@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import product
 from typing import NamedTuple
 
 from ....ontology.icd9 import icd9_terms
@@ -14,7 +13,7 @@ from .context import Stance
 from .crosswalk import Crosswalk
 from .detail import Detail
 from .kinds import kinds
-from .lists import DATA, lines
+from .phrases import listed_phrases
 from .titles import wordings
 from .words import looks_like_condition, stems, word_class
 
@@ -79,18 +78,6 @@ def condition_stems(names: Iterable[Name]) -> set[str]:
     return {name.stems[0] for name in alone if name.weight >= _PHRASE}
 
 
-def phrase_lines() -> Iterator[tuple[dict[str, tuple[str, ...]], list[str]]]:
-    """For each line of the phrase lists, its codes by system and its phrases."""
-    for path in sorted((DATA / "phrases").glob("*.txt")):
-        for line in lines(path):
-            icd10, icd9, phrases = line.split(" ", 2)
-            codes = {
-                system: () if column == "-" else tuple(column.split("+"))
-                for system, column in (("icd10cm", icd10), ("icd9cm", icd9))
-            }
-            yield codes, phrases.split("; ")
-
-
 def _name(text: str, codes: tuple[str, ...], weight: float) -> Iterator[Name]:
     """Nothing, for a text with no word to look for."""
     needs = Stance.AFFIRMED
@@ -102,15 +89,9 @@ def _name(text: str, codes: tuple[str, ...], weight: float) -> Iterator[Name]:
 
 
 def _phrases(system: CodeSystem) -> Iterator[Name]:
-    for by_system, phrases in phrase_lines():
-        codes = tuple(code for code in by_system[system.name] if code in system)
-        # What the other system alone can code must not keep this one from its own names.
-        if not codes and any(by_system.values()):
-            continue
-        for phrase in phrases:
-            weight = _HINT if phrase.startswith("~") else _PHRASE
-            for words in product(*(word.split("|") for word in phrase.lstrip("~").split())):
-                yield from _name(" ".join(words).replace("_", " "), codes, weight)
+    for text, codes, is_hint in listed_phrases(system.name):
+        if all(code in system for code in codes):
+            yield from _name(text, codes, _HINT if is_hint else _PHRASE)
 
 
 def _added_synonyms(system: CodeSystem, icd10: CodeSystem) -> Iterator[Name]:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .context import Stance, stances
-from .sections import sentences
-from .words import stemmed, tokens
+from .sections import has_empty_line, sentences
+from .words import Token, stemmed, tokens
 
 # Text without punctuation is read in pieces of this many words.
 _LONGEST_SENTENCE = 120
+# A line such as "Denies:" or "Mother:" speaks for the items of up to this many words below it.
+_LONGEST_ITEM = 5
 _SECTION_STANCES = {"past": Stance.PAST.value, "family": Stance.FAMILY.value}
 
 
@@ -30,20 +32,33 @@ class Sentence:
 
 
 def read(text: str, also_counts_as: Callable[[str], tuple[str, ...]]) -> Iterator[Sentence]:
+    for section, run, flags in _runs(text):
+        words = [
+            Word(stem, run[at].start, run[after - 1].end, flags[at])
+            for stem, at, after in stemmed(run)
+        ]
+        # Under "Allergies", "penicillin" says "penicillin allergy".
+        implied = ("allergy",) if section == "allergies" else ()
+        places: dict[str, list[int]] = {}
+        for at, word in enumerate(words):
+            for stem in (word.stem, *also_counts_as(word.stem), *implied):
+                places.setdefault(stem, []).append(at)
+        if words:
+            yield Sentence(section, words, places)
+
+
+def _runs(text: str) -> Iterator[tuple[str, list[Token], list[int]]]:
+    """Each sentence's section and tokens, and their stances."""
+    lead, last_section, last_end = 0, "", 0
     for section, start, end in sentences(text):
         whole = tokens(text, start, end)
+        is_item = len(whole) <= _LONGEST_ITEM and all(token.text != ":" for token in whole)
+        if not is_item or section != last_section or has_empty_line(text, last_end, start):
+            lead = 0
+        last_section, last_end = section, end
         for first in range(0, len(whole), _LONGEST_SENTENCE):
-            run = whole[first : first + _LONGEST_SENTENCE]
-            flags, given = stances([t.text for t in run]), _SECTION_STANCES.get(section, 0)
-            words = [
-                Word(stem, run[at].start, run[after - 1].end, flags[at] | given)
-                for stem, at, after in stemmed(run)
-            ]
-            places: dict[str, list[int]] = {}
-            for at, word in enumerate(words):
-                # Under "Allergies", "penicillin" says "penicillin allergy".
-                implied = ("allergy",) if section == "allergies" else ()
-                for stem in (word.stem, *also_counts_as(word.stem), *implied):
-                    places.setdefault(stem, []).append(at)
-            if words:
-                yield Sentence(section, words, places)
+            run, given = whole[first : first + _LONGEST_SENTENCE], _SECTION_STANCES.get(section, 0)
+            flags = stances([token.text for token in run])
+            yield section, run, [flag | given | lead for flag in flags]
+            if run[-1].text == ":":
+                lead = flags[-1]

@@ -6,15 +6,18 @@ from functools import cache
 from typing import NamedTuple
 
 from .lists import entries
+from .words import stems, word_class
 
 NARRATIVE = "narrative"
-# These hold lists. When one starts on its heading's line, the next line of prose is outside it.
+# These hold lists, whose words count for little or not for the present, so they must not run on.
 _LISTS = {"past", "family", "social", "allergies", "medications"}
 _WORDS_OF_PROSE = 8
 # A line this long may have been wrapped.
 _FULL_LINE = 55
 
 _LINE = re.compile(r"[^\r\n\f]*(?:\r\n|[\r\n\f]|$)")
+_EMPTY_LINE = re.compile(r"\n[ \t\r]*\n|\r\r|\f")
+_WORD = re.compile(r"[^\W_]")
 _HEADING = re.compile(r"[ \t#*=_-]{0,12}([A-Za-z][A-Za-z /&()-]{0,50}?)[ \t*=_]{0,12}(:|\s*$)")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•#]|\d{1,2}[.)]\s)")
 _OPEN_ENDING = re.compile(r"(?:,|\b(?:of|for|and|or|with|no|not|the|a|to|denies|without))$")
@@ -32,16 +35,31 @@ class Stretch(NamedTuple):
 
 
 def sentences(text: str) -> Iterator[Stretch]:
-    section, is_inline = NARRATIVE, False
+    section, is_inline, has_items, last_end = NARRATIVE, False, False, 0
     for start, end in _unwrapped_lines(text):
-        is_prose = len(text[start:end].split()) >= _WORDS_OF_PROSE
-        if is_inline and section in _LISTS and is_prose and not _LIST_ITEM.match(text, start, end):
+        is_apart = is_inline or (has_items and has_empty_line(text, last_end, start))
+        if section in _LISTS and _ends_list(text[start:end], is_apart):
             section = NARRATIVE
+        has_items, last_end = True, end
         for first, last in _split(text, start, end):
             if heading := _heading(text, first, last, is_line=(first, last) == (start, end)):
                 section, first = heading
-                is_inline = bool(text[first:end].strip(" \t*_"))
+                has_items = is_inline = _WORD.search(text, first, end) is not None
             yield Stretch(section, first, last)
+
+
+def has_empty_line(text: str, start: int, end: int) -> bool:
+    return _EMPTY_LINE.search(text, start, end) is not None
+
+
+def _ends_list(line: str, is_apart: bool) -> bool:
+    """A heading about the stay does, and so does prose that stands apart from the list."""
+    if _LIST_ITEM.match(line) and not line.lstrip().startswith(("**", "#")):
+        return False
+    heading = _HEADING.match(line)
+    if heading and (is_apart or heading[2] == ":") and word_class("stay") & stems(heading[1]):
+        return True
+    return is_apart and len(line.split()) >= _WORDS_OF_PROSE
 
 
 def _unwrapped_lines(text: str) -> Iterator[tuple[int, int]]:

@@ -14,9 +14,13 @@ PUNCTUATION = frozenset(",:()?")
 _TOKEN = re.compile(
     r"""(?:(?<=[/\d])|(?<=\d\ ))L\b                   # litres, which must not be read as "left"
     | (?P<token>[a-z](?:[/&][a-z])+(?:'d)?\b | 2/2(?![/\d]) | \d+\.\d+
+        | \([-+]\) | \[[\ x]\] | [☐☑☒]
         | (?:non[-\ ])?(?:[^\W_]|[\u0300-\u036f])+(?:['’]t\b)? | [,:()?]) (?:['’]s\b)?""",
     re.IGNORECASE | re.VERBOSE,
 )
+# The signs and tick boxes of forms.
+_MARKS = {"(-)": "negative", "(+)": "positive", "[ ]": "negative", "☐": "negative"}
+_MARKS |= dict.fromkeys(["[x]", "[X]", "☑", "☒"], ",")
 _SPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -105,6 +109,8 @@ def broader_stems() -> dict[str, tuple[str, ...]]:
 
 @lru_cache(maxsize=100_000)
 def _folded(word: str) -> str:
+    if word in _MARKS:
+        return _MARKS[word]
     letters = unicodedata.normalize("NFKD", word.lower().replace("’", "'"))
     return "".join(c for c in letters if c not in "- " and not unicodedata.combining(c))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load, save
+from safetensors.numpy import load_file, save
 
 from ....kg.errors import InputError
 from ....kg.files.atomic_folder import replacing_folder
@@ -23,7 +23,7 @@ DESCRIPTION_FILE = "coder.json"
 LEARNED_FILE = "learned.json"
 WEIGHTS_FILE = "weights.safetensors"
 _MAX_DESCRIPTION_BYTES = 1_000_000
-_MAX_PART_BYTES = 8_000_000_000
+_DAMAGE = ValueError, LookupError, TypeError, ArithmeticError, RuntimeError, SafetensorError
 _RETRAIN = "Train it again with `benefitgraph train codes`."
 
 # What a part of a model saves: nested mappings of JSON values and arrays.
@@ -107,16 +107,16 @@ def read_description(folder: Path) -> Description:
 
 
 def read_state(folder: Path, description: Description) -> State:
-    parts = {}
     for name, digest in description.digests.items():
-        with refusing_damage(folder / name):
-            parts[name] = read_bytes(folder / name, limit=_MAX_PART_BYTES)
-            if hashlib.sha256(parts[name]).hexdigest() != digest:
+        if not (folder / name).is_file():
+            raise InputError(f"{folder} lacks its {name}. Copy the whole folder.")
+        with refusing_damage(folder / name), (folder / name).open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != digest:
                 raise ValueError(name)
     with refusing_damage(folder):
-        arrays = load(parts[WEIGHTS_FILE])
+        arrays = load_file(folder / WEIGHTS_FILE)
         return json.loads(
-            parts[LEARNED_FILE],
+            (folder / LEARNED_FILE).read_bytes(),
             object_hook=lambda record: arrays[record["@array"]] if "@array" in record else record,
         )
 
@@ -125,5 +125,5 @@ def read_state(folder: Path, description: Description) -> State:
 def refusing_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except (ValueError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
+    except _DAMAGE as error:
         raise InputError(f"{path} is damaged. {_RETRAIN}") from error

@@ -25,9 +25,14 @@ class TrainedCoder:
     system: CodeSystem
     calibration: Calibration
     scorer: "Scorer"
+    # Of the codes that its notes had.
+    categories: frozenset[str]
 
     def score(self, notes: Sequence[Note], progress: Progress = no_progress) -> Scores:
         return self.scorer.score(notes, progress)
+
+    def would_find(self, note: Note, code: str) -> bool:
+        return self.system.category(code) in self.categories
 
 
 def model_system(folder: Path) -> str:
@@ -56,19 +61,21 @@ def load_coder(folder: Path, system: CodeSystem, *, device: str | None = None) -
 
             advisers = [*parts, default_adviser(system)] if state["default"] else parts
             parts = [Ensemble.from_state(state["phrases"], system, advisers)]
-        return TrainedCoder(description.name, system, description.calibration, parts[0])
+        categories = frozenset(map(system.category, state["codes"]))
+        return TrainedCoder(description.name, system, description.calibration, parts[0], categories)
 
 
 def learned_notes(folder: Path, notes: Sequence[Note]) -> int:
     """How many of the notes the model learned from. Figures on those flatter it."""
     folder = Path(folder)
     state = read_state(folder, read_description(folder))
-    return int(np.isin(text_digests(notes), state["notes"]).sum())
+    with refusing_damage(folder):
+        return int(np.isin(text_digests(notes), state["notes"]).sum())
 
 
 def text_digests(notes: Sequence[Note]) -> np.ndarray:
     digests = (hashlib.sha256(note.text.encode(errors="replace")).digest()[:8] for note in notes)
-    return np.frombuffer(b"".join(digests), "<i8")
+    return np.sort(np.frombuffer(b"".join(digests), "<i8"))
 
 
 def default_adviser(system: CodeSystem) -> "Scorer":

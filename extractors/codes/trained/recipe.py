@@ -29,6 +29,8 @@ class CodeRecipe:
             raise InputError(
                 f'There is no backbone "{self.backbone}". Use {", ".join(get_args(Backbone))}.'
             )
+        if self.epochs < 1 or (self.hidden is not None and self.hidden < 1):
+            raise InputError("The epochs and the hidden size are numbers from 1.")
         if self.encoder and "transformer" not in self.backbone:
             raise InputError("Only a transformer has an encoder. Add --backbone transformer.")
         if self.hidden and "laat" not in self.backbone:

@@ -15,6 +15,7 @@ from ....kg.progress import Progress, no_progress
 from ..code_system import CodeSystem
 from ..coder import Calibration, Scores
 from ..evaluation.metrics import Evaluation
+from ..language import is_english
 from ..note import Note
 from ..scored import Scored
 from .ensemble.fitting import fit_ensemble
@@ -23,7 +24,6 @@ from .folder import check_destination, write_model
 from .holdout import Patients, folds, shuffled_patients, take
 from .loading import default_adviser, text_digests
 from .recipe import MANY_NOTES, CodeRecipe
-from .words import is_english
 
 FEWEST_PATIENTS = 10
 # With fewer dev notes, thresholds are found on other held-out notes too.
@@ -83,7 +83,7 @@ def train_coder(
     report.figures = _figures(held, scores, system, calibration)
     guesses = _by_frequency(uses, len(held))
     report.baseline = _figures(held, guesses, system, Calibration.fit(guesses, gold))
-    state = training.state | {"notes": np.sort(text_digests(training.learned))}
+    state = training.state | {"codes": sorted(uses), "notes": text_digests(training.learned)}
     write_model(out, system.name, report.backbone, calibration, state)
     checkpoint_file(out).unlink(missing_ok=True)
     return report

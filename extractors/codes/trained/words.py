@@ -1,7 +1,6 @@
 """The words of a note in any language, with their places."""
 
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -18,8 +17,6 @@ _SENTENCE_END = regex.compile(r"[.;!?]\s|[。！？；।]|\n[ \t\r]*[\n*•#-]"
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
 _LONGEST_SENTENCE = 120
 _LONGEST_STEM = 40
-_ENGLISH = frozenset(["the", "and", "with", "for", "from", "were", "this", "history"])
-_LEAST_ENGLISH_SHARE = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +65,3 @@ def stem(word: str) -> str:
         if len(plain) > 4 and plain[-1] in endings:
             plain = plain[:-1]
     return plain
-
-
-def is_english(texts: Iterable[str]) -> bool:
-    words = [word for text in texts for word in text.lower().split()]
-    return sum(word in _ENGLISH for word in words) > _LEAST_ENGLISH_SHARE * len(words)

@@ -2,18 +2,18 @@ from dataclasses import replace
 
 import pytest
 from benefitgraph.api import Budget
-from benefitgraph.extractors.codes.audit import audit_coding, sentence_around
-from code_systems import code_system
+from benefitgraph.extractors.codes.audit import LEAST_READING, audit_coding, sentence_around
 from scored_notes import scored
 
-SCORES = {"428.0": 0.9, "250.01": 0.8, "401.9": 0.7, "486": 0.2, "96.04": 0.9}
+SCORES = {"428.0": 0.9, "250.01": 0.8, "401.9": 0.7, "486": 0.2, "96.04": 0.9, "311": 0.03}
 
 
-def audit(*billed, **statuses):
-    (coding,) = scored(SCORES).choose(Budget(threshold=0.1))
+def audit(*billed, source=None, **statuses):
+    source = source or scored(SCORES)
+    (coding,) = source.choose(Budget(threshold=LEAST_READING))
     decided = {code: status for status, code in statuses.items()}
     codes = [replace(entry, status=decided.get(entry.code, "proposed")) for entry in coding.codes]
-    return audit_coding(replace(coding, codes=codes), billed, code_system("icd9cm"), 0.5)
+    return audit_coding(source.notes[0], replace(coding, codes=codes), billed, source)
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,8 @@ def audit(*billed, **statuses):
         ("428.23", ("supported_at_parent", "428.0", "428")),
         ("250.03", ("supported_at_parent", "250.01", "250.0")),
         ("427.31", ("unsupported", None, None)),
-        ("486", ("unsupported", "486", None)),
+        ("486", ("uncertain", "486", None)),
+        ("311", ("unsupported", "311", None)),
     ],
 )
 def test_a_billed_code_gets_its_verdict(billed, expected):
@@ -44,6 +45,18 @@ def test_a_coders_decision_counts_before_the_score():
         ("supported", "accepted"),
         ("unsupported", "rejected"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (scored(SCORES, would_find=lambda note, code: False), "could not have found"),
+        (scored(SCORES, text=" "), "no text"),
+    ],
+)
+def test_silence_is_no_ground_where_nothing_could_have_been_found(source, reason):
+    line = audit("427.31", source=source)[0]
+    assert line.verdict == "uncertain" and reason in line.reason
 
 
 def test_a_sentence_runs_over_a_wrapped_line_and_an_abbreviation():

@@ -32,6 +32,15 @@ def test_an_average_holds_exactly_for_a_batch_and_is_a_calibrated_threshold_for_
     assert chosen(RICH, POOR, average_k=1, per_note=True) == [["428.0", "401.9", "038.9"], []]
 
 
+def test_each_note_of_a_batch_is_bound_to_its_share_of_the_average():
+    def bounds(*rows):
+        codings = scored(*rows, calibration=CALIBRATION).choose(Budget(average_k=2))
+        return [coding.max_codes for coding in codings]
+
+    assert bounds(RICH, POOR) == [3, 1]
+    assert bounds(RICH) == [None]
+
+
 def test_one_note_keeps_the_bounds_of_hybrid():
     assert chosen(RICH, average_k=1, max_k=2) == [["428.0", "401.9"]]
     assert chosen(POOR, average_k=1, min_k=1) == [["486"]]

@@ -190,6 +190,7 @@ class Proposer:
             _rate(coded, stated),
             len(code),
             code in self._titles.open_codes,
+            code in self._titles.usual_names,
             code.endswith("9"),
             "unspecified" in title,
             title.startswith("other"),

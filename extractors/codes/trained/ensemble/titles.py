@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import numpy as np
 
 from ...code_system import CodeSystem
+from ...default.detail import Detail
+from ...default.phrases import listed_phrases
 from ..words import Words, stem, written_words
 from .matching import Match, Matcher
 
@@ -30,6 +32,7 @@ class Titles:
     def __init__(self, system: CodeSystem, labels: Collection[str]) -> None:
         self.system, self.labels = system, sorted(labels)
         self.open_codes = _open_codes(system, labels)
+        self.usual_names = _usual_names(system, {*self.open_codes, *labels})
         self.wordings_of: dict[str, list[tuple[str, ...]]] = {}
         codes_of: dict[tuple[str, ...], list[str]] = defaultdict(list)
         categories_of = defaultdict(set)
@@ -93,13 +96,26 @@ class Titles:
 
     def _wordings(self, code: str) -> list[tuple[str, ...]]:
         """The title first. An "unspecified" code also takes the wordings of its parent."""
-        system = self.system
+        system, usual = self.system, self.usual_names.get(code, ())
         if code not in system:
             code = system.nearest_listed(code) or code
         texts = [system.label(code), *system.synonyms(code)]
         while code.endswith("9") and "." in code and (code := system.parent(code) or ""):
             texts += [system.label(code), *system.synonyms(code)]
-        return [wording for wording in dict.fromkeys(map(_telling_words, texts)) if wording]
+        return list(filter(None, dict.fromkeys(map(_telling_words, [*texts, *usual]))))
+
+
+def _usual_names(system: CodeSystem, offered: Collection[str]) -> dict[str, list[str]]:
+    """From the default coder's lists. A name of a leaf serves an incomplete label above it too."""
+    detail, names = Detail(system), defaultdict(list)
+    for text, codes, is_hint in listed_phrases(system.name):
+        for code in codes:
+            if code in system and not is_hint:
+                leaf = detail.leaf(code)[0]
+                for node in {leaf, leaf[:-1], *system.ancestors(leaf)}:
+                    if node in offered and (node == leaf[:-1] or detail.leaf(node)[0] == leaf):
+                        names[node].append(text)
+    return dict(names)
 
 
 def _open_codes(system: CodeSystem, labels: Collection[str]) -> frozenset[str]:

@@ -8,7 +8,7 @@ import pytest
 from benefitgraph.extractors.codes.code_system import CodeSystem
 from benefitgraph.extractors.codes.coder import Calibration
 from benefitgraph.extractors.codes.default.coder import DefaultCoder
-from benefitgraph.extractors.codes.default.names import phrase_lines
+from benefitgraph.extractors.codes.default.phrases import listed_phrases
 from benefitgraph.extractors.codes.note import Note
 from benefitgraph.extractors.encoders import Embedder
 from code_systems import code_system
@@ -47,7 +47,27 @@ def coded(text, system="icd9cm"):
         ("Admitted to rule out meningitis.", ""),
         ("Discharge diagnosis: possible meningitis", "322.9"),
         ("Heparin for DVT prophylaxis. Return if you have a headache.", ""),
+        ("Pneumonia is not suspected. Seizure-free since May.", ""),
+        ("Not on anticoagulation for atrial fibrillation.", "427.31"),
+        ("He does not take insulin for his diabetes.", "250.00"),
+        ("Denies fever, has a cough.", "786.2"),
+        ("Type 2 diabetes without complications.", "250.00"),
+        ("Seek care for fever. Side effects include nausea.", ""),
+        # Forms, and lists under a lead-in.
+        ("[ ] Diabetes [x] Gout\n(-) fever, (+) cough", "274.9 786.2"),
+        ("Negative for:\r\n- fever\r\n- cough\r\n\r\nGout", "274.9"),
+        ("Mother:\ndiabetes\nSelf: gout", "V18.0 274.9"),
+        # A list ends at a heading that is not listed, and at a paragraph of prose.
+        ("ALLERGIES:\nNone\n\nCOURSE ON THE WARD:\nPneumonia.", "486"),
+        ("Family history:\nNegative\nCLINICAL IMPRESSION:\nDiabetes", "250.00"),
+        ("Allergies:\nlatex\n\nHe came to the ward last night with pneumonia.", "V15.07 486"),
+        ("Family history:\nMental Illness\nAsthma", "V17.5"),
         # Relatives and the past.
+        ("Her husband had lung cancer. Daughter with breast cancer.", "V16.3"),
+        ("Her mother had surgery for breast cancer.", "V16.3"),
+        ("Lives with mother and has asthma.", "493.90"),
+        ("Her mother brought her in for vomiting.", "787.03"),
+        ("70M with h/o CHF p/w pneumonia.", "428.0 486"),
         ("Her mother had breast cancer.", "V16.3"),
         ("Family history:\nDiabetes\n\nHospital course:\nTreated for gout.", "V18.0 274.9"),
         ("He was brought by his mother with a cough.", "786.2"),
@@ -97,7 +117,7 @@ def test_icd10(text, codes):
 
 @pytest.mark.parametrize("system", ["icd9cm", "icd10cm"])
 def test_every_phrase_names_a_listed_code(system):
-    codes = {code for by_system, _ in phrase_lines() for code in by_system[system]}
+    codes = {code for phrase in listed_phrases(system) for code in phrase.codes}
     assert len(codes) > 900
     assert codes - set(code_system(system)) == set()
 
@@ -135,8 +155,18 @@ def test_a_note_scores_the_same_alone_and_in_a_batch():
     assert np.array_equal(together.matrix[1, columns], alone.matrix[0])
 
 
+def test_it_says_what_it_cannot_be_expected_to_find():
+    coder, note = lexical("icd9cm"), Note("n", "Seen today.")
+    assert all(coder.would_find(note, code) for code in ("486", "V58.61", "E888.9"))
+    assert not any(coder.would_find(note, code) for code in ("E932.0", "V85.41", "997.1", "731.8"))
+    foreign = Note("pt", "Tem febre desde ontem. " * 20)
+    assert not coder.would_find(foreign, "486")
+    with pytest.warns(UserWarning, match='reads only English, and 1 of the notes, such as "pt"'):
+        coder.score([note, foreign])
+
+
 def test_a_long_note_without_punctuation_is_read_to_its_end():
-    assert coded("stable overnight " * 5_000 + "hyperkalemia") == {"276.7"}
+    assert coded("the night was calm " * 2_500 + "hyperkalemia") == {"276.7"}
 
 
 pieces = ["no", "CHF", "h/o", "pain", "left", "PMH:", ",", ".", "(", ")", "\n", "é", "İ", "?", "in"]

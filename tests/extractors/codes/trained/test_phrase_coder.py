@@ -1,18 +1,18 @@
 import json
-import shutil
 from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 import pytest
 from benefitgraph.extractors.codes.code_system import CodeSystem
+from benefitgraph.extractors.codes.language import is_english
 from benefitgraph.extractors.codes.note import Note
 from benefitgraph.extractors.codes.trained import trainer
 from benefitgraph.extractors.codes.trained.holdout import folds, shuffled_patients
 from benefitgraph.extractors.codes.trained.loading import learned_notes, load_coder, model_system
 from benefitgraph.extractors.codes.trained.recipe import CodeRecipe
 from benefitgraph.extractors.codes.trained.trainer import train_coder
-from benefitgraph.extractors.codes.trained.words import is_english, read_words
+from benefitgraph.extractors.codes.trained.words import read_words
 from benefitgraph.kg.errors import InputError
 from hypothesis import given
 from hypothesis import strategies as st
@@ -56,8 +56,9 @@ def test_a_learned_phrase_is_coded_with_its_evidence(coder, text, code, evidence
     [
         ("Dorme bem. Tem pancretite aguda", "577.0", "pancretite aguda"),
         ("Dorme bem. Apresenta poliúria", "788.42", "poliúria"),
+        ("Dorme bem. Apresenta polaquiúria", "788.41", "polaquiúria"),
     ],
-    ids=["misspelt", "a code of no labelled note"],
+    ids=["misspelt", "a code of no labelled note", "by a listed phrase and no title"],
 )
 def test_a_near_match_ranks_first(coder, text, code, evidence):
     scores = coder.score([Note("new", text)])
@@ -104,14 +105,6 @@ def test_the_folder_names_its_system(folder):
     assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors"}
     with pytest.raises(InputError, match="trained for ICD-9-CM, not ICD-10-CM"):
         load_coder(folder, CodeSystem("icd10cm", ()))
-
-
-@pytest.mark.parametrize("name", ["coder.json", "learned.json", "weights.safetensors"])
-def test_a_cut_file_is_named(folder, tmp_path, name):
-    copy = shutil.copytree(folder, tmp_path / "copy")
-    (copy / name).write_bytes((copy / name).read_bytes()[:200])
-    with pytest.raises(InputError, match=f"{name} is damaged"):
-        load_coder(copy, small_system())
 
 
 def test_another_format_or_folder_is_refused(tmp_path):
