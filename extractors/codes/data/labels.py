@@ -32,11 +32,13 @@ def spelled(
     try:
         return system.spell(written, kind)
     except InputError as error:
-        advice = (
-            "Or list codes apart, as diagnoses and procedures."
-            if system.readings(written, kind)
-            else "Check --system, and that no spreadsheet has dropped a leading zero."
-        )
+        fitting = [name for name in SYSTEMS if CodeSystem(name, ()).readings(written, kind)]
+        if system.name in fitting:
+            advice = "Or list codes apart, as diagnoses and procedures."
+        elif fitting and not written.strip().isdigit():
+            advice = f"If the codes are {SYSTEMS[fitting[0]]}, pass --system {fitting[0]}."
+        else:
+            advice = "Check --system, and that no spreadsheet has dropped a leading zero."
         raise InputError(f"{place}: {error} {advice}") from None
 
 

@@ -25,6 +25,8 @@ _PAST_QUALIFIER, _PAST_WORD, _PAST_JOINT, _PAST_CONDITION, _PAST_COMMA = 0.97, 0
 _THROUGH_ANOTHER_WORD = 0.93
 _LOOSEST = 0.15
 _SENTENCES_AT_ONCE = 200
+# Of one word in a sentence. Every repeat is a rival of every other, and more of them add nothing.
+_MOST_REPEATS = 6
 
 
 @dataclass(slots=True)
@@ -95,7 +97,7 @@ def _located(
     name: Name, stems: Sequence[str], sentence: Sentence, index: Index, strength: float
 ) -> Iterator[Mention]:
     """One mention around each occurrence of the rarest word."""
-    for anchor in sentence.places[max(stems, key=index.rarity)]:
+    for anchor in sentence.places[max(stems, key=index.rarity)][:_MOST_REPEATS]:
         at = {s: _nearest(sentence, s, anchor) for s in stems}
         places = frozenset(at.values())
         stance = _stance(sentence, places)

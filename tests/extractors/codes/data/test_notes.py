@@ -1,5 +1,6 @@
 import gzip
 import json
+import zipfile
 
 import docx
 import numpy as np
@@ -128,7 +129,7 @@ def test_documents_lose_no_line_that_looks_like_furniture_or_contents(tmp_path):
         ({"codes": ["4019"]}, "diagnosis 401.9 or the procedure 40.19"),
         ({"codes": "0389 311"}, "diagnosis 311 or the procedure 31.1"),
         ({"codes": "401,9"}, "one code or two"),
-        ({"codes": ["I10"]}, "Check --system"),
+        ({"codes": ["I10"]}, "pass --system icd10cm"),
         ({"codes": [], "evidence": {"486": []}}, 'write "evidence" as'),
     ],
 )
@@ -181,6 +182,17 @@ def test_every_form_of_score_file_gives_the_same_matrix(write, tmp_path):
         _, scores = read_scores(path, code_system("icd9cm"), [Note("b", "xy"), Note("a", "z")])
         assert (scores.codes, scores.matrix.tolist()) == (["038.9", "486"], matrix[::-1].tolist())
     assert scores.evidence(0, 1) == [(0, 2)]
+
+
+def test_arrays_that_claim_a_billion_empty_ids_are_refused_unread(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive:
+        arrays = {"ids": ("<U0", 10**9), "codes": ("<U1", 0), "scores": ("<f4", 10**9, 0)}
+        for name, (kind, *shape) in arrays.items():
+            with archive.open(f"{name}.npy", "w") as file:
+                header = {"descr": kind, "fortran_order": False, "shape": tuple(shape)}
+                np.lib.format.write_array_header_1_0(file, header)
+    with pytest.raises(InputError, match="empty ids"):
+        read_scores(tmp_path / "a.npz", code_system("icd9cm"))
 
 
 @pytest.mark.parametrize(
