@@ -4,7 +4,7 @@ import heapq
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from ..extractors.codes.budgets.budget import Budget
 from ..extractors.codes.code_system import SYSTEMS, CodeSystem
 from ..extractors.codes.data.labels import spelled_list
 from ..extractors.codes.data.records import note_from_record
+from ..extractors.codes.default.phrases import listed_phrases
 from ..extractors.codes.note import Note
 from ..kg.coding import Coding
 from ..kg.coding_reviews import has_other_text, recoded
@@ -94,7 +95,7 @@ class ClinicalCoding(CodingStore):
         return self.score(notes, **scoring).choose(budget)
 
     def search(self, text: str, system: str = "icd9cm", *, limit: int = 20) -> dict[str, str]:
-        """Titles by code: for the start of a code, else for the words of a title or synonym."""
+        """Titles by code: for the start of a code, else for the words of any of its names."""
         codes, words = self.system(system), text.lower().split()
         start = text.strip().upper()
         # With its dot, 38.9 is a procedure and no start of the diagnosis 389.
@@ -103,7 +104,10 @@ class ClinicalCoding(CodingStore):
         )
         found = list(islice(starting, limit if words else 0))
         if words and not found:
-            names = ((n, c) for c in codes for n in (codes.label(c), *codes.synonyms(c)))
+            names = chain(
+                ((n, c) for c in codes for n in (codes.label(c), *codes.synonyms(c))),
+                ((p.text, c) for p in listed_phrases(codes.name) for c in p.codes if c in codes),
+            )
             hits = [(len(n), c) for n, c in names if all(map(n.lower().__contains__, words))]
             found = [*dict.fromkeys(code for _, code in heapq.nsmallest(5 * limit, hits))][:limit]
         return {code: codes.label(code) for code in found}

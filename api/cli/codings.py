@@ -91,6 +91,8 @@ def search(
     """Find a code to add."""
     found = open_graph(context).coding.search(" ".join(words), system)
     show_table(["code", "title"], [list(row) for row in found.items()])
+    if not found:
+        say(f"No code of {system} has all of those words. Try fewer, or another --system.")
 
 
 @app.command()

@@ -141,6 +141,11 @@ def test_an_editors_change_counts_at_once_and_a_group_breaks_no_coding(graph):
     assert graph.coding.system().ancestors("428.0") == ("428", "420-429", "390-459")
 
 
+def test_a_search_knows_what_clinicians_write_and_heeds_a_dot(graph):
+    assert next(iter(graph.coding.search("type 2 diabetes"))) == "250.00"
+    assert {code[:4] for code in graph.coding.search("38.9")} == {"38.9"}
+
+
 def test_an_erased_note_is_in_no_file_of_the_store(graph):
     # The files are compressed, so these words share no four letters with any other.
     note_id, words = "Qz7Xv9Kj3Wq5Zx1Vk8", "Jx4Qw6Zk2Vq0Xz5Kw3Jq"
