@@ -8,6 +8,7 @@ _JOINED_ON = re.compile(r"(?:[;,]|[;,] ?(?:and|or|and/or|nor|but),?)$", re.IGNOR
 _ANNOUNCES = re.compile(
     r"\bthe following\b(?! (?:\w+ )?(?:day|month|year)\b)|\bas follows\b|\bfollowing (?:is|are)\b"
     r"|\b(?:listed|list|table|chart|shown|described|criteria\b.{0,20}) below\b|\bbelow (?:is|are)\b"
+    r"|\b(?:codes|services|items|procedures) below\b(?! [$\d])"
     r"|\b(?:these|this list of) (?:\w+ )?(?:services|items|procedures|codes)\.$",
     re.IGNORECASE,
 )

@@ -47,6 +47,8 @@ def content_of(root: Element) -> list[Element]:
 
 def is_link_list(element: Element) -> bool:
     """A list of nothing but links is a menu or table of contents, unless text leads into it."""
+    if next(element.iterancestors("li"), None) is not None:
+        return False
     before = element.getprevious()
     lead_in = element.getparent().text if before is None else "".join(before.itertext())
     if introduces(" ".join((lead_in or "")[-500:].split())):
@@ -82,4 +84,5 @@ def _is_title(element: Element, names: str) -> bool:
 
 
 def _length(element: Element) -> int:
-    return sum(len(text.strip()) for text in element.itertext())
+    text = etree.tostring(element, method="text", encoding=str, with_tail=False)
+    return len(text) - sum(map(text.count, " \t\r\n\xa0"))

@@ -10,10 +10,14 @@ from ..markers import find_marker
 from .html import read_html
 
 _FRONT_MATTER = re.compile(r"\A--- *\n(?:[\w-]+:.*\n|[ -] .*\n){1,50}--- *\n")
+_OPEN_BRACKETS = re.compile(r"\[[^\]]*")
 
 
 def read_markdown(text: str) -> list[Block]:
     check_length(text)
+    # The parser takes time for each open bracket at every level of nesting.
+    brackets = max((run[0].count("[") for run in _OPEN_BRACKETS.finditer(text)), default=0)
+    check_limit(brackets, MAX_MARKUP_DEPTH // 2, "nested elements", "Close its brackets.")
     # Without "code", an indented "(a) ..." stays text. Past maxNesting, text would be dropped.
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_MARKUP_DEPTH + 2})
     parser.enable(["table", "strikethrough"]).disable("code")

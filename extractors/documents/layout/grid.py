@@ -57,7 +57,14 @@ def column_of(word: Word, edges: list[float]) -> int:
 
 def crosses(line: Line, edge: float) -> bool:
     """Whether text runs on over a column's edge."""
-    return any(piece[0].left < edge - 2 and edge + 2 < piece[-1].right for piece in line.pieces)
+    if not any(piece[0].left < edge - 2 and edge + 2 < piece[-1].right for piece in line.pieces):
+        return False
+    # A full cell leaves less room than columns usually have, but more than a space.
+    return not any(
+        before.right - 1 < edge <= word.left < edge + 5
+        and word.left - before.right > 0.45 * line.size
+        for before, word in pairwise(line.words)
+    )
 
 
 def fits(line: Line, edges: list[float]) -> bool:

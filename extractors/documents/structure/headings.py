@@ -209,9 +209,10 @@ def _stands_above(old: Heading, new: Heading) -> bool:
         return old.prominence[0] >= new.prominence[0]
     if new.series.startswith("section") and not old.series:
         return old.prominence[0] > new.prominence[0]
-    if old.prominence == new.prominence and new.text.endswith(":") != old.text.endswith(":"):
+    is_alike = old.prominence == new.prominence
+    if is_alike and new.source.size < _LARGER and new.text.endswith(":") != old.text.endswith(":"):
         return new.text.endswith(":")
-    if old.prominence != new.prominence:
+    if not is_alike:
         return old.prominence > new.prominence
     # Where two look alike and no numbering says otherwise, the old one ends: a heading that
     # is kept too long gives text a false meaning.

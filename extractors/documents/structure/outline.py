@@ -171,16 +171,18 @@ class Outline:
 
     def _table(self, table: Table) -> Iterator[Piece]:
         self._lists.open_table()
-        outer, lead_ins = self._context()
-        headings = outer
+        outer, outer_lead_ins = headings, lead_ins = self._context()
         section: Piece | None = None
         for part in read_table(table):
             if section and not isinstance(part, Section):
                 section.is_passage = False
             match part:
+                case Section(title, is_lead_in=True):
+                    section, headings, lead_ins = None, outer, (*outer_lead_ins, title.text)
+                    yield Piece(title.text, title.page, outer, outer_lead_ins)
                 case Section(title):
-                    section = Piece(title.text, title.page, outer, lead_ins)
-                    headings = (*outer, title.text)
+                    section = Piece(title.text, title.page, outer, outer_lead_ins)
+                    headings, lead_ins = (*outer, title.text), outer_lead_ins
                     yield section
                 case Values(text, columns, page):
                     yield Piece(text, page, headings, lead_ins, columns)

@@ -43,6 +43,8 @@ class Section:
     """A row across the whole table, which heads the rows after it."""
 
     title: Paragraph
+    # A sentence that announces the rows is their lead-in, and stays a passage.
+    is_lead_in: bool = False
 
 
 def layout_content(table: Table) -> list[Block] | None:
@@ -91,13 +93,19 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
         )
         if has_body and (row.is_header or is_retitled) and not is_last:
             header, has_body = [], False
-        if not has_body and not is_last and _is_header(row, header, rows[index + 1]):
+        may_be_header = not (has_body or is_last or all(map(_is_bullet_list, row.cells)))
+        if may_be_header and _is_header(row, header, rows[index + 1]):
             header.append(names)
             parts = zip(*header, strict=True)
             columns = tuple(" ".join(dict.fromkeys(filter(None, part))) for part in parts)
             continue
+        # With column titles and other rows, bullets that stand side by side belong together.
+        is_list = all(map(_is_bullet_list, row.cells)) and (
+            not header or (is_last and not has_body)
+        )
         has_body = True
-        entry = _chart_entry(row, columns, is_chart=bool(seen) and len(row.cells[0].blocks) > 1)
+        is_chart = bool(seen) and len(row.cells[0].blocks) > 1
+        entry = _prose(row, columns) if is_list else _chart_entry(row, columns, is_chart)
         if not entry:
             yield Values(CELL_SEPARATOR.join(_spread(row, width, repeat=False)), columns, row.page)
         for prose in entry:
@@ -150,9 +158,15 @@ def _is_full_width(row: Row, width: int) -> bool:
 
 def _section_or_note(cell: Cell) -> Section | Prose:
     text, first = cell_text(cell), cell.blocks[0]
-    is_short = len(text.split()) <= _MAX_TITLE_WORDS and not wording.ends_sentence(text)
-    if is_short and isinstance(first, Paragraph) and (len(cell.blocks) == 1 or _is_bold(cell)):
+    if not isinstance(first, Paragraph):
+        return Prose(cell.blocks)
+    # A title may be followed by a long remark in brackets.
+    title = text.partition(" (")[0] if first.bold and text.endswith(")") else text
+    is_short = len(title.split()) <= _MAX_TITLE_WORDS and not wording.ends_sentence(title)
+    if is_short and (len(cell.blocks) == 1 or _is_bold(cell)):
         return Section(replace(first, text=wording.without_continued(text)))
+    if len(cell.blocks) == 1 and wording.introduces(text):
+        return Section(first, is_lead_in=True)
     return Prose(cell.blocks)
 
 
@@ -192,15 +206,19 @@ def _chart_entry(row: Row, columns: tuple[str, ...], is_chart: bool) -> list[Pro
         name, rest = title.text[: title.bold], first
     elif title and is_short and len(first) == 1 and longest > _LONG_CELL and len(columns) <= 3:
         name, rest = title.text, []
-    elif any(_holds_document(cell) for cell in row.cells):
-        name, rest = "", first
     else:
-        return []
+        return _prose(row, columns) if any(map(_holds_document, row.cells)) else []
+    return _prose(
+        replace(row, cells=[Cell(rest, row.cells[0].span), *row.cells[1:]]), columns, name
+    )
+
+
+def _prose(row: Row, columns: tuple[str, ...], name: str = "") -> list[Prose]:
     entry, column = [], 0
     for cell in row.cells:
         label = columns[column]
         headings = (name, label) if column else (label, name)
-        entry.append(Prose(cell.blocks if column else rest, tuple(filter(None, headings))))
+        entry.append(Prose(cell.blocks, tuple(filter(None, headings))))
         column += cell.span
     return entry
 
@@ -210,6 +228,12 @@ def _has_prose(blocks: list[Block]) -> bool:
         isinstance(block, Table) or wording.is_punctuated(block.text) or find_marker(block.text)
         for block in blocks
     )
+
+
+def _is_bullet_list(cell: Cell) -> bool:
+    """As in a list that is set in columns. An empty cell counts."""
+    markers = (isinstance(block, Paragraph) and find_marker(block.text) for block in cell.blocks)
+    return all(marker and marker.is_bullet for marker in markers)
 
 
 def _holds_document(cell: Cell) -> bool:

@@ -161,3 +161,21 @@ def test_a_picture_of_a_table_is_named_and_uses_up_its_lead_in(read_page):
     page = '<p>Not paid:</p><img src="/x/limits-table.png"><p>Exams are paid.</p><img src="us.png">'
     with pytest.warns(UserWarning, match="a picture or embedded file is not read"):
         assert read_page(page)[-1].lead_ins == ()
+
+
+def test_a_sentence_across_a_table_ends_the_section_if_it_announces_rows(read_page):
+    page = """<table><tr><th>Code<th>Aid<tr><td colspan=2>Not paid<tr><td>V5095<td>Implant
+        <tr><td colspan=2>The codes below are paid for children.<tr><td>V5014<td>Repair</table>"""
+    _, sentence, row = read_page(page)
+    assert (row.headings, row.lead_ins) == ((), (sentence.text,))
+
+
+def test_a_list_set_in_columns_gives_a_passage_for_each_item(read_page):
+    title = "What we never pay for (This list is not complete. See your contract.)"
+    page = f"""<table><tr><td colspan=2><b>{title}</b>
+        <tr><td><ul><li>Wigs<li>Gyms</ul><td><ul><li>Spas</ul></table>
+        <table><tr><th>Paid<th>Not paid<tr><td><ul><li>Exams</ul><td><ul><li>Cords</ul></table>"""
+    assert [p.full_text for p in read_page(page)] == [
+        *(f"{title}\n{item}" for item in ("Wigs", "Gyms", "Spas")),
+        *("Paid\nExams", "Not paid\nCords"),
+    ]

@@ -58,6 +58,13 @@ def test_a_schedule_over_several_pages(read_story, style, repeat, align):
     assert [passage.columns for passage in passages] == [(), *[COLUMNS] * 60, ()]
 
 
+def test_a_cell_that_nearly_touches_the_next(read_story):
+    rows = [["Exam", "$5", "40%"], ["Aid", "No charge", "Not paid"], ["Mold", "$9", "50%"]] * 2
+    tight = [(side, (0, 0), (-1, -1), 3) for side in ("LEFTPADDING", "RIGHTPADDING")]
+    grid = table([bold(["Item", "In", "Out"]), *rows], [90, 53, 90], STYLES["stripes"] + tight)
+    assert texts(read_story([grid])) == list(map(" | ".join, rows))
+
+
 def test_rows_with_no_room_between_them(read_story):
     rows = schedule(12)
     tight = [(side, (0, 0), (-1, -1), 0) for side in ("TOPPADDING", "BOTTOMPADDING")]

@@ -96,6 +96,11 @@ def test_headings_rank_by_size_and_run_in_headings_end_with_their_paragraph(read
     ]
 
 
+def test_a_colon_does_not_lower_a_large_heading(read_pdf):
+    story = [title("Not paid"), para(prose(0)), title("Paid:"), para(prose(1))]
+    assert read_pdf(typeset(story))[-1].headings == ("Paid:",)
+
+
 def test_line_end_hyphens(read_pdf):
     lines = [
         "The plan asks for a written request and prior authori-",
