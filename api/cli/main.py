@@ -28,9 +28,11 @@ from . import (
     terms,
     training,
 )
+from .help import Commands
 from .terminal import open_graph, progress, say
 
 app = typer.Typer(
+    cls=Commands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -69,7 +71,7 @@ def options(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Turn healthcare policies into benefit rules, review them, and check claims against them.
+    """Turn healthcare policies into rules that check claims, and clinical notes into ICD codes.
 
     Start with `benefitgraph demo`. The usual order is extract, rules list, rules accept, check.
     """

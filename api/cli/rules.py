@@ -25,7 +25,8 @@ from .terminal import (
 
 app = typer.Typer(no_args_is_help=True, help="Read, review, import and export rules.")
 
-RuleId = Annotated[str, typer.Argument(metavar="ID", help="The id that `rules list` shows.")]
+_IDS = "As `rules list` shows it."
+RuleId = Annotated[str, typer.Argument(metavar="ID", help=_IDS)]
 Fields = Annotated[
     list[str],
     typer.Argument(
@@ -88,7 +89,7 @@ def show_rule(context: typer.Context, rule_id: RuleId, policy: PolicyOption) -> 
 def accept(
     context: typer.Context,
     policy: PolicyOption,
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help=_IDS)] = None,
     every: Annotated[bool, typer.Option("--all", help="All proposed rules.")] = False,
     min_confidence: Annotated[
         float | None, typer.Option(min=0, max=1, help="With --all: only from this confidence.")
@@ -97,7 +98,7 @@ def accept(
 ) -> None:
     """Accept rules, so that `check` runs them."""
     if every == bool(ids) or (ids and min_confidence is not None):
-        raise typer.BadParameter("give either the ids of rules or --all.")
+        raise typer.BadParameter("Give either the ids of rules or --all.")
     graph = open_graph(context)
     accepted = graph.rules.accept(policy, ids or None, min_confidence=min_confidence, reason=reason)
     say(f"Accepted {counted(accepted, 'rule')}.")
@@ -114,7 +115,7 @@ def accept(
 def reject(
     context: typer.Context,
     policy: PolicyOption,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID", help=_IDS)],
     reason: ReasonOption = None,
 ) -> None:
     """Reject rules. They stay in the store, and extraction does not propose them again."""
@@ -141,7 +142,7 @@ def add(
     """Propose a rule that extraction missed. Without type=, it is a service_limitation."""
     stated = _fields(fields)
     if "id" in stated:
-        raise typer.BadParameter("a new rule is given its id. `rules edit` changes a stored one.")
+        raise typer.BadParameter("A new rule is given its id. `rules edit` changes a stored one.")
     with open_graph(context) as graph:
         source = None if passage is None else graph.rules.passage(policy, passage)
         show_rules(graph, [graph.rules.create(policy, blank_rule(source), stated)])

@@ -69,9 +69,13 @@ def add(
     context: typer.Context,
     kind: Annotated[str, typer.Argument(help=_KINDS)],
     term_id: TermId,
-    label: str,
-    parent: Annotated[list[str] | None, typer.Option(metavar="ID", help="Can be repeated.")] = None,
-    synonym: Annotated[list[str] | None, typer.Option(help="Can be repeated.")] = None,
+    label: Annotated[str, typer.Argument(help="Its name in plain words.")],
+    parent: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A group that holds it. Can be repeated.")
+    ] = None,
+    synonym: Annotated[
+        list[str] | None, typer.Option(metavar="PHRASE", help="Another name. Can be repeated.")
+    ] = None,
     dry_run: DryRun = False,
 ) -> None:
     """Add a term. A known term takes the label, and gains the parents and synonyms."""
@@ -83,7 +87,7 @@ def add(
 def synonym(
     context: typer.Context,
     term_id: TermId,
-    phrases: Annotated[list[str], typer.Argument(metavar="PHRASE...")],
+    phrases: Annotated[list[str], typer.Argument(metavar="PHRASE", help="Quote each one.")],
     remove: Annotated[bool, typer.Option("--remove", help="Take them away.")] = False,
     kind: KindOption = None,
     dry_run: DryRun = False,
@@ -99,7 +103,7 @@ def synonym(
 def move(
     context: typer.Context,
     term_id: TermId,
-    parents: Annotated[list[str], typer.Argument(metavar="PARENT...")],
+    parents: Annotated[list[str], typer.Argument(metavar="PARENT", help="The id of a group.")],
     kind: KindOption = None,
     dry_run: DryRun = False,
 ) -> None:
