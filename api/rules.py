@@ -171,7 +171,7 @@ class Rules:
                 self._workspace,
                 policy,
                 [("edit", rule_as_typed(record, self._own()))],
-                "Edit a rule",
+                f"Edit rule {rule_id} of {policy}",
             )
             return self.get(policy, rule_id)
 
@@ -185,7 +185,7 @@ class Rules:
         )
         placed = [("new rule", replace(rule, passage=draft.passage, spans=spans))]
         with self._store.session():
-            propose(self._workspace, policy, placed, "Add a rule")
+            propose(self._workspace, policy, placed, f"Add rule {rule.id} to {policy}")
             return self.get(policy, rule.id)
 
     def discard_refused(self, policy: str, rule_id: str) -> None:
@@ -212,18 +212,21 @@ class Rules:
         with self._store.session():
             if ids is None:
                 ids = proposed_ids(self._store, policy, min_confidence)
-            return self._review(policy, ids, "accepted", reason or "Accept rules")
+            return self._review(policy, ids, "accepted", reason)
 
     def reject(self, policy: str, ids: Iterable[str], *, reason: str | None = None) -> int:
         with self._store.session():
-            return self._review(policy, ids, "rejected", reason or "Reject rules")
+            return self._review(policy, ids, "rejected", reason)
 
     def _own(self) -> dict[str, OwnCondition]:
         with self._store.session():
             return own_conditions(self._store)
 
-    def _review(self, policy: str, ids: Iterable[str], status: str, reason: str) -> int:
+    def _review(self, policy: str, ids: Iterable[str], status: str, reason: str | None) -> int:
         read_policy(self._store, policy)
+        ids = list(ids)
+        which = f"rule {ids[0]}" if len(ids) == 1 else f"{len(ids):,} rules"
+        reason = reason or f"{status.removesuffix('ed').capitalize()} {which} of {policy}"
         author, now, sizes = self._workspace.author, datetime.now(UTC), []
 
         def change_for(part: Iterable[str]) -> Change:
@@ -231,5 +234,5 @@ class Rules:
             sizes.append(len(change.asserted))
             return change
 
-        self._workspace.commit_in_parts(list(ids), change_for, reason)
+        self._workspace.commit_in_parts(ids, change_for, reason)
         return sum(sizes)

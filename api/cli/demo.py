@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ..facade import BenefitGraph
+from ..workspace import DEFAULT_STORE
 from . import extract
 from .rule_views import show_rules
 from .serve import DEFAULT_PORT, Port, run_server
@@ -39,7 +40,7 @@ def demo(
     for sample in SAMPLES.glob("*.*"):
         if not (folder / sample.name).exists():
             shutil.copyfile(sample, folder / sample.name)
-    store = context.obj["store"] or folder / "store"
+    store = context.obj["store"] or folder / DEFAULT_STORE
     graph = BenefitGraph(store, author=context.obj["author"], progress=progress)
 
     _step(f"1. Extract the rules of {folder / 'policy.pdf'}")
@@ -64,12 +65,14 @@ def demo(
         return
 
     _step("What to try next")
-    claims = shlex.quote(str(folder / "claims.csv"))
+    if named := context.obj["store"]:
+        place = named if "://" in str(named) else Path(named).absolute()
+        show(f"  export BENEFITGRAPH_STORE={shlex.quote(str(place))}")
     for line in (
-        f"export BENEFITGRAPH_STORE={shlex.quote(str(store))}",
+        f"cd {shlex.quote(str(folder))}",
         "benefitgraph query frequency-limits",
         "benefitgraph query rules-for-code D1110",
-        f"benefitgraph check {claims} --policy {POLICY} --out findings.xlsx",
+        f"benefitgraph check claims.csv --policy {POLICY} --out findings.xlsx",
         "benefitgraph serve",
         "benefitgraph extract YOUR-POLICY.pdf --policy mine",
     ):

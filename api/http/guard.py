@@ -8,12 +8,13 @@ from contextlib import suppress
 from urllib.parse import quote, urlsplit
 
 from fastapi import HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .bodies import within_limit
+from .entrance import STYLESHEET, go_on, sign_in
 from .errors import failure_response
 from .limits import Limits
 from .notices import collecting_warnings
@@ -33,13 +34,6 @@ SECURITY_HEADERS = {
 # SPARQLWrapper and rdflib append "?query=..." to an endpoint even when it has a "?" already.
 _TOKEN_PARAMETER = re.compile(rb"(?:^|(?<=&))token=([^&?]*)[&?]?")
 _FOR_PROGRAMS = re.compile(r"/(api|sparql)(/|$)")
-_PAGE = '<!doctype html><html lang="en"><title>benefitgraph</title><main><h1>benefitgraph</h1>'
-_SIGN_IN = (
-    f"{_PAGE}<p>Open the link that <code>benefitgraph serve</code> printed, or enter your token."
-    '<form><label>Token <input name="token" type="password" required></label> '
-    "<button>Sign in</button></form>"
-)
-_GO_ON = f'{_PAGE}<p>Another site sent you here. <a href="">Open this page</a>'
 
 
 class Guard:
@@ -85,7 +79,7 @@ class Guard:
         self._check_host(request)
         if _is_from_elsewhere(request):
             if is_shown:
-                return HTMLResponse(_GO_ON, 403)
+                return go_on()
             raise HTTPException(403, "Requests from other web sites are refused.")
 
         # Cookies are shared by all ports of a host, so two servers need two names.
@@ -98,7 +92,9 @@ class Guard:
             if user and request.method not in ("GET", "HEAD") and "origin" not in request.headers:
                 raise HTTPException(403, "Without an Origin header, send the token itself.")
         if not user:
-            return HTMLResponse(_SIGN_IN, 401) if is_shown else _unauthorized(request)
+            if is_page and scope["path"] == STYLESHEET:
+                return None
+            return sign_in(request, has_failed=bool(token)) if is_shown else _unauthorized(request)
         request.state.user = user
 
         if is_page and token and token == linked:

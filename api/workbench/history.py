@@ -15,7 +15,7 @@ from ..http.errors import or_not_found
 from ..http.service import AsReader, AsReviewer, CurrentUser
 from ..http.tokens import Role
 from .pages import Indexed, counted, link, page_router, paged, redirect, render
-from .views import Cell, cells, said, term_link
+from .views import Cell, cells, said, said_by_key, term_link
 
 router = page_router()
 
@@ -80,12 +80,16 @@ def show_commit(
         subjects = index.kept(
             ("commit", revision),
             [],
-            lambda: sorted(set(subjects_changed(store, revision)), key=str),
+            lambda: sorted(set(subjects_changed(store, revision)), key=_rules_first),
         )
         listed = paged(subjects, page, _PAGE_SIZE)
         deltas = (delta_of(store, revision, subject) for subject in listed.items)
         changes = [row for delta in deltas for row in signed(graph, *delta)]
-    return render(request, "query/commit.html", commit=commit, listed=listed, changes=changes)
+        still_there = [node for node in listed.items if store.about(node)]
+        rules = said_by_key(graph, rules_among(still_there))
+    return render(
+        request, "query/commit.html", commit=commit, listed=listed, changes=changes, rules=rules
+    )
 
 
 @router.post("/history/undo")
@@ -114,6 +118,10 @@ def signed(
     changes.sort(key=lambda c: (str(c[1].subject), str(c[1].predicate), c[0], str(c[1].object)))
     rows = cells(graph, (triple for _, triple in changes))
     return [(is_added, row) for (is_added, _), row in zip(changes, rows, strict=True)]
+
+
+def _rules_first(node: NamedNode) -> tuple[bool, str]:
+    return family_and_id(node)[0] != "rule", node.value
 
 
 def _home(node: NamedNode) -> str | None:

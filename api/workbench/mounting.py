@@ -10,11 +10,11 @@ from starlette.staticfiles import StaticFiles
 from ..facade import BenefitGraph
 from ..http.errors import failure_response
 from ..index import Index
-from . import history, jobs, query, terms
+from . import history, jobs, query, term_edits, terms
 from .claims import findings, overview, single, starting
 from .coding import notes
 from .pages import error_page, page_router, redirect
-from .policies import documents, editor, originals, queues, retraining, review
+from .policies import bulk, documents, editor, originals, queues, retraining, review
 
 _home = page_router()
 _ROUTERS = (
@@ -23,6 +23,7 @@ _ROUTERS = (
     documents.router,
     originals.router,
     review.router,
+    bulk.router,
     editor.router,
     queues.router,
     retraining.router,
@@ -32,6 +33,7 @@ _ROUTERS = (
     single.router,
     notes.router,
     terms.router,
+    term_edits.router,
     query.router,
     history.router,
 )

@@ -1,4 +1,4 @@
-"""Messages are worded for the command line. Here they name the page's controls in its place."""
+"""Messages are worded for the command line and the API. Here they speak of the page."""
 
 import re
 
@@ -12,6 +12,8 @@ _CONTROLS = {
     r"accept them with `rules accept`, or try them out with `check --proposed`": (
         "accept them under Policies, or go back and tick “What if: run proposed rules too”"
     ),
+    r"(?m)^(?:query|path)\.(\w+)\S*:": r"This link is incomplete or damaged, at “\1”:",
+    r"(?m)^body\.(\w+)\S*:": r"In the form, at “\1”:",
     r", or pass --amended for the same one": "",
     r" (Try|See) `(terms search|codings (list|search))`\.": "",
 }

@@ -46,7 +46,7 @@ def test_a_revert_undoes_one_commit_and_counts_as_a_new_version(bare):
     effect = bare.history.revert(3)
     rule = bare.rules.get("p", "r1")
     assert (rule.get("max_units"), rule.version, effect.touched_rules) == (2, 3, [("p", "r1")])
-    assert bare.history.log(limit=1)[0].reason == "Revert revision 3 (Edit a rule)"
+    assert bare.history.log(limit=1)[0].reason == "Revert revision 3 (Edit rule r1 of p)"
 
     bare.history.revert(4)
     assert [rule.id for rule in bare.rules.of("p")] == ["r1"]

@@ -124,7 +124,7 @@ def test_history_keeps_each_version_with_author_and_reason(graph):
     assert history == [
         ("tester", "Add rules", 2, "proposed"),
         ("tester", "the limit is three", 2, "rejected"),
-        ("tester", "Edit a rule", 3, "proposed"),
+        ("tester", "Edit rule r1 of p", 3, "proposed"),
     ]
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from fastapi import File, Form, Request, Response, UploadFile
 
+from ....extractors.codes.code_system import SYSTEMS
 from ....extractors.codes.note import Note
 from ....kg.classifications import is_installed
 from ....kg.coding import Assignment, Coding, text_digest
@@ -18,10 +19,11 @@ from ...http.drafts import MOST_DRAFTS, Draft
 from ...http.errors import or_not_found
 from ...http.service import AsEditor, AsReviewer, Served
 from ..jobs import Done, start_job
-from ..pages import Sent, Words, counted, link, page_router, paged, render
+from ..pages import Sent, Words, counted, link, page_router, paged, render, templates
 from .tree import branches, with_evidence
 
 router = page_router("/coding")
+templates.globals.update(systems=SYSTEMS)
 
 System = Literal["icd9cm", "icd10cm"]
 
@@ -159,9 +161,11 @@ def erase(
 
 
 def _stored(graph: BenefitGraph, draft: Draft) -> Coding | None:
+    """As the graph has it, and so without a text unless a coder asked to keep it."""
     system, note_id = draft.key
     with suppress(InputError):
-        return graph.coding.get(note_id, system, text=draft.scored.notes[0].text)
+        stored = graph.coding.get(note_id, system)
+        return stored if stored.digest in (None, text_digest(draft.scored.notes[0].text)) else None
 
 
 def _entries(ranked: Sequence[Assignment], stored: Coding | None) -> list[Assignment]:

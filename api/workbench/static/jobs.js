@@ -6,9 +6,11 @@ class JobProgress extends HTMLElement {
       const response = await fetch(`/api/jobs/${this.dataset.job}?wait=0.4`).catch(() => null);
       const job = response?.ok ? await response.json() : {};
       if (!["queued", "running"].includes(job.state)) return response && location.replace(location);
-      const count = job.total ? `: ${job.done.toLocaleString()} of ${job.total.toLocaleString()}` : "";
+      // A step that has ended is followed by one that may not count its parts.
+      const isCounted = job.done < job.total;
+      const count = isCounted ? `: ${job.done.toLocaleString()} of ${job.total.toLocaleString()}` : "";
       status.textContent = job.state === "queued" ? "Waiting for earlier work" : (job.task || "Starting") + count;
-      if (job.total) bar.value = job.done / job.total;
+      if (isCounted) bar.value = job.done / job.total;
       else bar.removeAttribute("value");
     }
   }

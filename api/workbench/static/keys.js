@@ -38,7 +38,10 @@ function press(key) {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return target.form?.requestSubmit();
+  if (key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    // Where every button is a decision, none is made for the user.
+    return target.form?.querySelector("button:not([type=button], [name])") && target.form.requestSubmit();
+  }
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
   if (target.closest("dialog")) return;
   if (key !== "Escape" && (target.closest(TYPING) || localStorage[SETTING] === "off")) return;

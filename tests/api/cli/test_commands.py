@@ -20,7 +20,7 @@ def test_import_review_and_export(cli, tmp_path):
     assert "(D1110): at most 2 units per year.\n  > Cleanings:\n  > Two a year." in listed
     assert "\x1b" not in listed
     assert (
-        "Ann  Accept rules: version 1, accepted"
+        "Ann  Accept rule a of p: version 1, accepted"
         in cli("rules", "show", "a", "--policy", "p").stdout
     )
 

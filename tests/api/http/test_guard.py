@@ -76,6 +76,14 @@ def test_a_link_on_another_site_takes_one_more_click(browser):
     assert '<a href="">' in page.text
 
 
+def test_signing_in_keeps_the_link_as_text(stranger):
+    page = stranger.get('/policies/review?policy="><b>&token=bg_0', headers=PAGE, status=401).text
+    assert 'name="policy" value="&quot;&gt;&lt;b&gt;"' in page
+    assert "not valid" in page and "bg_0" not in page
+    stranger.get("/static/workbench.css", status=200)
+    stranger.get("/static/forms.js", status=401)
+
+
 def test_every_answer_has_the_security_headers(client, stranger):
     for answer in (client.get("/api"), client.get("/api/nothing"), stranger.get("/", headers=PAGE)):
         assert "frame-ancestors 'none'" in answer.headers["Content-Security-Policy"]

@@ -111,6 +111,7 @@ def test_from_a_pasted_note_to_reviewed_codes(page, client):
     page.get_by_role("option").first.click()
     page.get_by_role("button", name="Commit").click()
     expect(page.locator("#notices")).to_contain_text("Committed 3 codes")
+    expect(page.get_by_label("Keep the note's text")).not_to_be_checked()
 
     coding = BenefitGraph(client.store).coding.get("n1")
     statuses = {entry.code: entry.status for entry in coding.codes}
