@@ -232,7 +232,7 @@ def _has_prose(blocks: list[Block]) -> bool:
 
 def _is_bullet_list(cell: Cell) -> bool:
     """As in a list that is set in columns. An empty cell counts."""
-    markers = (isinstance(block, Paragraph) and find_marker(block.text) for block in cell.blocks)
+    markers = (find_marker(b.text) if isinstance(b, Paragraph) else None for b in cell.blocks)
     return all(marker and marker.is_bullet for marker in markers)
 
 

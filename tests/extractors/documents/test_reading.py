@@ -65,6 +65,7 @@ REFUSALS = [
     ("p.html", "<div>" * 5000 + "Text.", "150 nested elements"),
     ("p.md", ">" * 5000 + " Text.", "nested elements"),
     ("p.html", "<p>" * 5_000_001, "5,000,000 tags"),
+    ("p.docx", zipped(BODY.format("<p/>" * 500_001)), "500,000 paragraphs"),
     ("p.md", "[a" * 5000, "Close its brackets"),
     ("p.md", "- a\n" * 500_001, "500,000 lines"),
     ("p.txt", "a " * 3_000_001, "3,000,000 words"),
