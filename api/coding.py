@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ..extractors.codes.audit import LEAST_READING, AuditLine, audit_coding
 from ..extractors.codes.budgets.budget import Budget
@@ -193,7 +193,8 @@ class ClinicalCoding(CodingStore):
             else:
                 from ..extractors.codes.default.coder import DefaultCoder
 
-                self._coders[codes.name] = key, DefaultCoder(codes, neural=not lexical)
+                default = cast("Coder", DefaultCoder(codes, neural=not lexical))
+                self._coders[codes.name] = key, default
         return self._coders[codes.name][1]
 
 
