@@ -6,12 +6,14 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
 import pyoxigraph
-from pyoxigraph import NamedNode, Quad, Triple
+from pyoxigraph import NamedNode, Quad, RdfFormat, Triple
 
 from ..ontology.namespaces import PREFIXES
 from .errors import InputError
@@ -20,13 +22,16 @@ from .nodes import BG, Node
 from .progress import Progress, no_progress
 from .store import (
     ASSERTED,
+    FEWEST_READ_TOGETHER,
     FORMAT_VERSION,
     HISTORY,
+    INFERRED,
     STORE_NODE,
     VISIBLE,
     Answer,
     describe,
     read_answer,
+    shared_facts,
     update_text,
 )
 from .turns import Turns
@@ -36,6 +41,8 @@ _IDLE_SECONDS = 10
 _SHARE_SECONDS = 0.5
 _WATCH_SECONDS = 0.025
 _OWN_FILES = {"graph", "graph.new", "graph.old", "lock"}
+_MOST_KEPT_READ = 50_000
+_QUADS_PER_LOAD = 500_000
 
 
 class EmbeddedStore:
@@ -49,7 +56,7 @@ class EmbeddedStore:
         self._progress = progress
         self._threads = threading.RLock()
         self._open: pyoxigraph.Store | None = None
-        # Making and judging a part of a large commit ask about the same resources several times.
+        # Making and judging a large commit ask about the same resources several times.
         self._read: dict[tuple[NamedNode | None, NamedNode], tuple[Triple, ...]] = {}
         self._has_written = False
         self._turns = Turns(folder, progress)
@@ -88,6 +95,7 @@ class EmbeddedStore:
                 self._depth -= 1
                 self._last_used = time.monotonic()
                 if not self._depth:
+                    self._read = {}
                     self._flush()
                     if self._must_leave or not self._is_kept_open:
                         self._leave()
@@ -128,6 +136,18 @@ class EmbeddedStore:
             self._read[subject, graph] = tuple(found)
         return found
 
+    def read_ahead(self, subjects: Iterable[NamedNode], graph: NamedNode = ASSERTED) -> None:
+        unread = [subject for subject in subjects if (subject, graph) not in self._read]
+        if len(unread) < FEWEST_READ_TOGETHER:
+            return
+        if len(self._read) > _MOST_KEPT_READ:
+            self._read = {}
+        found: list[list[Triple]] = [[] for _ in unread]
+        for predicate, value, places in shared_facts(self, unread, graph):
+            for place in places:
+                found[place].append(Triple(unread[place], predicate, value))
+        self._read |= {(s, graph): tuple(known) for s, known in zip(unread, found, strict=True)}
+
     def subjects(
         self, predicate: NamedNode | None, value: Node | None, graph: NamedNode = ASSERTED
     ) -> list[NamedNode]:
@@ -160,7 +180,7 @@ class EmbeddedStore:
             self._renew_stamp()
             if self._is_draft:
                 self._database.update(update_text(add=[], remove=remove))
-                self._database.bulk_extend(add)
+                _load(self._database, add)
             elif remove:
                 # Each of these calls is one transaction; only an update can delete and insert.
                 self._database.update(update_text(add=add, remove=remove))
@@ -277,7 +297,9 @@ class EmbeddedStore:
         draft = self.folder / "graph.new"
         shutil.rmtree(draft, ignore_errors=True)
         database = pyoxigraph.Store(draft)
-        database.bulk_extend(quads)
+        remaining = iter(quads)
+        while batch := list(islice(remaining, _QUADS_PER_LOAD)):
+            _load(database, batch)
         records = database.quads_for_pattern(None, RECORDED_BY, None, ASSERTED)
         database.extend(list(recorded_quads(records)))
         database.flush()
@@ -303,7 +325,7 @@ class EmbeddedStore:
 
     def _close(self) -> None:
         self._flush()
-        self._open = None
+        self._open, self._read = None, {}
 
     def _flush(self) -> None:
         if self._has_written:
@@ -311,3 +333,13 @@ class EmbeddedStore:
             with suppress(OSError):
                 self._database.flush()
         self._has_written = False
+
+
+def _load(database: pyoxigraph.Store, quads: list[Quad]) -> None:
+    """On two cores. The loader uses one, and lets go of the GIL only when it is given text."""
+    inferred = (quad for quad in quads if quad.graph_name == INFERRED)
+    text = pyoxigraph.serialize(inferred, format=RdfFormat.N_QUADS)
+    with ThreadPoolExecutor(1) as pool:
+        beside = pool.submit(database.bulk_load, text, RdfFormat.N_QUADS, lenient=True)
+        database.bulk_extend(quad for quad in quads if quad.graph_name != INFERRED)
+        beside.result()

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from pyoxigraph import NamedNode, Triple
 
-from .nodes import BG, RDF, last_part, mint, statements
+from .nodes import BG, RDF, Description, last_part, mint, statements
 from .passage import Passage
 from .policies import policy_node
-from .store import Store, describe, select
+from .store import Store, describe, describe_each, select
 
 
 def document_node(policy: str, document: str) -> NamedNode:
@@ -47,9 +47,7 @@ def passage_triples(policy: str, passage: Passage, missed: str | None = None) ->
     return statements(passage_node(policy, passage), facts)
 
 
-def read_passage(store: Store, node: NamedNode) -> Passage:
-    about = describe(store, node)
-
+def as_passage(about: Description) -> Passage:
     def lines(predicate: NamedNode) -> tuple[str, ...]:
         return tuple(line for text in about.all(predicate) for line in text.split("\n"))
 
@@ -69,7 +67,7 @@ def read_passage(store: Store, node: NamedNode) -> Passage:
 def read_passages(store: Store, policy: str) -> list[Passage]:
     documents = store.subjects(BG.policy, policy_node(policy))
     nodes = [node for document in documents for node in store.subjects(BG.document, document)]
-    passages = (read_passage(store, node) for node in nodes)
+    passages = map(as_passage, describe_each(store, nodes))
     # The rows of an imported table have no offsets.
     return sorted(passages, key=lambda passage: (reading_order(passage), passage.id))
 
@@ -80,7 +78,7 @@ def read_possibly_missed(store: Store, policy: str) -> list[tuple[Passage, str]]
         f"""SELECT ?passage ?why {{
             ?passage bg:possiblyMissed ?why ; bg:document/bg:policy {policy_node(policy)} }}""",
     )
-    missed = [(read_passage(store, node), why.value) for node, why in rows]
+    missed = [(as_passage(describe(store, node)), why.value) for node, why in rows]
     return sorted(missed, key=lambda entry: reading_order(entry[0]))
 
 

@@ -47,8 +47,9 @@ def review_change(
     wanted = named(schema().statuses[status].iri)
     review = {BG.status: wanted, BG.reviewedBy: literal(reviewer), BG.reviewedAt: literal(time)}
     change = Change()
-    for rule_id in ids:
-        node = rule_node(policy, rule_id)
+    nodes = {rule_node(policy, rule_id): rule_id for rule_id in ids}
+    store.read_ahead(nodes)
+    for node, rule_id in nodes.items():
         if not (triples := store.about(node)):
             raise no_such_rule(policy, rule_id)
         if Triple(node, BG.status, wanted) not in triples:

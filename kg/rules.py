@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -25,11 +25,11 @@ from .nodes import (
     parts_of,
 )
 from .passage import Passage
-from .passages import read_passage, reading_order
+from .passages import as_passage, reading_order
 from .policies import policy_node
 from .rule import Rule, Span, Value
 from .schema import Condition, schema
-from .store import ASSERTED, Store, describe, select
+from .store import ASSERTED, Store, describe, describe_each, select
 from .unlinked import is_unlinked
 
 _ANNOTATION_NAMESPACES = (namespaces.RDFS, namespaces.SKOS, namespaces.DCTERMS, namespaces.PROV)
@@ -103,8 +103,7 @@ def terms_of(rules: Iterable[Rule]) -> set[tuple[str, str]]:
 
 def read_rules(store: Store, policy: str, statuses: Collection[str] | None = None) -> list[Rule]:
     """In the order of their documents, then of their ids."""
-    reader = RuleReader(store)
-    found = (reader.read(node) for node in store.subjects(BG.policy, policy_node(policy)))
+    found = RuleReader(store).read_each(store.subjects(BG.policy, policy_node(policy)))
     return in_reading_order(r for r in found if r and (statuses is None or r.status in statuses))
 
 
@@ -135,13 +134,19 @@ class RuleReader:
         self._passages: dict[NamedNode, Passage] = {}
 
     def read(self, node: NamedNode) -> Rule | None:
-        about = describe(self._store, node)
-        if (source := about.one(BG.passage)) is None:
-            return self.as_rule(about)
-        if source not in self._passages:
-            self._passages[source] = read_passage(self._store, source)
-        spans = sorted(about.all(BG.span), key=lambda span: int(last_part(span)))
-        return self.as_rule(about, self._passages[source], tuple(map(self._span, spans)))
+        return next(self.read_each([node]))
+
+    def read_each(self, nodes: Sequence[NamedNode]) -> Iterator[Rule | None]:
+        store = self._store
+        rules = list(describe_each(store, nodes))
+        sources = list({node for r in rules for node in r.all(BG.passage)} - self._passages.keys())
+        self._passages |= zip(sources, map(as_passage, describe_each(store, sources)), strict=True)
+        quoted = [span for about in rules for span in about.all(BG.span)]
+        spans = dict(zip(quoted, map(_as_span, describe_each(store, quoted)), strict=True))
+        for about in rules:
+            passage = self._passages.get(about.one(BG.passage))
+            own = sorted(about.all(BG.span) if passage else (), key=lambda n: int(last_part(n)))
+            yield self.as_rule(about, passage, tuple(spans[node] for node in own))
 
     def as_rule(
         self, about: Description, passage: Passage | None = None, spans: tuple[Span, ...] = ()
@@ -194,9 +199,9 @@ class RuleReader:
     def _phrase(self, node: NamedNode) -> str:
         return describe(self._store, node).one(SKOS.prefLabel, last_part(node))
 
-    def _span(self, node: NamedNode) -> Span:
-        about = describe(self._store, node)
-        return Span(*map(about.one, (BG.supports, BG.value, BG.start, BG.end, BG.text)))
+
+def _as_span(about: Description) -> Span:
+    return Span(*map(about.one, (BG.supports, BG.value, BG.start, BG.end, BG.text)))
 
 
 @cache

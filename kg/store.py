@@ -1,6 +1,6 @@
 """What the product needs from a store, and the graphs that a store keeps apart."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,10 @@ REFUSED = mint("graph", "refused")
 HISTORY = mint("graph", "history")
 # What a query without GRAPH or FROM sees. No triple stands in two of them.
 VISIBLE = (SCHEMA, ASSERTED, INFERRED)
+
+# Fewer subjects are read more quickly one by one.
+FEWEST_READ_TOGETHER = 30
+_SUBJECTS_PER_QUERY = 5_000
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,10 @@ class Store(Protocol):
         """The triples of one subject, or of all."""
         ...
 
+    def read_ahead(self, subjects: Iterable[NamedNode], graph: NamedNode = ASSERTED) -> None:
+        """Makes `about` quicker for many subjects that are about to be read."""
+        ...
+
     def subjects(
         self, predicate: NamedNode | None, value: Node | None, graph: NamedNode = ASSERTED
     ) -> list[NamedNode]: ...
@@ -124,6 +132,35 @@ def select(store: Store, sparql: str, **options: Any) -> list[tuple[Any, ...]]:
 
 def describe(store: Store, subject: NamedNode | None, graph: NamedNode = ASSERTED) -> Description:
     return Description(store.about(subject, graph))
+
+
+def describe_each(store: Store, subjects: Sequence[NamedNode]) -> Iterator[Description]:
+    """As `describe`, in the subjects' order."""
+    if len(subjects) < FEWEST_READ_TOGETHER:
+        yield from (describe(store, subject) for subject in subjects)
+        return
+    for start in range(0, len(subjects), _SUBJECTS_PER_QUERY):
+        some = subjects[start : start + _SUBJECTS_PER_QUERY]
+        found = [Description(()) for _ in some]
+        for predicate, value, places in shared_facts(store, some, ASSERTED):
+            for place in places:
+                found[place].objects[predicate].append(value)
+        yield from found
+
+
+def shared_facts(
+    store: Store, subjects: Sequence[NamedNode], graph: NamedNode
+) -> Iterator[tuple[NamedNode, Node, Iterable[int]]]:
+    """Each predicate and value, with the places of the subjects that have it.
+
+    Most of a read goes on looking up the text of each node of each quad. Rules and terms share
+    most of their facts, and this way each is looked up once.
+    """
+    numbered = "".join(f'({subject} "{place}")' for place, subject in enumerate(subjects))
+    sparql = f"""SELECT ?p ?o (GROUP_CONCAT(?place) AS ?places) {{
+        VALUES (?s ?place) {{ {numbered} }} LATERAL {{ ?s ?p ?o }} }} GROUP BY ?p ?o"""
+    for predicate, value, places in select(store, sparql, graphs=[graph]):
+        yield predicate, value, map(int, places.value.split())
 
 
 def in_graph(graph: NamedNode, triples: Iterable[Triple]) -> list[Quad]:

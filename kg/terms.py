@@ -25,7 +25,7 @@ from .nodes import (
     term_node,
 )
 from .schema import schema
-from .store import ASSERTED, Store, describe, select
+from .store import ASSERTED, Store, describe, describe_each, select
 from .terminology import Terminology
 
 # ICD is large, so its nodes stand in schemes of their own and are read only when asked for.
@@ -118,16 +118,16 @@ def read_term(store: Store, kind: str, term_id: str) -> Term | None:
 
 def read_labels(store: Store, wanted: Iterable[tuple[str, str]]) -> Terminology:
     """Just the terms named by kind and id."""
-    return Terminology(filter(None, (read_term(store, *key) for key in wanted)))
+    nodes = [term_node(*key) for key in wanted]
+    described = zip(nodes, describe_each(store, nodes), strict=True)
+    return Terminology(_term(node, about) for node, about in described if about.objects)
 
 
 def read_terminology(store: Store) -> Terminology:
     """All terms outside ICD. A group has the ICD codes below it as ranges."""
-    terms = {
-        node: _term(node, describe(store, node))
-        for kind in schema().term_kinds
-        for node in store.subjects(SKOS.inScheme, mint("scheme", kind))
-    }
+    schemes = (mint("scheme", kind) for kind in schema().term_kinds)
+    nodes = [node for scheme in schemes for node in store.subjects(SKOS.inScheme, scheme)]
+    terms = dict(zip(nodes, map(_term, nodes, describe_each(store, nodes)), strict=True))
     classified: dict[NamedNode, list[str]] = defaultdict(list)
     for code, group in select(store, _CLASSIFIED_UNDER_OWN_GROUP, graphs=[ASSERTED]):
         if code not in terms:

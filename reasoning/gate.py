@@ -120,6 +120,7 @@ class Gate:
         with store.session():
             validator = self._validator(read_extension(store))
             for nodes in self._parts(every_node(store), "Validating"):
+                store.read_ahead(nodes)
                 stored = Neighbourhood(store, {}, validator.links)
                 verdict = validator.judge(stored, list(stored.with_linked(nodes)))
                 violations |= verdict.violations
