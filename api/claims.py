@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from ..kg.errors import InputError
+from ..kg.memo import remembered
 from ..kg.sentence import sentence
 from ..reasoning.claims.batch import findings_alone
 from ..reasoning.claims.plan.compiling import Plan
@@ -60,10 +61,13 @@ class Checker:
         statuses = ["accepted", "proposed"] if options.include_proposed else ["accepted"]
         with graph:
             stored = graph.policy(policy)
-            rules = graph.rules.of(policy, statuses=statuses)
+            rules, terminology = remembered(
+                graph.workspace.store,
+                f"{statuses} rules of {stored.name}",
+                lambda: (graph.rules.of(policy, statuses=statuses), graph.terms.terminology()),
+            )
             if not rules:
                 raise _no_rules(stored.name, graph.rules.counts(policy)["proposed"])
-            terminology = graph.terms.terminology()
             asks = any(rule.values("diagnosis") or rule.values("no_diagnosis") for rule in rules)
             matches = graph.coding.edited_matches() if asks else {}
             self.revision = graph.revision
