@@ -1,0 +1,1 @@
+"""Measures benefitgraph. `python -m benchmarks --help` tells how."""
