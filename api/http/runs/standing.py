@@ -32,7 +32,7 @@ class Standing:
     def __init__(self, checked: CheckResult, decisions: pl.DataFrame) -> None:
         self._checked = checked
         on_decided_claims = pl.col("claim_id").is_in(decisions["claim_id"].implode())
-        near = self._rows.filter(on_decided_claims).head(None if decisions.height else 0)
+        near = self._rows.filter(on_decided_claims) if decisions.height else self._rows.clear()
         near = near.select("row", *FINDING_KEY, "amount_at_risk", "counts_in_total", kind=KIND)
         self._near = near.collect().join(decisions, FINDING_KEY, "left")
         # `row` and DECIDED, of this run's findings that are not open.
@@ -51,8 +51,9 @@ class Standing:
         )
         notes = replace(checked.notes, remarks=[remark, *checked.notes.remarks])
         same = {field.name: getattr(checked, field.name) for field in fields(checked)}
+        same["notes"] = notes
         heirs = self._gravest(~ROW.is_in(self.dismissed.implode()))["row"]
-        return _WithoutDismissed(**same | {"notes": notes}, dismissed=self.dismissed, heirs=heirs)
+        return _WithoutDismissed(**same, dismissed=self.dismissed, heirs=heirs)
 
     @cached_property
     def totals(self) -> Totals:

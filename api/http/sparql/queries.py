@@ -7,7 +7,7 @@ import weakref
 from pathlib import Path
 
 from ....kg.sparql import Dataset
-from ....kg.store import Answer, Store
+from ....kg.store import Store
 from ....kg.updates import Delta
 from ...effects import Effect
 from ...facade import BenefitGraph
@@ -40,9 +40,6 @@ class Queries:
         self._snapshot = Fresh(store, self._new_snapshot)
         self._closed = threading.Event()
         threading.Thread(target=self._tidy, daemon=True).start()
-
-    def answer(self, sparql: str) -> Answer:
-        return self.run(Query(sparql)).answer()
 
     def run(self, query: Query, *, cache: bool = False) -> Document:
         """`cache` is for stored queries, none of which asks for the time or a random number."""

@@ -2,12 +2,17 @@ import io
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
 import pytest
 import rdflib
 from benefitgraph.api import BenefitGraph
+from benefitgraph.api.http.limits import Limits
 from benefitgraph.api.http.sparql.formats import negotiate
+from benefitgraph.api.http.sparql.queries import Queries
+from benefitgraph.api.http.sparql.tasks import Query
+from benefitgraph.kg.errors import InputError
 from rdflib.plugins.stores.sparqlstore import SPARQLStore, SPARQLUpdateStore
 from rule_records import cap
 from serving import serving
@@ -142,10 +147,12 @@ def test_nothing_opens_a_connection(client, sent, status):
             listener.accept()
 
 
-def test_a_crash_of_the_engine_ends_only_its_worker(client):
-    chain = "ASK { FILTER(" + "!" * 200_000 + "true) }"
-    assert "broke off" in client.post("/sparql", data={"query": chain}, status=400).text
-    assert client.select(IDS) == [["r1"]]
+def test_a_worker_that_dies_is_replaced(folder, tmp_path):
+    with closing(Queries(BenefitGraph(folder).workspace.store, tmp_path, Limits())) as queries:
+        with pytest.raises(InputError, match="broke off"):
+            # No query is known to crash the engine, but a worker foresees only text.
+            queries.run(Query(None))
+        assert queries.run(Query("ASK {}")).answer() is True
 
 
 def test_a_query_is_stopped_at_each_limit_while_others_are_answered(folder):
