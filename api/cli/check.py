@@ -25,7 +25,7 @@ def check(
         list[Path],
         typer.Argument(
             metavar="CLAIMS...",
-            help="Files or folders: CSV, Parquet, Excel, X12 837, FHIR or DE-SynPUF.",
+            help="Files or folders: CSV, Parquet, Excel, JSON, X12 837, FHIR or DE-SynPUF.",
         ),
     ],
     policy: PolicyOption,

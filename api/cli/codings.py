@@ -13,9 +13,11 @@ from .terminal import OutOption, counted, open_graph, say, show, show_table, wri
 
 app = typer.Typer(no_args_is_help=True, help="Review the codes that `code --commit` stored.")
 
-NoteId = Annotated[str, typer.Argument(metavar="NOTE_ID")]
-Codes = Annotated[list[str], typer.Argument(metavar="CODE...")]
-SomeCodes = Annotated[list[str] | None, typer.Argument(metavar="CODE...")]
+_NOTE_ID = typer.Argument(metavar="NOTE_ID", help="As `codings list` shows it.")
+_CODE = typer.Argument(metavar="CODE", help="An ICD code, such as 428.0.")
+NoteId = Annotated[str, _NOTE_ID]
+Codes = Annotated[list[str], _CODE]
+SomeCodes = Annotated[list[str] | None, _CODE]
 OfSystem = Annotated[System | None, typer.Option(help="Only codings in this system.")]
 Rest = Annotated[bool, typer.Option("--rest", "--all", help="Every code that is still undecided.")]
 
@@ -65,7 +67,7 @@ def decide(
     system: OfSystem = None,
 ) -> None:
     if not (codes or rest):
-        raise typer.BadParameter("Name codes, or pass --rest.")
+        raise typer.BadParameter("Give either codes or --rest.")
     verb, coding = str(context.info_name), open_graph(context).coding
     _report(coding.review(note_id, system, rest=verb if rest else None, **{verb: codes or ()}))
 
@@ -85,8 +87,8 @@ def reset(context: typer.Context, note_id: NoteId, codes: Codes, system: OfSyste
 @app.command()
 def search(
     context: typer.Context,
-    words: Annotated[list[str], typer.Argument(metavar="CODE_OR_WORDS...")],
-    system: System = System.icd9cm,
+    words: Annotated[list[str], typer.Argument(metavar="WORD", help="Words or a code.")],
+    system: Annotated[System, typer.Option(help="Where to search.")] = System.icd9cm,
 ) -> None:
     """Find a code to add."""
     found = open_graph(context).coding.search(" ".join(words), system)
@@ -104,15 +106,15 @@ def export(context: typer.Context, system: OfSystem = None, out: OutOption = Non
 
 
 @app.command()
-def install(context: typer.Context, system: System) -> None:
+def install(
+    context: typer.Context, system: Annotated[System, typer.Argument(help="icd9cm or icd10cm.")]
+) -> None:
     """Put a classification into the graph now, to query or edit it."""
     commit = open_graph(context).coding.install(system.value)
     say(f"Installed as revision {commit.revision}." if commit else "It is installed already.")
 
 
-def erase(
-    context: typer.Context, note_ids: Annotated[list[str], typer.Argument(metavar="NOTE_ID...")]
-) -> None:
+def erase(context: typer.Context, note_ids: Annotated[list[str], _NOTE_ID]) -> None:
     """Remove notes for good: from the graph, its history and its files."""
     erased = open_graph(context).coding.erase(note_ids)
     say(f"Erased {counted(erased, 'note')}. Backups and trained models are not changed.")
