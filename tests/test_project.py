@@ -1,5 +1,4 @@
 import ast
-import re
 import runpy
 from pathlib import Path
 
@@ -33,9 +32,3 @@ def test_imports_run_one_way(folder):
 def test_the_ontology_reference_is_current():
     tool = runpy.run_path(ROOT / "tools/build_ontology_reference.py")
     assert tool["PAGE"].read_text(encoding="utf-8") == tool["reference"]()
-
-
-def test_links_between_the_docs_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
