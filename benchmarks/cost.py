@@ -5,7 +5,7 @@ import re
 import statistics
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,10 +24,11 @@ class Cost:
 
 def cost_of(work: Callable[[], object], process: psutil.Process, repeats: int) -> Cost:
     """For one call, of which `process` and its children do the work."""
-    for member in _family(process):
+    family = list(_family(process))
+    for member in family:
         with suppress(OSError):
             Path(f"/proc/{member.pid}/clear_refs").write_text("5")  # forgets the peak so far
-    seconds, cpu_before = [], cpu_seconds(process)
+    seconds, cpu_before = [], _cpu_of(family)
     for _ in range(repeats):
         start = time.perf_counter()
         work()
@@ -51,15 +52,21 @@ def cost_of_command(words: list[str]) -> Cost:
 
 def cpu_seconds(process: psutil.Process) -> float:
     """With that of its children, living or ended. It is counted in hundredths."""
+    return _cpu_of(_family(process))
+
+
+def _cpu_of(processes: Iterable[psutil.Process]) -> float:
     seconds = 0.0
-    for member in _family(process):
+    for member in processes:
         with suppress(psutil.NoSuchProcess):
             seconds += sum(member.cpu_times()[:4])
     return seconds
 
 
-def _family(process: psutil.Process) -> list[psutil.Process]:
-    return [process, *process.children(recursive=True)]
+def _family(process: psutil.Process) -> Iterator[psutil.Process]:
+    # The process comes first, so that it is not charged with the search for its children.
+    yield process
+    yield from process.children(recursive=True)
 
 
 def _peak_bytes(process: psutil.Process) -> int:
