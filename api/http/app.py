@@ -51,7 +51,7 @@ def create_app(
         current_default_thread_limiter().total_tokens = _THREADS
         with (
             open_service(graph, limits) as service,
-            warming(graph, app.state.index) if warm else nullcontext(),
+            warming(graph, service.index) if warm else nullcontext(),
         ):
             yield {"service": service}
 
@@ -72,5 +72,5 @@ def create_app(
     for path in ("/sparql", "/sparql/"):
         app.add_route(path, sparql, methods=["GET", "POST"], include_in_schema=False)
     app.include_router(api)
-    mount(app, graph)
+    mount(app)
     return app

@@ -14,6 +14,7 @@ from ...reasoning.claims.readers.records import Record
 from ...reasoning.claims.results import CheckOptions
 from ..claims import Checker
 from ..facade import BenefitGraph
+from ..index import Index
 from .drafts import Drafts
 from .folders import private_folder, scratch_folder
 from .fresh import Fresh
@@ -65,6 +66,7 @@ class Service:
     runs: Runs
     checkers: Checkers
     queries: Queries
+    index: Index
     drafts: Drafts = field(default_factory=Drafts)
 
     def erase_note(self, graph: BenefitGraph, note_id: str) -> None:
@@ -87,7 +89,7 @@ def open_service(graph: BenefitGraph, limits: Limits) -> Iterator[Service]:
         jobs = stack.enter_context(closing(Jobs(limits.queued_jobs)))
         queries = stack.enter_context(closing(Queries(store, scratch, limits)))
         runs, checkers = Runs(private), Checkers(graph)
-        yield Service(graph, limits, private, scratch, jobs, runs, checkers, queries)
+        yield Service(graph, limits, private, scratch, jobs, runs, checkers, queries, Index(store))
 
 
 async def _service(request: Request) -> Service:

@@ -7,9 +7,7 @@ from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
-from ..facade import BenefitGraph
 from ..http.errors import failure_response
-from ..index import Index
 from . import history, jobs, query, term_edits, terms
 from .claims import findings, overview, single, starting
 from .coding import notes
@@ -47,8 +45,7 @@ class _Assets(StaticFiles):
         return response
 
 
-def mount(app: FastAPI, graph: BenefitGraph) -> None:
-    app.state.index = Index(graph.workspace.store)
+def mount(app: FastAPI) -> None:
     app.state.notices = {}
     for router in _ROUTERS:
         app.include_router(router)

@@ -27,7 +27,7 @@ _ERROR_TITLES = {403: "Not allowed", 404: "Not found", 409: "Someone else change
 
 
 async def _index(request: Request) -> Index:
-    return request.app.state.index
+    return request.state.service.index
 
 
 async def _form(request: Request) -> FormData:

@@ -12,7 +12,7 @@ from ....kg.passage import Passage
 from ....reasoning.conflicts.lint import Kind
 from ...rules import LIVE, Seen
 from ..errors import Failure, or_not_found
-from ..service import AsReader, AsReviewer
+from ..service import AsReader, AsReviewer, Served
 from .models import Imported, NewRule, Page, Rule, RuleChanges, Status
 from .parameters import Limit, Many, Offset, Segment, Stated, StoredPolicy
 
@@ -78,13 +78,14 @@ StoredRule = Annotated[kg.Rule, Depends(_stored_rule)]
 @router.get("/rules")
 def list_rules(
     graph: AsReader,
+    service: Served,
     name: StoredPolicy,
     status: Annotated[tuple[Status, ...], Query()] = LIVE,
     offset: Offset = 0,
     limit: Limit = 100,
 ) -> Page[Rule]:
     """In the order of their documents."""
-    rules = graph.rules.of(name, statuses=status)
+    rules = [rule for rule in service.index.rules(name).by_id.values() if rule.status in status]
     return Page(total=len(rules), items=Rule.all_of(graph, rules[offset : offset + limit]))
 
 
@@ -142,9 +143,9 @@ def possibly_missed(graph: AsReader, name: StoredPolicy) -> list[MissedPassage]:
 
 
 @router.get("/problems")
-def lint_rules(graph: AsReader, name: StoredPolicy) -> list[Problem]:
+def lint_rules(_: AsReader, service: Served, name: StoredPolicy) -> list[Problem]:
     """Contradictions, duplicates and rules that can never apply, the gravest first."""
     return [
         Problem(kind=found.kind, explanation=found.explanation, rules=[r.id for r in found.rules])
-        for found in graph.rules.lint(name)
+        for found in service.index.problems(name) or ()
     ]

@@ -69,12 +69,13 @@ StoredTerm = Annotated[Term, Depends(_stored_term)]
 
 @router.get("/terms")
 def search_terms(
-    graph: AsReader,
+    _: AsReader,
+    service: Served,
     q: Annotated[str, Query(max_length=200, description="Words of a code, label or synonym.")],
     kind: TermKind | None = None,
     limit: Limit = 20,
 ) -> list[Term]:
-    return graph.terms.search(q, kind=kind, limit=limit)
+    return service.index.search(q, kind, limit)
 
 
 @router.post("/terms")

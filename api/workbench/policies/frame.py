@@ -42,7 +42,7 @@ def missed_passages(graph: BenefitGraph, index: Index, policy: str) -> list[tupl
 def render_policy(
     request: Request, graph: BenefitGraph, policy: str, tab: str, template: str, **context: Any
 ) -> Response:
-    index: Index = request.app.state.index
+    index: Index = request.state.service.index
     rules, problems = (
         index.rules(policy),
         index.problems(policy, at_most=_MOST_RULES_LINTED_UNASKED),
