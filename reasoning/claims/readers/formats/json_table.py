@@ -48,6 +48,9 @@ def _row(record: object, keys: Sequence[str]) -> list[str | None]:
     row: list[str | None] = [None]
     for key in keys:
         value = record.get(key)
+        if not isinstance(value, dict | list):
+            row.append("" if value is None else encodable(str(value)))
+            continue
         items = value if isinstance(value, list) else [value]
         if any(isinstance(item, dict | list) for item in items):
             row[0], items = (
