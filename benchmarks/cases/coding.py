@@ -101,6 +101,9 @@ class Train(OnNotes):
 class Hybrid(Feature):
     """On scores for as many codes as MIMIC-III has."""
 
+    def load(self) -> None:
+        _scores(self.size)
+
     def python(self, _: BenefitGraph) -> None:
         hybrid(_scores(self.size), _BUDGET, min_k=_FEWEST, max_k=_MOST)
 
@@ -129,8 +132,9 @@ def _scores(notes: int) -> np.ndarray:
 class Laat(Feature):
     """At the paper's size, on notes of about 1,500 words. Training is one epoch."""
 
-    usual: int = 1
+    usual: int = 8
     unit: str = "notes"
+    by_default: bool = False
     baseline_name: str = "a plain LAAT on padded batches"
     trains: bool
 
@@ -159,8 +163,8 @@ FEATURES = [
     Code(name="code", usual=2, baseline_name="a plain search for titles"),
     Evaluate(name="evaluate-codes", usual=2, by_default=False),
     BuildIndex(name="code-index", unit="", warms_up=False, by_default=False),
-    Train(name="train-codes", usual=20, words=100),
-    Hybrid(name="budget", usual=200, unit="notes", repeats=3, baseline_name="a plain sort"),
+    Train(name="train-codes", usual=10, words=100, warms_up=False),
+    Hybrid(name="budget", usual=100, unit="notes", repeats=3, baseline_name="a plain sort"),
     Laat(name="laat-predict", trains=False),
-    Laat(name="laat-train", trains=True, by_default=False),
+    Laat(name="laat-train", trains=True),
 ]

@@ -64,7 +64,7 @@ def _paper_pipeline() -> Any:
 
 @dataclass(kw_only=True)
 class OnGold(Feature):
-    usual: int = 6
+    usual: int = 20
     unit: str = "passages"
 
     def prepare(self) -> None:
@@ -73,6 +73,11 @@ class OnGold(Feature):
 
 class Train(OnGold):
     """One epoch, with nothing held out."""
+
+    def load(self) -> None:
+        from benefitgraph.extractors.rules.neural.model import RuleModel
+
+        RuleModel.load()
 
     def command(self) -> list:
         options = ["--epochs", 1, "--held-out", 0, "--no-default"]
@@ -101,12 +106,12 @@ class Tune(OnGold):
 
 
 FEATURES = [
-    Read(name="read-pdf", suffix="pdf", usual=5, baseline_name="pdfplumber's plain text"),
+    Read(name="read-pdf", suffix="pdf", usual=4, baseline_name="pdfplumber's plain text"),
     Read(name="read-docx", suffix="docx"),
     Read(name="read-html", suffix="html"),
     Read(name="read-markdown", suffix="md"),
     Extract(name="extract", usual=1, unit="pages", baseline_name="the paper's BERT pipeline"),
-    Train(name="train-rules"),
-    Evaluate(name="evaluate-rules", usual=20, by_default=False),
-    Tune(name="tune", usual=20, by_default=False),
+    Train(name="train-rules", usual=3, warms_up=False),
+    Evaluate(name="evaluate-rules", by_default=False),
+    Tune(name="tune", by_default=False),
 ]

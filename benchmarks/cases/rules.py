@@ -145,8 +145,8 @@ class Conflicts(InManual):
 FEATURES = [
     Import(name="rules-import", make_file=_rule_file, usual=100),
     Import(name="ncci-limits", make_file=unit_limit_table),
-    Import(name="ncci-pairs", make_file=pair_table),
-    Accept(name="rules-accept", make_file=unit_limit_table),
+    Import(name="ncci-pairs", make_file=pair_table, usual=100),
+    Accept(name="rules-accept", make_file=unit_limit_table, usual=100),
     Edit(name="rule-edit", is_flat=True, repeats=11),
     Update(name="rule-update", is_flat=True, repeats=5),
     Revert(name="revert", is_flat=True),
