@@ -13,7 +13,7 @@ Each cell is seconds / CPU seconds / peak MB.
 _COLUMNS = {"command": "command", "python": "Python", "http": "HTTP", "baseline": "baseline"}
 # Sorting, caches and chance make a job cost somewhat more than its share.
 _LEEWAY, _FLAT_LEEWAY = 1.3, 2.0
-_NOISE_SECONDS = 0.05
+_NOISE_SECONDS = 0.1
 
 Costs = Mapping[str, Sequence[Cost]]
 

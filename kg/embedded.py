@@ -1,14 +1,14 @@
 """The store as an Oxigraph database in a folder."""
 
+import io
 import os
 import secrets
 import shutil
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
@@ -42,7 +42,6 @@ _SHARE_SECONDS = 0.5
 _WATCH_SECONDS = 0.025
 _OWN_FILES = {"graph", "graph.new", "graph.old", "lock"}
 _MOST_KEPT_READ = 50_000
-_QUADS_PER_LOAD = 500_000
 
 
 class EmbeddedStore:
@@ -297,9 +296,7 @@ class EmbeddedStore:
         draft = self.folder / "graph.new"
         shutil.rmtree(draft, ignore_errors=True)
         database = pyoxigraph.Store(draft)
-        remaining = iter(quads)
-        while batch := list(islice(remaining, _QUADS_PER_LOAD)):
-            _load(database, batch)
+        _load(database, quads)
         records = database.quads_for_pattern(None, RECORDED_BY, None, ASSERTED)
         database.extend(list(recorded_quads(records)))
         database.flush()
@@ -335,11 +332,20 @@ class EmbeddedStore:
         self._has_written = False
 
 
-def _load(database: pyoxigraph.Store, quads: list[Quad]) -> None:
+def _load(database: pyoxigraph.Store, quads: Iterable[Quad]) -> None:
     """On two cores. The loader uses one, and lets go of the GIL only when it is given text."""
-    inferred = (quad for quad in quads if quad.graph_name == INFERRED)
-    text = pyoxigraph.serialize(inferred, format=RdfFormat.N_QUADS)
+    beside: list[Future[None]] = []
+
+    def all_but_inferred() -> Iterator[Quad]:
+        inferred = io.BytesIO()
+        for quad in quads:
+            if quad.graph_name == INFERRED:
+                inferred.write(f"{quad} .\n".encode())
+            else:
+                yield quad
+        text = inferred.getvalue()
+        beside.append(pool.submit(database.bulk_load, text, RdfFormat.N_QUADS, lenient=True))
+
     with ThreadPoolExecutor(1) as pool:
-        beside = pool.submit(database.bulk_load, text, RdfFormat.N_QUADS, lenient=True)
-        database.bulk_extend(quad for quad in quads if quad.graph_name != INFERRED)
-        beside.result()
+        database.bulk_extend(all_but_inferred())
+        beside[0].result()
