@@ -41,9 +41,8 @@ def propose(
 
     def change_for(incoming: Sequence[Rule]) -> Change:
         nonlocal added, changed
-        reader, nodes = RuleReader(store), {r.id: rule_node(policy, r.id) for r in incoming}
-        store.read_ahead(nodes.values())
-        stored = {rule_id: reader.read(node) for rule_id, node in nodes.items()}
+        reader = RuleReader(store)
+        stored = {rule.id: reader.read(rule_node(policy, rule.id)) for rule in incoming}
         judged[:] = filter(None, (_successor(stored[rule.id], rule) for rule in incoming))
         added += sum(stored[rule.id] is None for rule in judged)
         changed += sum(stored[rule.id] is not None for rule in judged)

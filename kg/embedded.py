@@ -1,19 +1,17 @@
 """The store as an Oxigraph database in a folder."""
 
-import io
 import os
 import secrets
 import shutil
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, cast
 
 import pyoxigraph
-from pyoxigraph import NamedNode, Quad, RdfFormat, Triple
+from pyoxigraph import NamedNode, Quad, Triple
 
 from ..ontology.namespaces import PREFIXES
 from .errors import InputError
@@ -25,7 +23,6 @@ from .store import (
     FEWEST_READ_TOGETHER,
     FORMAT_VERSION,
     HISTORY,
-    INFERRED,
     STORE_NODE,
     VISIBLE,
     Answer,
@@ -179,7 +176,7 @@ class EmbeddedStore:
             self._renew_stamp()
             if self._is_draft:
                 self._database.update(update_text(add=[], remove=remove))
-                _load(self._database, add)
+                self._database.bulk_extend(add)
             elif remove:
                 # Each of these calls is one transaction; only an update can delete and insert.
                 self._database.update(update_text(add=add, remove=remove))
@@ -296,7 +293,7 @@ class EmbeddedStore:
         draft = self.folder / "graph.new"
         shutil.rmtree(draft, ignore_errors=True)
         database = pyoxigraph.Store(draft)
-        _load(database, quads)
+        database.bulk_extend(quads)
         records = database.quads_for_pattern(None, RECORDED_BY, None, ASSERTED)
         database.extend(list(recorded_quads(records)))
         database.flush()
@@ -330,22 +327,3 @@ class EmbeddedStore:
             with suppress(OSError):
                 self._database.flush()
         self._has_written = False
-
-
-def _load(database: pyoxigraph.Store, quads: Iterable[Quad]) -> None:
-    """On two cores. The loader uses one, and lets go of the GIL only when it is given text."""
-    beside: list[Future[None]] = []
-
-    def all_but_inferred() -> Iterator[Quad]:
-        inferred = io.BytesIO()
-        for quad in quads:
-            if quad.graph_name == INFERRED:
-                inferred.write(f"{quad} .\n".encode())
-            else:
-                yield quad
-        text = inferred.getvalue()
-        beside.append(pool.submit(database.bulk_load, text, RdfFormat.N_QUADS, lenient=True))
-
-    with ThreadPoolExecutor(1) as pool:
-        database.bulk_extend(all_but_inferred())
-        beside[0].result()

@@ -134,7 +134,7 @@ class RuleReader:
         self._passages: dict[NamedNode, Passage] = {}
 
     def read(self, node: NamedNode) -> Rule | None:
-        return next(self.read_each([node]))
+        return next(self.read_each([node])) if self._store.about(node) else None
 
     def read_each(self, nodes: Sequence[NamedNode]) -> Iterator[Rule | None]:
         store = self._store

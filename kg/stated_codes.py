@@ -50,7 +50,8 @@ def with_categories(store: Store, terms: list[Term]) -> list[Term]:
 
 def service_ranges(store: Store) -> list[tuple[str, str]]:
     """Each range of service codes, after the id of its group."""
-    sparql = "SELECT ?group ?range { ?group bg:codeRange ?range ; a bg:Service }"
+    # LATERAL keeps the engine from going through every service.
+    sparql = "SELECT ?group ?range { ?group bg:codeRange ?range LATERAL { ?group a bg:Service } }"
     rows = select(store, sparql, graphs=[ASSERTED])
     return [(family_and_id(group)[1], code_range.value) for group, code_range in rows]
 

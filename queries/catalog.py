@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from pyoxigraph import Literal
@@ -27,6 +28,7 @@ class StoredQuery:
         return _PARAMETER.sub(lambda m: f"VALUES ?{m[1]} {{ {Literal(value)} }}", self.sparql)
 
 
+@cache
 def stored_queries() -> dict[str, StoredQuery]:
     queries = {}
     for path in sorted(Path(__file__).parent.glob("*.rq")):

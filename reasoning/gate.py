@@ -177,6 +177,8 @@ class Gate:
         self, neighbourhood: Neighbourhood, inferred: Descriptions, refused: Descriptions
     ) -> tuple[list[Quad], list[Quad]]:
         """What to add to the store and what to remove."""
+        # Only the resources that are there already: asking together for absent ones is slower.
+        self._store.read_ahead(neighbourhood.removed, INFERRED)
         deltas = {
             ASSERTED: (neighbourhood.added, neighbourhood.removed),
             INFERRED: delta(self._store, inferred, INFERRED),

@@ -130,7 +130,6 @@ def delta(
     """What must be added and removed so that a graph says just this of these subjects."""
     added: Descriptions = {}
     removed: Descriptions = {}
-    store.read_ahead(proposed, graph)
     for subject, after in proposed.items():
         before = set(store.about(subject, graph))
         if new := after - before:

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
+import pyoxigraph
 from benefitgraph.api import BenefitGraph, Passage, Rule
 from benefitgraph.api.extraction import store_extraction
 from benefitgraph.kg.rule import Extraction, Span
@@ -36,6 +37,8 @@ def library(rules: int, *, bare: bool = False) -> Path:
     with BenefitGraph(folder := copy_of(new_store(bare=bare))) as graph:
         for number, start in enumerate(range(0, rules, RULES_PER_POLICY)):
             graph.rules.add(f"p{number}", mixed_rules(min(RULES_PER_POLICY, rules - start), number))
+    # A server would compact its copy in the background, and then outrun the bare engine.
+    pyoxigraph.Store(folder / "graph").optimize()
     return folder
 
 
