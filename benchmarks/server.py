@@ -46,7 +46,7 @@ class Server:
         before = float("-inf")
         while (now := cpu_seconds(self.process)) - before > 0.015:
             before = now
-            time.sleep(0.06)
+            time.sleep(0.1)
         self._plain.close()  # The server may have dropped it as idle.
 
     def send(self, method: str, address: str, **options: Any) -> requests.Response:

@@ -53,7 +53,7 @@ class InLibrary(Feature):
     # Without ICD-9 and the built-in terms, which would outweigh the rules.
     bare: bool = False
 
-    def stocked(self) -> Path:
+    def stocked(self) -> Path | None:
         return library(self.size, bare=self.bare)
 
 
