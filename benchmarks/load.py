@@ -28,7 +28,7 @@ def main(seconds: int = 60, clients: int = 16) -> None:
     print(f"{clients} clients, and one writer beside the server, for {seconds} s")
     for (kind, status), count in sorted(tally.requests.items()):
         print(f"  {kind:<10}{status:>5}{count:>9,}")
-    for kind, taken in tally.seconds.items():
+    for kind, taken in (item for item in tally.seconds.items() if item[1]):
         print(f"  {kind:<10}median {statistics.median(taken):.2f} s, slowest {max(taken):.2f} s")
     print(f"increments acknowledged {tally.acknowledged:,}, stored {tally.stored:,}")
     print(f"failed requests {len(tally.failures)}, violations in the store {len(violations)}")

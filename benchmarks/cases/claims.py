@@ -12,7 +12,7 @@ from benefitgraph.reasoning.claims.readers.reading import read_claims
 from benefitgraph.reasoning.claims.results import Comparison
 
 from ..feature import Feature
-from ..inputs import new_path
+from ..inputs import new_number, new_path
 from ..inputs.claims import claim_lines, claims_file, limits_store, plan_store, policy_rules
 from ..server import Server
 
@@ -61,13 +61,23 @@ class OneMember(Check):
 
 
 class ManyRules(Check):
-    """20 lines for each rule."""
+    """20 lines for each rule. After a commit, no cache has the rules."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        BenefitGraph(self.store).terms.set_synonyms("D1110", add=[f"name {new_number()}"])
 
     def stocked(self) -> Path:
         return limits_store(self.size)
 
     def claims(self) -> Path:
         return claims_file(self.form, 20 * self.size, codes=self.size)
+
+
+class ManyRulesAgain(ManyRules):
+    def prepare(self) -> None:
+        super().prepare()
+        BenefitGraph(self.store).checker("plan")
 
 
 class Compare(OnClaims):
@@ -124,11 +134,12 @@ FEATURES = [
     Check(name="check-xlsx", form="xlsx", usual=1_000),
     Check(name="check-jsonl", form="jsonl", usual=3_000),
     Check(name="check-desynpuf", form="desynpuf", usual=10_000),
-    Check(name="check-export", form="export", usual=10_000),
+    Check(name="check-export", form="export", usual=10_000, by_default=False),
     Check(name="check-csv", form="csv", usual=20_000, baseline_name=_SQL),
     Check(name="check-parquet", usual=100_000, baseline_name=_SQL),
-    OneMember(name="check-one-member", usual=5_000),
+    OneMember(name="check-one-member", usual=20_000, by_default=False),
     ManyRules(name="check-many-rules", usual=100, unit="rules"),
+    ManyRulesAgain(name="check-many-rules-again", usual=100, unit="rules", by_default=False),
     Check(name="findings-csv", out_form="csv", usual=20_000),
     Check(name="findings-jsonl", out_form="jsonl", usual=20_000),
     Check(name="findings-xlsx", out_form="xlsx", usual=1_000),

@@ -158,8 +158,8 @@ def _race(notes: int) -> Any:
 
 
 FEATURES = [
-    Audit(name="audit", usual=2),
-    Commit(name="code-commit", usual=2),
+    Audit(name="audit", usual=1),
+    Commit(name="code-commit", usual=1),
     Code(name="code", usual=2, baseline_name="a plain search for titles"),
     Evaluate(name="evaluate-codes", usual=2, by_default=False),
     BuildIndex(name="code-index", unit="", warms_up=False, by_default=False),

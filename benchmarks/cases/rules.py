@@ -24,7 +24,7 @@ def _rule_file(count: int) -> Path:
 class Import(Feature):
     """Into a new policy."""
 
-    usual: int = 200
+    usual: int = 100
     unit: str = "rules"
     make_file: Callable[[int], Path]
 
@@ -143,10 +143,10 @@ class Conflicts(InManual):
 
 
 FEATURES = [
-    Import(name="rules-import", make_file=_rule_file, usual=100),
+    Import(name="rules-import", make_file=_rule_file),
     Import(name="ncci-limits", make_file=unit_limit_table),
-    Import(name="ncci-pairs", make_file=pair_table, usual=100),
-    Accept(name="rules-accept", make_file=unit_limit_table, usual=100),
+    Import(name="ncci-pairs", make_file=pair_table),
+    Accept(name="rules-accept", make_file=unit_limit_table),
     Edit(name="rule-edit", is_flat=True, repeats=11),
     Update(name="rule-update", is_flat=True, repeats=5),
     Revert(name="revert", is_flat=True),

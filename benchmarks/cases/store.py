@@ -224,7 +224,7 @@ FEATURES = [
     SearchTerms(name="terms-search"),
     ExportOntology(name="ontology-export"),
     ImportOntology(name="ontology-import"),
-    ImportTerms(name="terms-import", usual=200, unit="terms"),
+    ImportTerms(name="terms-import", usual=100, unit="terms"),
     Validate(name="validate", bare=True, usual=100, baseline_name=_WHOLE),
     Validate(name="validate-with-icd", baseline_name=_WHOLE, warms_up=False, by_default=False),
     Backup(name="backup", bare=True, usual=100),
