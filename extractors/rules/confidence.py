@@ -1,51 +1,75 @@
-"""How likely a rule is to be right: a logistic function of a few named features."""
+"""How likely a rule is to be right: a logistic function of a few named signs."""
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 from .assembly.draft import Draft
-from .assembly.facts import SCOPES
-from .reading import Reading
+from .assembly.facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, within
+from .prediction import Prediction
+from .wording import overlap
 
-# Used until a model's settings hold weights that were fitted on held-out passages.
+# For each method and finder, the weights of `bias` and of each sign.
+Calibration = Mapping[str, Mapping[str, float]]
+
+# For want of a model with weights that were fitted on held-out passages. These only rank rules.
 _UNFITTED_WEIGHTS = {
-    "bias": 1.0,
+    "bias": 1.5,
     "agreement": 1.0,
-    "rule_probability": 0.5,
     "unlinked": -0.8,
-    "partial": -0.8,
+    "partial": -0.5,
     "unexplained": -1.0,
     "scope_alone": -0.5,
     "exclusion": -0.3,
 }
-_LONG_CLAUSE = 200
+_LONG_CLAUSE = 300
 _MANY_WORDS = 8
+_MANY_FACTS = 8
 
 
-def features(draft: Draft, reading: Reading) -> dict[str, float]:
-    """Each lies between 0 and 1."""
-    clause, prediction = draft.clause, reading.prediction
-    rivals = [d for ds in reading.opinions.values() if draft not in ds for d in ds if not d.problem]
-    subject = draft.get(draft.subject)
-    return {
-        "agreement": max((draft.agreement(rival) for rival in rivals), default=0.0),
-        "rule_probability": prediction.rule_probability if prediction else 0.0,
-        "inexpressible_probability": prediction.inexpressible_probability if prediction else 0.0,
-        "weakest_mention": min(fact.score for fact in draft.facts),
-        "by_patterns": float(draft in reading.opinions.get("rule", ())),
-        "unlinked": float(any(not fact.linked for fact in draft.facts)),
+def signs_of(draft: Draft, rivals: list[Draft], prediction: Prediction | None) -> dict[str, float]:
+    """Each lies between 0 and 1. `rivals` are the drafts of the other finder."""
+    clause, subject = draft.clause, draft.get(draft.subject)
+    twins = list(filter(draft.shares_words, rivals))
+    agreement = max((draft.agreement(twin) for twin in twins), default=0.0)
+    is_alike = any(draft.agreement(twin) == 1 and not twin.problem for twin in twins)
+    places = {fact.start for fact in draft.facts}
+    signs = {
+        "agreement": agreement,
+        "same_from_both": is_alike,
+        "withheld_by_other": any(twin.problem for twin in twins),
+        "certainty": draft.certainty**0.5,
+        "doubted": draft.is_doubted,
+        "unlinked": any(not fact.linked for fact in draft.facts),
+        "unlinked_service": not any(fact.linked for fact in draft.get(*SERVICE_ROLES)),
         "unexplained": min(draft.unexplained / _MANY_WORDS, 1.0),
-        "partial": float(draft.partial),
-        "inherited_service": float(all(not clause.start <= f.start < clause.end for f in subject)),
-        "scope_alone": float(not draft.is_anchored and bool(draft.get(*SCOPES))),
-        "exclusion": float(draft.type == "mutual_exclusion"),
+        "partial": draft.partial,
+        "scattered": draft.is_scattered,
+        "inherited_service": not within(subject, clause.start, clause.end),
+        "scope_alone": draft.is_scope_alone,
+        "cap": bool(draft.get(*CAPS)),
+        "exclusion": draft.type == "mutual_exclusion",
+        "refusal": draft.type == "non_coverage",
         "length": min((clause.end - clause.start) / _LONG_CLAUSE, 1.0),
+        "size": min(len(places) / _MANY_FACTS, 1.0),
     }
+    if prediction:
+        essential = draft.get(*ANCHORS, *SERVICE_ROLES)
+        signs["rule_probability"] = prediction.rule_probability
+        signs["weakest_mention"] = min((_support(f, prediction) for f in essential), default=0)
+    return {name: float(value) for name, value in signs.items()}
 
 
-def confidence(features: Mapping[str, float], settings: Mapping[str, Any], method: str) -> float:
-    """`settings["calibration"][method]` maps `bias` and feature names to their weights."""
-    weights = settings.get("calibration", {}).get(method, _UNFITTED_WEIGHTS)
-    logit = weights["bias"] + sum(weights.get(name, 0) * x for name, x in features.items())
+def _support(fact: Fact, prediction: Prediction) -> float:
+    """The model's score for the fact's words in its role."""
+    scores = (
+        mention.score
+        for mention in prediction.mentions
+        if mention.label.partition("=")[0] == fact.condition and overlap(mention, fact)
+    )
+    return max(scores, default=0.0)
+
+
+def confidence(signs: Mapping[str, float], calibration: Calibration, source: str) -> float:
+    weights = calibration.get(source, _UNFITTED_WEIGHTS)
+    logit = weights["bias"] + sum(weights.get(name, 0) * x for name, x in signs.items())
     return round(1 / (1 + math.exp(-logit)), 3)

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...kg.errors import InputError
 from ...kg.passage import CELL_SEPARATOR, Passage
 from ...kg.schema import schema
+from .mention import CAVEAT
 
 _MARK = re.compile(r"\[([^\[\]]+)\]\{([^{}]+)\}")
 _ROLE = re.compile(r"([a-z]+) ([a-z_]+)(?:=(.+))?")
@@ -28,23 +29,19 @@ class Mark:
 class MarkedPassage:
     passage: Passage
     marks: tuple[Mark, ...]
-    # The passage states a limit that the rule format cannot say.
-    inexpressible: bool
 
 
 def read_corpus_file(path: Path) -> list[MarkedPassage]:
     blocks = re.split(r"\n\s*\n", path.read_text(encoding="utf-8").strip())
-    return [_read_block(block, f"{path.stem}-{number}") for number, block in enumerate(blocks, 1)]
+    return [read_marked(block, f"{path.stem}-{number}") for number, block in enumerate(blocks, 1)]
 
 
-def _read_block(block: str, passage_id: str) -> MarkedPassage:
-    lines = block.split("\n")
-    inexpressible = lines[0] == "!inexpressible"
+def read_marked(block: str, passage_id: str) -> MarkedPassage:
     context: dict[str, list[str]] = {name: [] for name in _CONTEXT_KEYS.values()}
     body: list[str] = []
     marks: list[Mark] = []
     plain = ""
-    for line in lines[inexpressible:]:
+    for line in block.split("\n"):
         key = _CONTEXT_KEYS.get(line[0]) if line[1:3] == ": " else None
         text = _strip_marks(line[3:] if key else line, len(plain), marks, passage_id)
         plain += text + "\n"
@@ -58,7 +55,7 @@ def _read_block(block: str, passage_id: str) -> MarkedPassage:
     )
     if passage.full_text + "\n" != plain or re.search(r"[{}]", plain):
         raise InputError(f"{passage_id}: a broken mark, or lines not in H, L, C order: {plain!r}")
-    return MarkedPassage(passage, tuple(marks), inexpressible)
+    return MarkedPassage(passage, tuple(marks))
 
 
 def _strip_marks(line: str, offset: int, marks: list[Mark], passage_id: str) -> str:
@@ -83,7 +80,7 @@ def _is_valid(name: str, value: str | None) -> bool:
         amount, _, unit = (value or "").partition(" ")
         return amount.isdigit() and unit in conditions["period_unit"].choices
     if name not in conditions:
-        return False
+        return name == CAVEAT and value is None
     if conditions[name].value_type == "choice":
         return value in conditions[name].choices
     return (value is None) == (conditions[name].value_type == "term" or name == "counted_item")

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# The label of words that narrow a rule in a way that no condition can say.
+CAVEAT = "caveat"
+
 
 @dataclass(frozen=True, slots=True)
 class Mention:
@@ -9,7 +12,8 @@ class Mention:
 
     The label is a condition of the ontology (`service`, `max_age`), a condition with its choice
     (`per=tooth`, `requires=prior_authorization`), `period` for a length and unit together,
-    or a cue for a rule type (`type=non_coverage`). Offsets refer to the passage's `full_text`.
+    a cue for a rule type (`type=non_coverage`), or CAVEAT. Offsets refer to the passage's
+    `full_text`.
     """
 
     label: str

@@ -4,7 +4,6 @@ from .assembly.draft import Draft
 from .assembly.vocabulary import LIMITING, sounds_like_a_service
 from .screening import LONGEST_PASSAGE
 
-INEXPRESSIBLE = "It seems to state a limit that the rule format cannot say in full."
 TOO_LONG = f"It has over {LONGEST_PASSAGE:,} characters and was not read. Split it into paragraphs."
 LOOKS_LIKE_A_RULE = "It reads like a benefit rule, but none could be put together."
 

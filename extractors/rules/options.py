@@ -20,14 +20,14 @@ class ExtractionOptions:
     # Whether statements on the same services and scope in one passage become one rule.
     consolidate: bool = True
     rule_threshold: float = 0.1
-    # A passage that the model finds inexpressible above this is kept as possibly missed.
-    inexpressible_threshold: float = 0.9
     # The least score of a mention that the model found.
     mention_threshold: float = 0.5
     # The least similarity of embeddings at which a phrase that rewords a term is linked to it.
     link_threshold: float = 0.9
     # A rule with less confidence is kept as possibly missed.
     min_confidence: float = 0.0
+    # The same, for a rule that the model read.
+    min_model_confidence: float = 0.2
 
     @property
     def needs_model(self) -> bool:

@@ -1,7 +1,7 @@
 """From passages to proposed rules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,27 +12,21 @@ from ...kg.terminology import Terminology
 from .across_passages import withhold_partial_coverage
 from .assembly.draft import as_rule
 from .assembly.facts import term_kind
-from .confidence import confidence, features
 from .definitions import defined_terms, plan_year_start
 from .linking.in_context import dental_documents
 from .linking.linker import Linker
 from .linking.suggestions import Embed, Key, Suggestion, suggest
 from .missed import TOO_LONG
 from .options import ExtractionOptions
+from .prediction import Prediction
 from .reading import PassageReader, Reading
 from .rewordings import link_rewordings, unlinked_phrases
-from .screening import is_too_long, may_hold_a_rule
+from .screening import has_rule_words, is_too_long, may_hold_a_rule
 
 if TYPE_CHECKING:
-    from .neural.model import Prediction, RuleModel
+    from .neural.model import RuleModel
 
-Predictions = Mapping[str, "Prediction"]
-
-
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    rule: Rule
-    features: Mapping[str, float]
+Predictions = Mapping[str, Prediction]
 
 
 def default_options(model: "RuleModel | None" = None) -> ExtractionOptions:
@@ -88,12 +82,6 @@ class RuleExtractor:
             self._readers[passage, is_dental] = PassageReader(passage, self._linker, is_dental)
         return self._readers[passage, is_dental]
 
-    def candidates(
-        self, passages: Sequence[Passage], predictions: Predictions, options: ExtractionOptions
-    ) -> list[Candidate]:
-        """The rules with the features behind their confidence, before `min_confidence`."""
-        return self._candidates(self._read(passages, predictions, options, no_progress), options)
-
     def extract(
         self,
         passages: Sequence[Passage],
@@ -104,14 +92,7 @@ class RuleExtractor:
         readings = self._read(passages, predictions, options, progress)
         missed = {r.passage.id: reason for r in readings if (reason := r.reason_for_review)}
         missed |= {passage.id: TOO_LONG for passage in filter(is_too_long, passages)}
-        rules = []
-        for rule in (candidate.rule for candidate in self._candidates(readings, options)):
-            if (rule.confidence or 0) >= options.min_confidence:
-                rules.append(rule)
-            elif rule.passage:
-                missed.setdefault(
-                    rule.passage.id, "A rule was read from it, but with little confidence."
-                )
+        rules = self._rules(readings, options)
         phrases = [
             (term_kind(condition) or "", phrase)
             for rule in rules
@@ -138,14 +119,16 @@ class RuleExtractor:
         progress: Progress,
     ) -> list[Reading]:
         dental = dental_documents(passages)
-        trusted = self._model is not None and "started_from" in self._model.settings.get(
-            "training", {}
-        )
+        settings = self._model.settings if self._model else {}
+        calibration = settings.get("calibration", {})
+        trusted = "started_from" in settings.get("training", {})
         readings = []
         for done, passage in enumerate(passages, 1):
-            if may_hold_a_rule(passage):
+            prediction = predictions.get(passage.id)
+            is_marked = prediction and prediction.mentions
+            if may_hold_a_rule(passage) and (is_marked or has_rule_words(passage)):
                 reader = self._reader(passage, passage.document in dental)
-                readings.append(reader.read(predictions.get(passage.id), options, trusted=trusted))
+                readings.append(reader.read(prediction, options, calibration, trusted=trusted))
             progress("Assembling rules", done, len(passages))
         self._settle_phrases(readings, options)
         withhold_partial_coverage(readings, self._terminology)
@@ -171,19 +154,15 @@ class RuleExtractor:
         )
         return {key: known[key] for key in keys}
 
-    def _candidates(self, readings: list[Reading], options: ExtractionOptions) -> list[Candidate]:
-        settings = self._model.settings if self._model else {}
-        uses_model = self._model and options.needs_model
-        origin = (
-            f"{options.method} {self._model.name}" if self._model and uses_model else options.method
-        )
-        found: dict[tuple[str, str], Candidate] = {}
+    def _rules(self, readings: list[Reading], options: ExtractionOptions) -> list[Rule]:
+        origin = options.method
+        if self._model and options.needs_model:
+            origin = f"{origin} {self._model.name}"
+        found: dict[tuple[str, str], Rule] = {}
         for reading in readings:
             for draft in (draft for draft in reading.drafts if not draft.problem):
-                signs = features(draft, reading)
                 rule = as_rule(draft, reading.passage, origin)
-                rule = replace(rule, confidence=confidence(signs, settings, options.method))
-                found.setdefault((_source(reading.passage), rule.meaning), Candidate(rule, signs))
+                found.setdefault((_source(reading.passage), rule.meaning), rule)
         return list(found.values())
 
     @cached_property

@@ -1,7 +1,7 @@
 """Reads one passage by the chosen method, and weighs what each finder made of it."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Literal
 
 from ...kg.passage import Passage
 from .assembly.assembler import Assembly, assemble
@@ -9,23 +9,26 @@ from .assembly.consolidation import consolidate
 from .assembly.draft import Draft
 from .assembly.facts import SERVICE_ROLES
 from .assembly.soundness import check_refusals
+from .confidence import Calibration, confidence, signs_of
 from .definitions import settle_year
-from .learned import LearnedMentions
+from .learned.drafts import draft_statements
 from .linking.in_context import ContextLinker
 from .linking.linker import Linker
 from .mention import Mention
-from .merging import choose, merge_mentions
-from .missed import INEXPRESSIBLE, LOOKS_LIKE_A_RULE, speaks_of_a_limit
+from .merging import choose
+from .missed import LOOKS_LIKE_A_RULE, speaks_of_a_limit
 from .options import ExtractionOptions
 from .patterns.finder import find_mentions
+from .prediction import Prediction
+from .screening import has_rule_words
 from .segments import segment
 from .wording import plain
 
-if TYPE_CHECKING:
-    from .neural.model import Prediction
-
+Finder = Literal["patterns", "model"]
+FINDERS: tuple[Finder, ...] = ("patterns", "model")
 _SURELY_A_RULE = 0.8
 _MOST_REASONS = 3
+_UNSURE = "A rule was read from it, but with little confidence."
 
 
 @dataclass(slots=True)
@@ -35,9 +38,6 @@ class Reading:
     passage: Passage
     drafts: list[Draft] = field(default_factory=list)
     grants: list[Draft] = field(default_factory=list)
-    # The drafts of each finder that ran, by method.
-    opinions: dict[str, list[Draft]] = field(default_factory=dict)
-    prediction: "Prediction | None" = None
     # Why it may hold a rule, apart from the problems of its drafts.
     doubt: str | None = None
 
@@ -58,66 +58,79 @@ class PassageReader:
 
     def pattern_mentions(self) -> list[Mention]:
         if self._found is None:
-            self._found = find_mentions(self._segments, self.linker)
+            is_likely = has_rule_words(self._passage)
+            self._found = find_mentions(self._segments, self.linker) if is_likely else []
         return self._found
 
-    def assemble(self, mentions: list[Mention], options: ExtractionOptions) -> Assembly:
-        assembly = assemble(
-            mentions, self._segments, self._text, self.linker, merge=options.consolidate
-        )
-        for draft in assembly.drafts:
+    def opinions(
+        self,
+        prediction: Prediction | None,
+        options: ExtractionOptions,
+        calibration: Calibration,
+        *,
+        trusted: bool = False,
+    ) -> dict[Finder, Assembly]:
+        """What each finder of the method makes of the passage, with its confidence."""
+        found: dict[Finder, Assembly] = {}
+        where = self._segments, self._text, self.linker
+        if options.method != "learn":
+            found["patterns"] = assemble(self.pattern_mentions(), *where, merge=options.consolidate)
+        if options.method != "rule" and prediction:
+            statements = prediction.statements(options.mention_threshold)
+            found["model"] = draft_statements(
+                statements, *where, merge=options.consolidate, trusted=trusted
+            )
+        for draft in (draft for assembly in found.values() for draft in assembly.drafts):
             settle_year(draft)
-        return assembly
+        for finder, assembly in found.items():
+            rivals = [d for other in found.values() if other is not assembly for d in other.drafts]
+            for draft in assembly.drafts:
+                draft.signs = signs_of(draft, rivals, prediction)
+                draft.confidence = confidence(draft.signs, calibration, source(options, finder))
+        return found
 
     def read(
-        self, prediction: "Prediction | None", options: ExtractionOptions, *, trusted: bool = False
+        self,
+        prediction: Prediction | None,
+        options: ExtractionOptions,
+        calibration: Calibration,
+        *,
+        trusted: bool = False,
     ) -> Reading:
-        reading = Reading(self._passage, prediction=prediction)
-        assemblies: dict[str, Assembly] = {}
-        if options.method != "learn":
-            assemblies["rule"] = self.assemble(self.pattern_mentions(), options)
-        if options.method != "rule" and prediction:
-            chooser = LearnedMentions(self._segments, self._text, self.linker)
-            learned = chooser.choose(prediction.mentions, options.mention_threshold, trusted)
-            assemblies["learn"] = self.assemble(learned, options)
-            if options.method == "both":
-                merged = merge_mentions(self.pattern_mentions(), learned, self._text, self.linker)
-                assemblies["both"] = self.assemble(merged, options)
-        reading.opinions = {method: found.drafts for method, found in assemblies.items()}
-        reading.drafts = choose(reading.opinions, trusted=trusted)
+        assemblies = self.opinions(prediction, options, calibration, trusted=trusted)
+        ruled, learned = (assemblies.get(finder, Assembly()).drafts for finder in FINDERS)
+        for draft in learned:
+            if draft.confidence < options.min_model_confidence:
+                draft.withhold(_UNSURE)
+        reading = Reading(self._passage, choose(ruled, learned, trusted=trusted))
         if options.consolidate and len(assemblies) > 1:
             reading.drafts = consolidate(reading.drafts, self._text)
         check_refusals(reading.drafts)
         reading.grants = [draft for found in assemblies.values() for draft in found.grants]
         if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:
             reading.doubt = LOOKS_LIKE_A_RULE
+        for draft in reading.drafts:
+            if draft.confidence < options.min_confidence:
+                draft.withhold(_UNSURE)
         if prediction and options.classifier:
-            _apply_classifier(reading, prediction, options)
+            # A table's cell is too terse for the classifier to overrule what patterns read in it.
+            is_by_column = self._passage.columns and any(not draft.problem for draft in ruled)
+            _apply_classifier(reading, prediction, 0 if is_by_column else options.rule_threshold)
         return reading
 
 
-def _apply_classifier(
-    reading: Reading, prediction: "Prediction", options: ExtractionOptions
-) -> None:
-    if prediction.inexpressible_probability >= options.inexpressible_threshold:
-        reading.doubt = INEXPRESSIBLE
-        for draft in reading.drafts:
-            draft.withhold(INEXPRESSIBLE)
-    elif (
-        prediction.rule_probability + prediction.inexpressible_probability < options.rule_threshold
-        and not _is_read_by_column(reading)
-    ):
+def source(options: ExtractionOptions, finder: Finder) -> str:
+    """The key of a calibration's weights. Signs say more where there is a second opinion."""
+    return f"{options.method}: {finder}"
+
+
+def _apply_classifier(reading: Reading, prediction: Prediction, threshold: float) -> None:
+    if prediction.rule_probability < threshold:
         reading.doubt = None
         reading.drafts = [d for d in reading.drafts if any(f.linked for f in d.get(*SERVICE_ROLES))]
         for draft in reading.drafts:
             draft.withhold("It has the words of a rule, but does not read like one.")
     elif not reading.drafts and prediction.rule_probability >= _SURELY_A_RULE:
-        reading.doubt = LOOKS_LIKE_A_RULE
-
-
-def _is_read_by_column(reading: Reading) -> bool:
-    """A table's cell is too terse for the classifier to overrule what the patterns read in it."""
-    ruled = reading.opinions.get("rule", [])
-    return bool(reading.passage.columns) and any(
-        d in ruled and not d.problem for d in reading.drafts
-    )
+        # What opens a list is read with each of its items.
+        opens_a_list = reading.passage.text.endswith(":")
+        reading.doubt = reading.doubt if opens_a_list else LOOKS_LIKE_A_RULE

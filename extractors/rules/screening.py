@@ -1,4 +1,4 @@
-"""Tells the passages that cannot hold a rule by their lack of any word that rules are made of."""
+"""Tells the passages that are not read at all, and those in which no pattern can match."""
 
 from ...kg.passage import Passage
 from .linking.codes import SERVICE_CODE
@@ -44,8 +44,10 @@ def has_a_rule_word(text: str) -> bool:
 def may_hold_a_rule(passage: Passage) -> bool:
     if is_too_long(passage) or _CONTENTS_LINE.search(passage.text):
         return False
-    if any(map(_APPARATUS.search, passage.headings)):
-        return False
+    return not any(map(_APPARATUS.search, passage.headings))
+
+
+def has_rule_words(passage: Passage) -> bool:
     if _CODE.search(passage.text) and passage.columns and not _COST_TABLE.search(passage.context):
         return True
     lead_ins = [line[-_LEAD_IN_END:] for line in passage.lead_ins if not passage.columns]

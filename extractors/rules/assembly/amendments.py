@@ -27,6 +27,7 @@ _ON_TOP_OF = pattern(
     rf"\b(?:in addition to|on top of|beyond|besides) (?:the|their|your)?\s?(?:\w+\s)?({NUMBER})"
 )
 _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
+_IN_ALL = pattern(rf"\btotal of ({NUMBER})")
 _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
 _AND = pattern(r"\b(and)\s(?:\w+\s)?$")
 _REPLACEMENT = pattern(r"replace")
@@ -46,6 +47,20 @@ def amend(drafts: list[Draft], text: str) -> list[Draft]:
         _replace_for_a_reason(draft, text)
         _keep_counts_apart(draft, text)
         kept.append(draft)
+    return kept
+
+
+def amend_statements(drafts: list[Draft], text: str) -> list[Draft]:
+    """As `amend`, for drafts that hold their exceptions already."""
+    kept: list[Draft] = []
+    for draft in drafts:
+        _prefer_stated_ages(draft, text)
+        _add_extra_allowance(draft, kept, text)
+        _replace_for_a_reason(draft, text)
+        _keep_counts_apart(draft, text)
+        kept.append(draft)
+        if "utilization_review" in draft.values("unless") and draft.get("max_units"):
+            kept.append(_review_beyond(draft))
     return kept
 
 
@@ -136,6 +151,8 @@ def _add_extra_allowance(draft: Draft, earlier: list[Draft], text: str) -> None:
     ]
     base = read_number(stated[1]) if stated and stated.start(1) != cap.start else None
     base = base or next((f.value for f in reversed(bases) if f.condition == cap.condition), None)
+    if total := _IN_ALL.search(text, cap.end, draft.clause.segment.end):
+        base = (read_number(total[1]) or cap.value) - cap.value
     if base is None:
         draft.withhold("It adds to an allowance that the passage does not state.")
     elif draft.get(*SCOPES, "requires"):
@@ -150,6 +167,9 @@ def _add_extra_allowance(draft: Draft, earlier: list[Draft], text: str) -> None:
 
 def _keep_counts_apart(draft: Draft, text: str) -> None:
     """ "Exams and cleanings twice a year" allows two of each, not two in all."""
+    if draft.values("per") & {"surface", "tooth"} == {"surface"}:
+        # Else the same surfaces of two teeth would count together.
+        draft.facts += [replace(f, value="tooth") for f in draft.get("per") if f.value == "surface"]
     services = sorted(draft.get("service"), key=lambda fact: fact.start)
     if not services or not draft.get("max_units"):
         return

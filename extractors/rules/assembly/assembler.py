@@ -42,13 +42,13 @@ def assemble(
     lists = list(join_lists(mentions, text))
     assembly = Assembly()
     for draft in statements:
-        has_service = names_a_service(draft)
+        has_service = names_a_service(draft, text)
         if not draft.is_anchored and not (has_service and states_a_scope(draft, text)):
             assembly.grants += [draft] if has_service else []
             continue
         if draft.clause.segment.kind == "lead_in" and not (has_service and draft.is_anchored):
             continue  # Its items complete it.
-        if _is_only_a_title(draft):
+        if is_only_a_title(draft):
             continue
         if not has_service and not draft.get(*CAPS) and not draft.clause.segment.lead_in:
             continue
@@ -65,7 +65,7 @@ def assemble(
     return assembly
 
 
-def _is_only_a_title(draft: Draft) -> bool:
+def is_only_a_title(draft: Draft) -> bool:
     """ "Prior authorization requirements" announces rules, and states none."""
     segment = draft.clause.segment
     is_title = segment.kind == "heading" or (segment.text.isupper() and segment.cell is None)

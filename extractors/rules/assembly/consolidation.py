@@ -74,6 +74,7 @@ def _absorb(host: Draft, draft: Draft, text: str) -> None:
     exclusive = [only(part, text) for part in (host, draft) if part.is_scope_alone]
     host.facts += [fact for fact in draft.facts if fact not in host.facts]
     host.partial |= draft.partial
+    host.confidence = min(host.confidence, draft.confidence)
     if host.is_anchored:
         host.facts += filter(None, exclusive)
     if "medical_necessity" in host.values("requires"):

@@ -6,8 +6,10 @@ from typing import Any
 from ....kg.passage import Passage
 from ....kg.rule import Rule, Span, content_id
 from ....kg.schema import schema
+from ..mention import Mention
+from ..wording import overlap
 from .clauses import Clause
-from .facts import ANCHORS, SCOPES, Fact, having
+from .facts import ANCHORS, SCOPES, SERVICE_ROLES, Fact, having
 
 
 @dataclass(slots=True, eq=False)
@@ -28,6 +30,14 @@ class Draft:
     problem: str | None = None
     # A circumstance of coverage was left out, which makes the rule accuse no more than the text.
     partial: bool = False
+    # For a draft by the model: its chance that no mention is wrongly in the rule or left out;
+    # the caveats that it is sure of; whether such a draft by patterns would be withheld.
+    certainty: float = 0.0
+    caveats: list[Mention] = field(default_factory=list)
+    is_doubted: bool = False
+    # What speaks for and against it, and the chance that it is right.
+    signs: dict[str, float] = field(default_factory=dict)
+    confidence: float = 0.0
 
     def get(self, *conditions: str) -> list[Fact]:
         return having(self.facts, *conditions)
@@ -45,6 +55,16 @@ class Draft:
         """The share of their facts that two drafts have in common."""
         mine, theirs = ({(f.condition, f.value) for f in draft.facts} for draft in (self, other))
         return 2 * len(mine & theirs) / (len(mine) + len(theirs))
+
+    def shares_words(self, other: "Draft") -> bool:
+        """Whether both rest on the same words, and so are readings of one statement."""
+        return any(overlap(mine, theirs) for mine in self._grounds for theirs in other._grounds)
+
+    @property
+    def _grounds(self) -> list[Fact]:
+        stated = [fact for fact in self.facts if fact.condition not in SERVICE_ROLES]
+        own = [f for f in stated if self.clause.segment.start <= f.start < self.clause.segment.end]
+        return [*having(stated, *ANCHORS), *own]
 
     @property
     def type(self) -> str:
@@ -90,7 +110,7 @@ def as_rule(draft: Draft, passage: Passage, origin: str) -> Rule:
     rule = Rule(
         "", draft.type, conditions, unlinked, passage=passage, spans=evidence, origin=origin
     )
-    return replace(rule, id=content_id(rule))
+    return replace(rule, id=content_id(rule), confidence=draft.confidence)
 
 
 def _conditions(fact: Fact) -> list[tuple[str, Any]]:

@@ -46,22 +46,35 @@ _LONGEST_SIMPLE_SENTENCE = 30
 
 
 def check_exclusion(draft: Draft, text: str) -> None:
+    _part_sides(draft)
+    words = _words(draft, text)
+    if not draft.get("payable_service"):
+        draft.withhold("It does not name the service that the other is not payable with.")
+    elif not any(fact.linked for fact in draft.get(*_SIDES)):
+        draft.withhold("It bundles one service into another, but names neither by a known term.")
+    elif not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
+        draft.withhold("It refuses one service after another, but does not say for how long.")
+
+
+def check_sides(draft: Draft, text: str) -> None:
+    _part_sides(draft)
+    words = _words(draft, text)
+    if draft.get("payable_service") and not (
+        _RELATES_TWO.search(words) and _TURNS_DOWN.search(words) and _has_two_sides(draft, text)
+    ):
+        draft.withhold("It is unclear which of its services is not payable with which.")
+
+
+def _part_sides(draft: Draft) -> None:
     refused = draft.values("not_payable_service")
     if draft.values("payable_service") - refused:
         draft.facts = [
             f for f in draft.facts if f.condition != "payable_service" or f.value not in refused
         ]
-    words = " ".join(text[clause.start : clause.end] for clause in (draft.clause, *draft.sources))
-    if not draft.get("payable_service"):
-        draft.withhold("It does not name the service that the other is not payable with.")
-    elif not (
-        _RELATES_TWO.search(words) and _TURNS_DOWN.search(words) and _has_two_sides(draft, text)
-    ):
-        draft.withhold("It is unclear which of its services is not payable with which.")
-    elif not any(fact.linked for fact in draft.get(*_SIDES)):
-        draft.withhold("It bundles one service into another, but names neither by a known term.")
-    elif not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
-        draft.withhold("It refuses one service after another, but does not say for how long.")
+
+
+def _words(draft: Draft, text: str) -> str:
+    return " ".join(text[clause.start : clause.end] for clause in (draft.clause, *draft.sources))
 
 
 def _has_two_sides(draft: Draft, text: str) -> bool:

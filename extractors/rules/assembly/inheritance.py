@@ -18,6 +18,7 @@ OPENS_CRITERIA = pattern(
     r"""(?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|only|must|shall
     |accompanied by)
     |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{0,30}
+    |\bfollowing (?:\w+ ){0,3}(?:documentation|documents|records|information)\b[^.]{0,40}
     |\b(?:when|if|unless|who)\b[^.,;]{0,60})\s?:$"""
 )
 _STAND_INS = frozenset(stems("device appliance product unit session visit test replacement"))

@@ -45,10 +45,9 @@ _PICKS_CASES = pattern(
 _DESCRIBING_TAIL = pattern(
     r"\s((?:using|utilizing|made|with|without|replacing|involving) [^.;:\n]+)"
 )
-_CAUSE = pattern(
-    r"""\W*(?:due to|because of|caused by|resulting from|as a result of|for (?:the )?treatment of
-    |to treat)\s"""
-)
+CAUSE = r"""(?:due to|because of|caused by|resulting from|as a result of|for (?:the )?treatment of
+    |to treat)"""
+_CAUSE = pattern(rf"\W*{CAUSE}\s")
 _DANGLING_ACTION = pattern(rf"\b{ACTION}s? (?:of|to|for)(?: the following\b.*)?[\s:]*$")
 _PREDICATE = pattern(r"\s(?:is|are|will|shall|may|must|can\w*|should|requires?)\b")
 _LOOSE_END = pattern(r"(?:[\s,.;:]|\b(?:and|or|is|are|will|shall|be)\b)+$")
@@ -80,7 +79,7 @@ def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention],
             draft.withhold(f'It says "{hedge[0]}", so it may not hold for every claim.')
     unread = Unread(draft, mentions, text)
     draft.unexplained = unread.unexplained()
-    if _only_asks_for_review(draft):
+    if only_asks_for_review(draft):
         return
     first = next(d.clause for d in others if d.clause.segment is draft.clause.segment)
     clauses = [draft.clause, *draft.sources]
@@ -88,7 +87,7 @@ def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention],
         clauses.append(replace(first, end=max(text.find(",", first.start, first.end), first.start)))
     for clause in clauses:
         if _DANGLING_ACTION.search(text, clause.start, clause.end):
-            draft.withhold(_depends_on(text[clause.start : clause.end]))
+            draft.withhold(depends_on(text[clause.start : clause.end]))
         for start, end in list(unread.qualifiers(clause)):
             _account_for(draft, start, end, text)
     _check_borrowed_name(draft, text)
@@ -108,7 +107,7 @@ def link_causes(draft: Draft, text: str, linker: ContextLinker) -> None:
             draft.facts = [fact for fact in draft.facts if fact != cause] + facts
 
 
-def _only_asks_for_review(draft: Draft) -> bool:
+def only_asks_for_review(draft: Draft) -> bool:
     required = draft.values("requires")
     return bool(required) and "prior_authorization" not in required and not draft.get(*CAPS)
 
@@ -124,7 +123,7 @@ def _account_for(draft: Draft, start: int, end: int, text: str) -> None:
     elif draft.get(*CAPS) and _is_granted(draft) and not _PICKS_CASES.search(words):
         draft.partial = True
     else:
-        draft.withhold(_depends_on(words))
+        draft.withhold(depends_on(words))
 
 
 def _is_granted(draft: Draft) -> bool:
@@ -225,7 +224,7 @@ def _check_borrowed_name(draft: Draft, text: str) -> None:
         return
     tail = _DESCRIBING_TAIL.match(text, max(fact.end for fact in names))
     if tail and not _keep_in_name(draft, tail.start(1), tail.end(), text):
-        draft.withhold(_depends_on(tail[1]))
+        draft.withhold(depends_on(tail[1]))
 
 
 def _has_codes(names: list[Fact]) -> bool:
@@ -244,7 +243,7 @@ def _check_lead_ins(draft: Draft, unread: Unread, text: str) -> None:
         is_open = opens or _DANGLING_ACTION.search(above.text)
         is_narrower = narrows and not unread.says_nothing(words)
         if is_open or (is_narrower and not _keep_as_members(draft, above.start, above.end, text)):
-            draft.withhold(_depends_on(above.text))
+            draft.withhold(depends_on(above.text))
 
 
 def _check_later_sentences(draft: Draft, others: list[Draft], text: str) -> None:
@@ -264,7 +263,7 @@ def _check_later_sentences(draft: Draft, others: list[Draft], text: str) -> None
             draft.withhold(f'It goes on to make an exception: "{_quoted(words)}".')
 
 
-def _depends_on(words: str) -> str:
+def depends_on(words: str) -> str:
     return f'It depends on "{_quoted(words)}", which was not understood or no claim shows.'
 
 

@@ -5,7 +5,7 @@ import re
 from ....kg.schema import schema
 from ..wording import pattern, without_parentheses
 from .draft import Draft
-from .exclusions import check_exclusion, is_one_list
+from .exclusions import check_exclusion, check_sides, is_one_list
 from .facts import AGES, ANCHORS, CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having
 from .vocabulary import says_what, sounds_like_a_service
 
@@ -35,32 +35,35 @@ _AFFIRMATIVE_SCOPES = (
     "body_part",
     "prior_service",
 )
-_SURE = 0.9
 _ACTION_ALONE = pattern(r"replacements?")
 # "Once per tooth" is for life, whereas "once per hand" or "per provider" may be for a day.
 _LASTING = {"tooth", "surface", "quadrant", "arch", "line"}
 _ABOUT_A_MODIFIER = pattern(r"(?:the\s|use of\s)?modifiers?\b")
+_THE_FOLLOWING = pattern(r"\bthe following\s(?:(?:[\w-]+,?\s){1,5}(?:and|or)\s|types of\s)?$")
+_OPEN_END = pattern(r"[^.:\n]*:")
 _NEAR = 50
 
 
-def names_a_service(draft: Draft) -> bool:
+def names_a_service(draft: Draft, text: str) -> bool:
     """Also drops the unlinked phrases that cannot be services."""
     is_weak = not draft.get(*CAPS, "type") and "prior_authorization" not in draft.values("requires")
-    # Much that is no service "must be documented" or "is covered only" for someone.
-    is_service = sounds_like_a_service if is_weak and not _is_sure(draft) else says_what
+    # To the patterns, much that is no service "must be documented" or "is covered only" for some.
+    is_service = sounds_like_a_service if is_weak and not draft.certainty else says_what
     draft.facts = [
         fact
         for fact in draft.facts
-        if fact.linked or fact.condition not in SERVICE_ROLES or is_service(fact.value)
+        if fact.condition not in SERVICE_ROLES
+        or ((fact.linked or is_service(fact.value)) and not _announces_a_list(fact, text))
     ]
     if any(fact.linked for fact in draft.get(draft.subject)):
         draft.facts = [f for f in draft.facts if f.linked or not _ACTION_ALONE.fullmatch(f.value)]
     return bool(draft.get(draft.subject))
 
 
-def _is_sure(draft: Draft) -> bool:
-    """Whether the model, which scores below 1, is sure of each service."""
-    return all(_SURE <= fact.score < 1 for fact in draft.get(draft.subject))
+def _announces_a_list(name: Fact, text: str) -> bool:
+    """ "The following equipment:" is not all equipment."""
+    before = text[max(name.start - _NEAR, 0) : name.start]
+    return bool(_THE_FOLLOWING.search(before) and _OPEN_END.match(text, name.end))
 
 
 def only(draft: Draft, text: str) -> Fact | None:
@@ -94,6 +97,16 @@ def states_a_scope(draft: Draft, text: str) -> bool:
 
 
 def check_soundness(draft: Draft, text: str) -> None:
+    """For drafts by patterns, whose words must also stand as those of such a rule do."""
+    if draft.type == "mutual_exclusion":
+        check_sides(draft, text)
+    draft.is_scattered = not is_one_list(draft.get("service"), without_parentheses(text))
+    if _grants_more_than(draft, text):
+        draft.withhold("It allows more than a number, and states no maximum.")
+    check_completeness(draft, text)
+
+
+def check_completeness(draft: Draft, text: str) -> None:
     for fact in draft.facts:
         if fact.value is None:
             words = text[fact.start : fact.end]
@@ -107,10 +120,7 @@ def check_soundness(draft: Draft, text: str) -> None:
         check_exclusion(draft, text)
     elif draft.get(*CAPS) and not draft.get("period") and not draft.values("per") & _LASTING:
         draft.withhold("It states a limit, but no period that a rule can hold.")
-    draft.is_scattered = not is_one_list(draft.get("service"), without_parentheses(text))
     _keep_denials(draft, text)
-    if _grants_more_than(draft, text):
-        draft.withhold("It allows more than a number, and states no maximum.")
     if draft.get("min_units") and not draft.get("requires"):
         draft.withhold("It states a threshold, but not what is required beyond it.")
     has_history = draft.get("prior_service", "no_prior_service")

@@ -55,7 +55,10 @@ _EXPLANATION = pattern(
 _CROSS_REFERENCE = pattern(
     r"\bexcept as (?:otherwise )?\w+ (?:in|by|under|below|above)\b|\bunless otherwise\b"
 )
-_AS_A_SEPARATE_CHARGE = pattern(r"\b(?:as an?\s)?separate")
+# Each word of these could be mere framing.
+_NARROWS_A_REFUSAL = pattern(
+    r"\b(?:as an?\s)?separate|\b(?:\w+ed (?:by|from) [\w\s]*)?(?:who|that) [\w\s]*\bnot\b"
+)
 _GLOSS = pattern(r"(?<=\0)\s?[-–—]\s[^,;\0]*(?=, which)")
 _HARMLESS_ASIDE = pattern(
     r"\((?:includ|which|e\.g|i\.e|such as|for example|see\b|also|up to the day|[^a-z]*\))"
@@ -153,8 +156,8 @@ class Unread:
             and OPENS_CLAUSE.search(words)
             and not draft.get(*_NEGATIVE_FACTS, *SCOPES)
         )
-        if draft.type == "non_coverage" and (apart := _AS_A_SEPARATE_CHARGE.search(words)):
-            return min(start, apart.start())
+        if draft.type == "non_coverage" and (narrower := _NARROWS_A_REFUSAL.search(words)):
+            return min(start, narrower.start())
         return start if is_unmet or not self.says_nothing(words[start:]) else None
 
     def _is_last(self, stretch: re.Match[str]) -> bool:

@@ -39,8 +39,11 @@ _OPTIONAL = EMPTY_WORDS | DENTAL_WORDS
 # A name with one of these may mean the opposite of its other words.
 _NEGATIONS = frozenset(stems("not no without except excluding than"))
 _MEMBERS = re.compile(PERSON, re.IGNORECASE)
+_HARDWARE = frozenset(stems("unit equipment device"))
 _WHERE = frozenset(stems("teeth"))
 _ACTIONS = frozenset(stems(ACTIONS))
+# Labels begin with these in every field: "Complete (CBC)", "Repair, hernia".
+_VAGUE = _ACTIONS | set(stems("complete partial limited simple complex initial routine other"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +75,8 @@ class Lexicon:
         self._acronyms: dict[str, set[str]] = defaultdict(set)
         for term in terminology.of_kind(kind):
             texts = [plain(text) for text in (term.label, *term.synonyms)]
-            for text in dict.fromkeys([*texts, *map(without_parentheses, texts)]):
+            shortened = (t for t in map(without_parentheses, texts) if set(stems(t)) - _VAGUE)
+            for text in dict.fromkeys([*texts, *shortened]):
                 if kind == "body_part" and _NUMBERED_TOOTH.match(text):
                     continue
                 if _ACRONYM.fullmatch(text.strip()):
@@ -185,8 +189,9 @@ class Lexicon:
         if codes_only:
             found = [other for other in found if is_billable_code(other.term_id)]
         if self._kind == "service":
-            fewest = min((len(other.short - core) for other in found), default=0)
-            found = [other for other in found if len(other.short - core) == fewest]
+            added = [len(other.short - core - _HARDWARE) for other in found]
+            fewest = min(added, default=0)
+            found = [other for other, count in zip(found, added, strict=True) if count == fewest]
             if codes_only and (fewest or len(core) == 1):
                 is_clear = (
                     fewest < min(len(core), 2) and len({other.term_id for other in found}) == 1
@@ -209,8 +214,10 @@ class Lexicon:
         is_label = other.text == self._terminology.label(self._kind, other.term_id)
         noun = self._respelled(head(name) or "")
         match self._kind:
+            case "service" if len(core) == 1 and core <= _VAGUE:
+                return False
             case "service" if len(core) == 1:
-                return other.short == core or (
+                return other.short - _HARDWARE == core or (
                     head(other.text) == noun and not SERVICE_NOUN.search(name)
                 )
             case "service":

@@ -185,8 +185,12 @@ class _List:
         """Unlinked neighbours stay one phrase unless each can be understood alone."""
         if earlier.term_ids or later.term_ids:
             return False
+        if self._phrase[earlier.end : later.start] in ("&", "/"):
+            return True
         own = [self._phrase[link.start : link.end].split() for link in (earlier, later)]
-        has_tail = re.search(r"\s(?:for|to|in|on|with|by|from|as|that|which)\s", earlier.name)
+        has_tail = re.search(
+            r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s", earlier.name
+        )
         is_whole = is_plural(own[0][-1]) or (len(own[0]) > 1 and not _ADJECTIVE.search(own[0][-1]))
         in_series = "," in self._phrase[earlier.end : later.start]
         return bool(has_tail) or not (is_whole and (len(own[1]) > 1 or in_series))

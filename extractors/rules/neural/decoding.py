@@ -1,20 +1,30 @@
 """Turns the network's scores for words into mentions."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..mention import Mention
 from .network import Tag
-from .windows import Word
+from .words import Word
 
-_LOWEST_SCORE = 0.2
+_LOWEST_SCORE = 0.1
 _LOOSE_PUNCTUATION = frozenset(",.;:|\n")
+
+
+class Found(NamedTuple):
+    """A mention with the indexes of its first word, its last and its label."""
+
+    mention: Mention
+    first: int
+    last: int
+    role: int
 
 
 def decode_mentions(
     words: Sequence[Word], tags: np.ndarray, roles: np.ndarray, labels: Sequence[str]
-) -> list[Mention]:
+) -> list[Found]:
     """`tags` and `roles` hold a row of probabilities for each word."""
     within = 1 - tags[:, Tag.OUTSIDE]
     if not (within >= _LOWEST_SCORE).any():
@@ -24,17 +34,18 @@ def decode_mentions(
     # Doubtful words make spans of their own, and never stretch a sure one.
     doubtful = _spans(words, _best_tags(tags * (_LOWEST_SCORE / (1 - _LOWEST_SCORE), 1, 1)))
     spans += [(first, end) for first, end in doubtful if not any(sure[first:end])]
-    mentions = []
+    found = []
     for first, end in spans:
         weights = within[first:end]
         chances = np.average(roles[first:end], axis=0, weights=weights)
         # A span holds at least one role.
         scores = weights.mean() * chances / min(1, chances.sum())
-        mentions += [
-            Mention(labels[role], words[first].start, words[end - 1].end, float(scores[role]))
+        place = words[first].start, words[end - 1].end
+        found += [
+            Found(Mention(labels[role], *place, float(scores[role])), first, end - 1, role)
             for role in np.flatnonzero(scores >= _LOWEST_SCORE).tolist()
         ]
-    return sorted(mentions, key=lambda mention: (mention.start, mention.label))
+    return sorted(found, key=lambda one: (one.mention.start, one.mention.label))
 
 
 def _best_tags(tags: np.ndarray) -> list[int]:
@@ -75,4 +86,4 @@ def _spans(words: Sequence[Word], tags: list[int]) -> Iterator[tuple[int, int]]:
 
 def _adjoin(left: Word, right: Word) -> bool:
     """False across a line of context, and where a row's reading order jumps."""
-    return left.end <= right.start and left.text != "\n"
+    return left.end <= right.start and left.text != "\n" and left.zone == right.zone

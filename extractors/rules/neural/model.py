@@ -1,37 +1,31 @@
-"""A trained model that finds the passages with rules, and the mentions in them."""
+"""A trained model that finds the passages with rules, their mentions, and what goes together."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ....kg.passage import Passage
 from ....kg.progress import Progress, no_progress
 from ...encoders import DEFAULT_ENCODER, Encoder, choose_device, load_encoder
-from ..mention import Mention
+from ..prediction import Prediction
 from . import folder as disk
-from .decoding import decode_mentions
+from .decoding import Found, decode_mentions
 from .labels import ontology_labels
-from .network import Kind, RuleNetwork
+from .network import Output, RuleNetwork
 from .windows import Window, WindowMaker, batches_by_length
 
 # Small batches stay in a CPU's cache; a GPU wants large ones.
 _BATCH_TOKENS = {"cpu": 1024}
 _GPU_BATCH_TOKENS = 16_384
-# Scores are held for this many passages at a time.
-_CHUNK_PASSAGES = 1000
-
-
-@dataclass(frozen=True, slots=True)
-class Prediction:
-    rule_probability: float
-    # That the passage states a limit which the rule format cannot say.
-    inexpressible_probability: float
-    mentions: list[Mention]
+# States are held for this many passages at a time.
+_CHUNK_PASSAGES = 500
+_MOST_PAIRS = 20_000
 
 
 class RuleModel:
@@ -102,27 +96,43 @@ class RuleModel:
         windows = [window for group in by_passage for window in group]
         lengths = [len(window.tokens) for window in windows]
         batch_tokens = _BATCH_TOKENS.get(self.network.encoder.device.type, _GPU_BATCH_TOKENS)
-        scores: list[Any] = [None] * len(windows)
+        outputs: dict[int, Output] = {}
         done, total = 0, sum(lengths)
         for batch in batches_by_length(lengths, batch_tokens):
-            logits = self.network([windows[index] for index in batch])
+            has_rule, *by_word = self.network([windows[index] for index in batch])
             sizes = [len(windows[index].words) for index in batch]
-            kinds = logits.kinds.softmax(dim=-1).cpu()
-            tags = logits.tags.softmax(dim=-1).cpu().split(sizes)
-            roles = logits.roles.sigmoid().cpu().split(sizes)
-            for index, *parts in zip(batch, kinds, tags, roles, strict=True):
-                scores[index] = [part.numpy() for part in parts]
-                done += lengths[index]
+            parts = zip(has_rule.split(1), *(rows.split(sizes) for rows in by_word), strict=True)
+            outputs.update(zip(batch, map(Output._make, parts), strict=True))
+            done += sum(lengths[index] for index in batch)
             report(done / total)
-        in_order = iter(scores)
-        return [self._merge(group, [next(in_order) for _ in group]) for group in by_passage]
+        in_order = map(outputs.pop, range(len(windows)))
+        return [self._merge(group, list(islice(in_order, len(group)))) for group in by_passage]
 
-    def _merge(self, windows: list[Window], scores: list[list[np.ndarray]]) -> Prediction:
-        kinds, tags, roles = zip(*scores, strict=True)
+    def _merge(self, windows: list[Window], outputs: list[Output]) -> Prediction:
+        output = Output._make(map(torch.cat, zip(*outputs, strict=True)))
         words = [word for window in windows for word in window.words]
-        mentions = decode_mentions(words, np.concatenate(tags), np.concatenate(roles), self.labels)
-        likeliest = np.max(kinds, axis=0).tolist()
-        return Prediction(likeliest[Kind.RULE], likeliest[Kind.INEXPRESSIBLE], mentions)
+        tags, roles = output.tags.softmax(dim=-1), output.roles.sigmoid()
+        found = decode_mentions(words, tags.cpu().numpy(), roles.cpu().numpy(), self.labels)
+        probability = output.has_rule.max().sigmoid().item()
+        if not found:
+            return Prediction(probability)
+        return Prediction(
+            probability, [f.mention for f in found], *self._ties(found, output.states)
+        )
+
+    def _ties(self, found: list[Found], states: Tensor) -> tuple[np.ndarray, np.ndarray]:
+        """Asks from each mention about the first, the middle and the last word of each other."""
+        mentions = self.network.tensor(np.array([one[1:] for one in found]))
+        first, last, role = mentions.T
+        words = torch.stack((first, (first + last) // 2, last), dim=1).flatten()
+        sole, together = [], []
+        for asking in mentions.split(max(1, _MOST_PAIRS // len(words))):
+            pairs = torch.cartesian_prod(torch.arange(len(asking), device=words.device), words)
+            alone, roles = self.network.rule_head(states, asking, pairs)
+            by_mention = roles.sigmoid().view(len(asking), len(found), 3, -1).mean(dim=2)
+            sole.append(alone.sigmoid())
+            together.append(by_mention[:, torch.arange(len(found)), role])
+        return torch.cat(sole).cpu().numpy(), torch.cat(together).cpu().numpy()
 
 
 def _name(folder: Path) -> str:

@@ -1,67 +1,51 @@
 """Turns a passage into the token sequences that the encoder reads."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import lru_cache
 from itertools import accumulate
 
 from ....kg.errors import InputError
-from ....kg.passage import CELL_SEPARATOR, Passage
+from ....kg.passage import Passage
 from ...encoders import Encoder
+from ..linking.codes import SERVICE_CODE
+from .words import Word, Zone, reading_order
 
-_WORD = re.compile(r"[^\W_]+|\n|(\S)\1*")
 # Most tokenizers drop line breaks, which are all that parts a heading from the next.
 _LINE_BREAK = "¶"
-_MAX_WORD_TOKENS = 6
-_MAX_WINDOW_TOKENS = 320
-_OVERLAP_WORDS = 40
+# Which code it is does not bear on its role, and its digits would take three tokens.
+_ANY_CODE = "999"
+_CODE = re.compile(SERVICE_CODE)
+_MAX_WORD_TOKENS = 4
+# Rules are missed at later positions, which few passages of the corpus reach.
+MAX_WINDOW_TOKENS = 256
+_OVERLAP_WORDS = 80
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
-    """Offsets refer to `full_text`. Punctuation that the layout adds has an empty range."""
+class Shape(IntEnum):
+    """What an encoder that ignores case cannot see."""
 
-    text: str
-    start: int
-    end: int
+    PLAIN = 0
+    CAPITALISED = 1
+    CAPITALS = 2
+    CODE = 3
+    LATER_TOKEN = 4
+
+
+# A token's style is its shape and its zone, as one number.
+STYLES = len(Shape), len(Zone)
 
 
 @dataclass(frozen=True, slots=True)
 class Window:
     tokens: list[int]
-    body_start: int
+    styles: list[int]
     # The words that this window answers for, and the position of each one's first token.
     words: list[Word]
     positions: list[int]
-
-
-def reading_order(passage: Passage) -> tuple[list[Word], list[Word]]:
-    """The words of the context and of the body.
-
-    Each cell of a row is read after its column's header, so the model need not count cells.
-    """
-    text, body_start = passage.full_text, len(passage.context)
-    cells = passage.text.split(CELL_SEPARATOR)
-    if len(cells) != len(passage.columns):
-        return _words(text, 0, body_start), _words(text, body_start, len(text))
-    header_start = body_start - len(CELL_SEPARATOR.join(passage.columns)) - 1
-    body: list[Word] = []
-    for header, cell in zip(
-        _ranges(passage.columns, header_start), _ranges(cells, body_start), strict=True
-    ):
-        body += [*_words(text, *header), Word(":", 0, 0), *_words(text, *cell), Word("|", 0, 0)]
-    return _words(text, 0, header_start), body
-
-
-def _ranges(cells: Sequence[str], start: int) -> Iterator[tuple[int, int]]:
-    for cell in cells:
-        yield start, start + len(cell)
-        start += len(cell) + len(CELL_SEPARATOR)
-
-
-def _words(text: str, start: int, end: int) -> list[Word]:
-    return [Word(match[1] or match[0], *match.span()) for match in _WORD.finditer(text, start, end)]
 
 
 class WindowMaker:
@@ -76,15 +60,15 @@ class WindowMaker:
                 f'"{encoder.name}" is not a text encoder. Name one of the BERT kind, such as '
                 "google-bert/bert-base-uncased or FacebookAI/roberta-base."
             )
-        # Three special tokens, and the two positions that RoBERTa reserves.
-        self._room = min(_MAX_WINDOW_TOKENS, getattr(config, "max_position_embeddings", 512)) - 5
-        self._tokens = lru_cache(maxsize=100_000)(self._tokenize)
+        # Two special tokens, and the two positions that RoBERTa reserves.
+        self._room = min(MAX_WINDOW_TOKENS, getattr(config, "max_position_embeddings", 512)) - 4
+        self._encoded = lru_cache(maxsize=100_000)(self._encode)
 
     def windows(self, passage: Passage) -> list[Window]:
         context, body = reading_order(passage)
         # A very long context keeps its end, which is nearest to the passage.
         context = context[len(context) - self._fitting(context[::-1], self._room // 2) :]
-        room = self._room - sum(len(self._tokens(word.text)) for word in context)
+        room = self._room - sum(self._lengths(context))
         windows: list[Window] = []
         first = answered = 0
         while True:
@@ -92,39 +76,44 @@ class WindowMaker:
             # Each of two neighbours answers for the half of the overlap that it sees best.
             overlap = 0 if end == len(body) else min(_OVERLAP_WORDS, (end - first) // 2)
             until = max(answered, end - overlap // 2)
-            own = slice(answered - first, until - first)
-            windows.append(self._window(context, body[first:end], own, is_first=not windows))
+            own_start = len(context) + answered - first if windows else 0
+            own = slice(own_start, len(context) + until - first)
+            windows.append(self._window(context + body[first:end], own))
             if end == len(body):
                 return windows
             first, answered = end - overlap, until
 
-    def _window(self, context: list[Word], body: list[Word], own: slice, is_first: bool) -> Window:
-        tokens = [self._open]
-        context_positions = self._append(tokens, context)
-        if context:
-            tokens.append(self._close)
-        body_start = len(tokens)
-        positions = self._append(tokens, body)[own]
-        tokens.append(self._close)
-        if is_first:
-            return Window(tokens, body_start, context + body[own], context_positions + positions)
-        return Window(tokens, body_start, body[own], positions)
-
-    def _append(self, tokens: list[int], words: list[Word]) -> list[int]:
-        positions = []
+    def _window(self, words: list[Word], own: slice) -> Window:
+        tokens, styles, positions = [self._open], [0], []
         for word in words:
             positions.append(len(tokens))
-            tokens += self._tokens(word.text)
-        return positions
+            word_tokens, word_styles = self._encoded(word.text, word.zone)
+            tokens += word_tokens
+            styles += word_styles
+        return Window([*tokens, self._close], [*styles, 0], words[own], positions[own])
+
+    def _lengths(self, words: list[Word]) -> list[int]:
+        return [len(self._encoded(word.text, word.zone)[0]) for word in words]
 
     def _fitting(self, words: list[Word], room: int) -> int:
-        totals = accumulate(len(self._tokens(word.text)) for word in words)
-        return sum(total <= room for total in totals)
+        return bisect_right(list(accumulate(self._lengths(words))), room)
 
-    def _tokenize(self, word: str) -> list[int]:
-        text = _LINE_BREAK if word == "\n" else word[:100].encode(errors="replace").decode()
+    def _encode(self, word: str, zone: Zone) -> tuple[list[int], list[int]]:
+        shape = _shape(word)
+        text = _ANY_CODE if shape == Shape.CODE else _LINE_BREAK if word == "\n" else word[:100]
+        text = text.encode(errors="replace").decode()
         tokens = self._tokenizer.encode(f" {text}", add_special_tokens=False)
-        return tokens[:_MAX_WORD_TOKENS] or [self._tokenizer.unk_token_id]
+        tokens = tokens[:_MAX_WORD_TOKENS] or [self._tokenizer.unk_token_id]
+        shapes = [shape, *[Shape.LATER_TOKEN] * (len(tokens) - 1)]
+        return tokens, [shape * len(Zone) + zone for shape in shapes]
+
+
+def _shape(word: str) -> Shape:
+    if _CODE.fullmatch(word):
+        return Shape.CODE
+    if not word[0].isupper():
+        return Shape.PLAIN
+    return Shape.CAPITALS if word[1:].isupper() else Shape.CAPITALISED
 
 
 def batches_by_length(lengths: Sequence[int], max_tokens: int) -> list[list[int]]:

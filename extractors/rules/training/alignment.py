@@ -4,6 +4,7 @@ The finders propose spans, and a span is kept where reading it gives the rule's 
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -15,7 +16,6 @@ from ..linking.in_context import ContextLinker
 from ..linking.words import EMPTY_WORDS, short_name, stems
 from ..mention import Mention
 from ..neural.labels import PERIOD, label_of
-from ..neural.network import Kind
 from ..values.ages import find_ages
 from ..values.dates import DATE
 from ..values.numbers import MONEY, NUMBER
@@ -47,6 +47,7 @@ _WORDINGS = {
     "effective_from": pattern(DATE),
 }
 _WORD = re.compile(r"[\w'-]+")
+_SENTENCE_END = re.compile(r"\.\s|\n")
 _LONGEST_NAME_WORDS = 8
 _LEAST_NAME_AGREEMENT = 0.66
 
@@ -93,27 +94,45 @@ def _overlap(one: Range, other: Range) -> bool:
 
 def align(entry: GoldPassage, proposals: Sequence[Mention], linker: ContextLinker) -> Example:
     """A value that no words are found for makes the example incomplete, never negative."""
-    search = _Search(plain(entry.passage.full_text), proposals, linker)
+    text = plain(entry.passage.full_text)
+    search = _Search(text, proposals, linker)
     spans: dict[Range, set[str]] = {}
-    missing: list[str] = []
+    rules: list[set[Mention]] = []
+    # The rules that lack each label.
+    missing: dict[str, list[set[Mention]]] = defaultdict(list)
     for rule in entry.rules:
-        for value in _values(rule):
-            placed = [_place(value.label, at, spans) for at in search.find(value, spans)]
+        rules.append(mentions := set())
+        # Values that stand in one place only tell which place of the others is meant.
+        for value in sorted(_values(rule), key=lambda value: len(search.find(value, spans))):
+            places = _nearest(search.find(value, spans), value, mentions, text)
+            placed = set(filter(None, (_place(value.label, at, spans) for at in places)))
+            mentions |= placed
             is_same_day = rule.type == "mutual_exclusion" and value == _Value(PERIOD, (1, "day"))
-            if not any(placed) and not is_same_day and value[:2] not in _UNSPOKEN:
-                missing.append(value.label)
+            if not placed and not is_same_day and value[:2] not in _UNSPOKEN:
+                missing[value.label].append(mentions)
     if entry.exhaustive:
-        unaligned = _pair_leftovers(set(missing), proposals, spans)
+        unaligned = _pair_leftovers(missing, proposals, spans)
     else:
         unaligned = {*missing, *(mention.label for mention in proposals)}
-    mentions = [Mention(label, *at) for at in sorted(spans) for label in sorted(spans[at])]
-    kind = Kind.RULE if entry.rules else Kind.NO_RULE
     complete = entry.exhaustive and not unaligned
-    return Example(entry.passage, tuple(mentions), kind, complete, frozenset(unaligned))
+    return Example(entry.passage, tuple(map(frozenset, rules)), complete, frozenset(unaligned))
+
+
+def _nearest(places: list[Range], value: _Value, known: set[Mention], text: str) -> list[Range]:
+    """The place closest to the rule's other words and, for a term, the rest of its list."""
+    landmarks = [m.start for m in known if not term_kind(m.label)] or [m.start for m in known]
+    if not places or not landmarks:
+        return places
+    best = min(places, key=lambda at: min(abs(at[0] - landmark) for landmark in landmarks))
+    if not term_kind(value.label):
+        return [best]
+    return [at for at in places if not _SENTENCE_END.search(text, *sorted((at[0], best[0])))]
 
 
 def _pair_leftovers(
-    missing: set[str], proposals: Sequence[Mention], spans: dict[Range, set[str]]
+    missing: dict[str, list[set[Mention]]],
+    proposals: Sequence[Mention],
+    spans: dict[Range, set[str]],
 ) -> set[str]:
     """Gives a name or choice with no words the only span of its sort that states nothing else.
 
@@ -127,29 +146,28 @@ def _pair_leftovers(
     ]
     unaligned = set()
     for label in sorted(missing):
-        fitting = [mention for mention in spare if _sort(mention.label) == _sort(label)]
+        fitting = [_range(mention) for mention in spare if _sort(mention.label) == _sort(label)]
         rivals = {_family(other) for other in missing if _sort(other) == _sort(label)}
-        is_clear = len(rivals) == 1 and all(
-            _overlap(_range(m), _range(fitting[0])) for m in fitting
-        )
+        is_clear = len(rivals) == 1 and all(_overlap(at, fitting[0]) for at in fitting)
         has_no_number = "=" in label or term_kind(label)
-        if not (
-            fitting and is_clear and has_no_number and _place(label, _range(fitting[0]), spans)
-        ):
+        if fitting and is_clear and has_no_number and (found := _place(label, fitting[0], spans)):
+            for rule in missing[label]:
+                rule.add(found)
+        else:
             unaligned.add(label)
     return unaligned
 
 
-def _place(label: str, at: Range, spans: dict[Range, set[str]]) -> bool:
+def _place(label: str, at: Range, spans: dict[Range, set[str]]) -> Mention | None:
     """Spans never cross: words of one family share the span that came first."""
     crossed = [other for other in spans if _overlap(at, other)]
     if crossed and crossed != [at]:
         kin = [other for other in crossed if _family(label) in map(_family, spans[other])]
         if not kin:
-            return False
+            return None
         at = kin[0]
     spans.setdefault(at, set()).add(label)
-    return True
+    return Mention(label, *at)
 
 
 class _Search:

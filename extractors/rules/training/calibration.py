@@ -1,5 +1,6 @@
 """Fits the confidence of rules to how often such rules are right."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from ....kg.rule import Rule
-from ..pipeline import Candidate
+from ..assembly.draft import as_rule
+from ..confidence import Calibration
+from ..options import METHODS, ExtractionOptions
+from ..reading import source
+from .bench import Bench
 from .gold import GoldPassage
 from .scoring import by_passage, pair_rules
 
@@ -29,13 +34,30 @@ def verdicts(rules: Sequence[Rule], gold: Sequence[GoldPassage]) -> list[bool]:
     return [exact[id(rule)] for rule in rules]
 
 
-def fit_confidence(
-    candidates: Sequence[Candidate], gold: Sequence[GoldPassage]
-) -> dict[str, float]:
-    """The weights of a logistic regression, by feature name and `bias`."""
-    names = sorted({name for candidate in candidates for name in candidate.features})
-    features = np.array([[1, *(c.features.get(name, 0) for name in names)] for c in candidates])
-    right = np.array(verdicts([candidate.rule for candidate in candidates], gold), float)
+def fit_confidence(bench: Bench) -> Calibration:
+    """Weights for each finder of each method, from all its drafts, chosen or not."""
+    drafted: dict[str, list[tuple[Rule, dict[str, float]]]] = defaultdict(list)
+    for passage, reader in zip(
+        bench.passages, bench.extractor.readers(bench.passages), strict=True
+    ):
+        for options in map(ExtractionOptions, METHODS):
+            opinions = reader.opinions(bench.predictions.get(passage.id), options, {})
+            for finder, assembly in opinions.items():
+                whole = (draft for draft in assembly.drafts if not draft.problem)
+                drafted[source(options, finder)] += [
+                    (as_rule(d, passage, ""), d.signs) for d in whole
+                ]
+    return {
+        key: fit_weights([signs for _, signs in found], verdicts([r for r, _ in found], bench.gold))
+        for key, found in drafted.items()
+    }
+
+
+def fit_weights(signs: list[dict[str, float]], is_right: list[bool]) -> dict[str, float]:
+    """Those of a logistic regression, by the sign's name and `bias`."""
+    names = sorted({name for row in signs for name in row})
+    features = np.array([[1, *(row.get(name, 0) for name in names)] for row in signs])
+    right = np.array(is_right, float)
     penalty = np.array([0, *[_SHRINKAGE] * len(names)])
 
     def loss_and_slope(weights: np.ndarray) -> tuple[float, np.ndarray]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -13,11 +13,16 @@ from ..neural.windows import batches_by_length
 
 Item = TypeVar("Item")
 
-_BATCH_TOKENS = 512
 _WARM_UP_SHARE = 0.06
-_HEAD_RATE_FACTOR = 8
+_HEAD_RATE_FACTOR = 6
 # Learning rates are given for an encoder this wide; a wider one takes smaller steps.
 _REFERENCE_WIDTH = 384
+
+
+class Schedule(NamedTuple):
+    epochs: int
+    learning_rate: float
+    batch_tokens: int = 512
 
 
 def descend(
@@ -25,9 +30,8 @@ def descend(
     heads: Sequence[nn.Module],
     draw_epoch: Callable[[], list[tuple[Item, int]]],
     loss_of: Callable[[list[Item]], Tensor],
+    schedule: Schedule,
     *,
-    epochs: int,
-    learning_rate: float,
     random: Random,
     task: str,
     progress: Progress,
@@ -37,23 +41,27 @@ def descend(
     # that it did, and the saved changes are a third of the size.
     network.encoder.get_input_embeddings().requires_grad_(False)
     body = [weight for weight in network.encoder.parameters() if weight.requires_grad]
+    body += [network.shapes, network.zones]
     tops = [weight for head in heads for weight in head.parameters()]
     narrowness = min(1, _REFERENCE_WIDTH / network.encoder.config.hidden_size)
-    rates = learning_rate * narrowness**2, learning_rate * _HEAD_RATE_FACTOR
+    rates = schedule.learning_rate * narrowness**2, schedule.learning_rate * _HEAD_RATE_FACTOR
     optimizer = torch.optim.AdamW([{"params": body}, {"params": tops}], fused=True)
+    on_gpu = network.encoder.device.type == "cuda"
     network.train()
     try:
-        for epoch in range(epochs):
+        for epoch in range(schedule.epochs):
             items = draw_epoch()
             random.shuffle(items)
-            batches = batches_by_length([length for _, length in items], _BATCH_TOKENS)
+            batches = batches_by_length([length for _, length in items], schedule.batch_tokens)
             random.shuffle(batches)
             for step, batch in enumerate(batches):
-                done = (epoch + (step + 0.5) / len(batches)) / epochs
+                done = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
                 pace = min(done / _WARM_UP_SHARE, (1 - done) / (1 - _WARM_UP_SHARE))
                 for group, rate in zip(optimizer.param_groups, rates, strict=True):
                     group["lr"] = rate * pace
-                loss_of([items[index][0] for index in batch]).backward()
+                with torch.autocast("cuda", torch.bfloat16, enabled=on_gpu):
+                    loss = loss_of([items[index][0] for index in batch])
+                loss.backward()
                 nn.utils.clip_grad_norm_(body + tops, 1.0, foreach=True)
                 optimizer.step()
                 optimizer.zero_grad()

@@ -7,9 +7,10 @@ from pathlib import Path
 from ....kg.passage import Passage
 from ....kg.progress import Progress, no_progress
 from ....kg.terminology import Terminology
-from ..neural.model import Prediction, RuleModel
+from ..neural.model import RuleModel
 from ..options import ExtractionOptions, Method
 from ..pipeline import Predictions
+from ..prediction import Prediction
 from .bench import Bench
 from .calibration import calibration_error
 from .examples import Example

@@ -1,5 +1,6 @@
 """Passages with labelled spans, as training reads them."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +8,6 @@ from ....kg.passage import Passage
 from ..markup import MarkedPassage, read_corpus_file
 from ..mention import Mention
 from ..neural.labels import label_of
-from ..neural.network import Kind
 
 CORPUS = Path(__file__).parent.parent / "corpus"
 
@@ -17,21 +17,23 @@ class Example:
     """Two mentions cover the same words or share none."""
 
     passage: Passage
-    mentions: tuple[Mention, ...]
-    kind: Kind
+    # The mentions of each rule.
+    rules: tuple[frozenset[Mention], ...]
     # False where some value has no span: words without a label then teach nothing.
     complete: bool = True
     # The labels of those values. No span is taught that it lacks one of them.
     unaligned: frozenset[str] = frozenset()
 
+    @property
+    def mentions(self) -> list[Mention]:
+        return sorted(frozenset().union(*self.rules), key=lambda m: (m.start, m.label))
+
 
 def example_of(marked: MarkedPassage) -> Example:
-    if marked.inexpressible:
-        return Example(marked.passage, (), Kind.INEXPRESSIBLE, complete=False)
-    mentions = dict.fromkeys(
-        Mention(label_of(mark.condition, mark.value), mark.start, mark.end) for mark in marked.marks
-    )
-    return Example(marked.passage, tuple(mentions), Kind.RULE if mentions else Kind.NO_RULE)
+    rules: dict[str, set[Mention]] = defaultdict(set)
+    for mark in marked.marks:
+        rules[mark.rule].add(Mention(label_of(mark.condition, mark.value), mark.start, mark.end))
+    return Example(marked.passage, tuple(map(frozenset, rules.values())))
 
 
 def read_corpus(*, validation: bool) -> list[MarkedPassage]:

@@ -12,7 +12,7 @@ from ....kg.passage import Passage
 from ....kg.progress import Progress, no_progress
 from ..neural.model import RuleModel
 from ..neural.windows import Window
-from .descent import descend
+from .descent import Schedule, descend
 
 _MASKED_SHARE = 0.15
 _LEARNING_RATE = 1e-4
@@ -68,8 +68,7 @@ def tune_language_model(
         [head],
         lambda: [(window, len(window.tokens)) for window in windows],
         loss_of,
-        epochs=epochs,
-        learning_rate=_LEARNING_RATE,
+        Schedule(epochs, _LEARNING_RATE),
         random=random,
         task="Reading policy text",
         progress=progress,

@@ -22,7 +22,7 @@ from ...encoders import DEFAULT_ENCODER
 from ..assembly.facts import read_facts, term_kind
 from ..linking.in_context import ContextLinker
 from ..markup import Mark, MarkedPassage
-from ..mention import Mention
+from ..mention import CAVEAT, Mention
 from ..neural import folder as disk
 from ..neural.model import RuleModel
 from ..options import METHODS, ExtractionOptions
@@ -30,13 +30,13 @@ from ..pipeline import RuleExtractor
 from ..wording import plain
 from .bench import Bench
 from .calibration import fit_confidence
+from .descent import Schedule
 from .examples import example_of, read_corpus
 from .fitting import fit
 from .gold import GoldPassage
 from .scoring import Score, score_spans
 
-_EPOCHS = 15
-_LEARNING_RATE = 3.5e-4
+_SCHEDULE = Schedule(epochs=20, learning_rate=3e-4, batch_tokens=4096)
 
 
 def corpus_gold(corpus: Sequence[MarkedPassage], terminology: Terminology) -> list[GoldPassage]:
@@ -51,7 +51,8 @@ def corpus_gold(corpus: Sequence[MarkedPassage], terminology: Terminology) -> li
         for mark in marked.marks:
             by_rule[mark.rule].append(mark)
         text = plain(passage.full_text)
-        rules = tuple(_rule(marks, text, reader.linker) for marks in by_rule.values())
+        whole = (marks for marks in by_rule.values() if all(m.condition != CAVEAT for m in marks))
+        rules = tuple(_rule(marks, text, reader.linker) for marks in whole)
         gold.append(GoldPassage(passage, rules))
     return gold
 
@@ -82,8 +83,7 @@ def train_on_corpus(encoder: str, epochs: int, terminology: Terminology) -> Rule
         fit(
             model,
             examples,
-            epochs=epochs,
-            learning_rate=_LEARNING_RATE,
+            _SCHEDULE._replace(epochs=epochs),
             terms=terminology,
             progress=lambda _, done, total: display.update(bar, completed=done, total=total),
         )
@@ -96,29 +96,25 @@ def calibrate(folder: Path, terminology: Terminology) -> None:
     model = RuleModel.load(folder)
     corpus = read_corpus(validation=True)
     bench = Bench(corpus_gold(corpus, terminology), terminology, model)
-    calibration = {}
+    model.settings["calibration"] = fit_confidence(bench)
     for method in METHODS:
-        options = ExtractionOptions(method=method)
-        candidates = bench.extractor.candidates(bench.passages, bench.predictions, options)
-        calibration[method] = fit_confidence(candidates, bench.gold)
-        scores = bench.score(options)
+        scores = bench.score(ExtractionOptions(method))
         print(
             f"{method:<6} F1: rules {scores.rules.f1:.3f}, facts {scores.facts.f1:.3f}, "
             f"exact {scores.exact.f1:.3f}"
         )
-    examples = [example_of(marked) for marked in corpus if not marked.inexpressible]
+    examples = [example_of(marked) for marked in corpus]
     pairs = zip(model.predict([example.passage for example in examples]), examples, strict=True)
     spans = sum((score_spans(found.mentions, known.mentions) for found, known in pairs), Score())
     print(f"spans  F1: {spans.f1:.3f}")
-    settings = {**model.settings, "calibration": calibration}
-    disk.write_description(folder, replace(disk.read_description(folder), settings=settings))
+    disk.write_description(folder, replace(disk.read_description(folder), settings=model.settings))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train a rule model on the corpus alone.")
     parser.add_argument("--out", type=Path, default=disk.SHIPPED)
     parser.add_argument("--encoder", default=DEFAULT_ENCODER)
-    parser.add_argument("--epochs", type=int, default=_EPOCHS)
+    parser.add_argument("--epochs", type=int, default=_SCHEDULE.epochs)
     parser.add_argument(
         "--calibrate-only", action="store_true", help="keep the weights; for when patterns change"
     )

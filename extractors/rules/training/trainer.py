@@ -11,7 +11,7 @@ from ....kg.passage import Passage
 from ....kg.progress import Progress, no_progress
 from ....kg.terminology import Terminology
 from ..neural.model import RuleModel
-from ..neural.network import Kind
+from .descent import Schedule
 from .examples import Example, example_of, read_corpus
 from .fitting import fit
 from .language_model import tune_language_model
@@ -52,8 +52,7 @@ def train(
     fit(
         model,
         [*examples] * ceil(_LEAST_EPOCH_PASSAGES / len(examples)),
-        epochs=epochs,
-        learning_rate=learning_rate,
+        Schedule(epochs, learning_rate),
         augment=recipe.augment,
         terms=terminology,
         rehearsed=[example_of(marked) for marked in read_corpus(validation=False)],
@@ -75,6 +74,6 @@ def _text_to_read(
     examples: Sequence[Example], policy_text: Sequence[Passage], recipe: Recipe
 ) -> list[Passage]:
     if recipe.mlm == "rules":
-        return [example.passage for example in examples if example.kind == Kind.RULE]
+        return [example.passage for example in examples if example.rules]
     count = min(len(policy_text), _MOST_MLM_PASSAGES)
     return [*(e.passage for e in examples), *Random(recipe.seed).sample(policy_text, count)]

@@ -13,12 +13,12 @@ from .gold import GoldPassage
 _SWITCHES = ("classifier", "unknown_values", "consolidate")
 _RANGES = {
     "rule_threshold": (0.0, 0.9),
-    "inexpressible_threshold": (0.5, 1.0),
     "mention_threshold": (0.2, 0.9),
     "min_confidence": (0.0, 0.7),
+    "min_model_confidence": (0.0, 0.7),
 }
 # These options hold back false rules, so gold with no rule-free passage cannot judge them.
-_FILTERS = ("classifier", "rule_threshold", "inexpressible_threshold")
+_FILTERS = ("classifier", "rule_threshold")
 
 
 def can_judge_the_classifier(gold: Sequence[GoldPassage]) -> bool:

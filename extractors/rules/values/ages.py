@@ -51,12 +51,16 @@ _NAMES_A_PERSON = pattern(rf"\b(?:{PERSON}|student|age|birth)")
 _OF_A_PERSON = pattern(rf"\b(?:{PERSON}|who|you|they)\b[^.;]{{0,30}}$")
 
 _EXCLUSIVE_TOP = pattern(
-    r"\b(?:under|below|younger than|less than|before|prior to|until|not)\b|<(?!=)"
+    r"\b(?:under|below|younger|less th[ae]n|before|prior to|until|not)\b|n't|<(?!=)"
 )
-_EXCLUSIVE_BOTTOM = pattern(r"\b(?:over|above|older than|after)\b|>(?!=)")
+_EXCLUSIVE_BOTTOM = pattern(r"\b(?:over|above|older than|after|past)\b|>(?!=)")
 _INCLUSIVE = pattern(rf"{_OR_MORE}|{_OR_LESS}")
-_TOP = pattern(rf"\b(?:{_BELOW}|not yet|not (?:reached|turned|attained))\b|{_OR_LESS}|[<≤]")
-_BOTTOM = pattern(rf"\b(?:{_ABOVE}|reach\w*|attain\w*|turn\w*|onwards?)\b|{_OR_MORE}|[>≥]")
+_TOP = pattern(
+    rf"""\b(?:{_BELOW}|younger|less|not yet)\b|(?:not|n't) (?:reached|turned|attained)
+    |{_OR_LESS}|[<≤]"""
+)
+_BOTTOM = pattern(rf"\b(?:{_ABOVE}|past|reach\w*|attain\w*|turn\w*|onwards?)\b|{_OR_MORE}|[>≥]")
+_DENIED_BOUND = pattern(r"\bno[rt]? (older|more|over|younger|less|under)\b")
 _BY_ORDINAL = pattern(r"birthday|of life")
 _PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+ (?:[A-Z][a-z]+ ?)+$")
 _ADULT_AGE = 21
@@ -82,22 +86,24 @@ def read_ages(text: str) -> dict[str, int]:
     if not ages:
         if re.search(r"adult", text, re.IGNORECASE):
             return {"min_age": _ADULT_AGE}
-        is_child = re.search(r"child|pediatric", text, re.IGNORECASE)
+        is_child = re.search(r"child|pediatric|kid", text, re.IGNORECASE)
         return {"max_age": _ADULT_AGE - 1} if is_child else {}
     if re.search(r"\bbirth\b", text, re.IGNORECASE):
         ages.insert(0, 0)
-    in_months = [unit.lower() == "month" for unit in re.findall(r"(?i)month|year", text)]
+    in_months = [unit.lower() == "mo" for unit in re.findall(r"(?i)mo(?=nth|s?\b)|year|yr", text)]
     if "birthday" in text:
         in_months = []
     first, last = ages[0], ages[-1]
     if len(ages) > 1 and first != last:
-        last -= bool(_EXCLUSIVE_TOP.search(text) or "birthday" in text)
+        top = _INCLUSIVE.sub("", _DENIED_BOUND.sub("", text))
+        last -= bool(_EXCLUSIVE_TOP.search(top) or "birthday" in text)
         first = first // 12 if in_months and in_months[0] else first
         return {"min_age": first, "max_age": last // 12 if in_months and in_months[-1] else last}
     months = 12 if any(in_months) else 1
     inclusive = _INCLUSIVE.search(text)
-    if denied := re.search(r"(?i)\bnot? (older|younger)", text):
-        return {"max_age" if denied[1].lower() == "older" else "min_age": first // months}
+    if denied := _DENIED_BOUND.search(text):
+        is_top = denied[1].lower() in ("older", "more", "over")
+        return {"max_age" if is_top else "min_age": first // months}
     if _TOP.search(text):
         ends_before = _EXCLUSIVE_TOP.search(text) or ("birthday" in text and "month" not in text)
         return {"max_age": (first - bool(ends_before and not inclusive)) // months}

@@ -14,10 +14,12 @@ _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 )
+_ORDINAL_TENS = "thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth"
 _WORD_VALUES = {
     **{word: value for value, word in enumerate(_SMALL.split())},
     **{word: value * 10 for value, word in enumerate(_TENS.split(), 2)},
     **{word: value for value, word in enumerate(_ORDINALS.split(), 1)},
+    **{word: value * 10 for value, word in enumerate(_ORDINAL_TENS.split(), 3)},
     **{"once": 1, "single": 1, "twice": 2, "thrice": 3},
 }
 _SCALES = {"hundred": 100, "thousand": 1000}
@@ -30,7 +32,8 @@ _IN_WORDS = (
 )
 IN_DIGITS_TOO = rf"(?:\s?\({DIGITS}\))?"
 NUMBER = rf"(?:(?<![\w$.,]){DIGITS}(?![.,]?\d)|\b{_IN_WORDS}\b){IN_DIGITS_TOO}"
-ORDINAL = rf"(?:\b\d+(?:st|nd|rd|th)|\b(?:twenty[-\s])?{any_of(_ORDINALS)})(?:\s\(\d+\w*\))?"
+_ORDINAL_WORD = rf"(?:{any_of(_TENS)}[-\s])?{any_of(_ORDINALS)}|{any_of(_ORDINAL_TENS)}"
+ORDINAL = rf"(?:\b\d+(?:st|nd|rd|th)|\b(?:{_ORDINAL_WORD}))(?:\s\(\d+\w*\))?"
 MONEY = rf"(?:\$\s?{DIGITS}|{NUMBER}\sdollars(?:\s\(\${DIGITS}\))?)"
 
 _ANY_NUMBER = pattern(rf"{ORDINAL}|{NUMBER}|{DIGITS}|\b(?:once|single|twice|thrice)\b")

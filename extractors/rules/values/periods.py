@@ -8,7 +8,7 @@ from .numbers import NUMBER, read_number
 
 PLAN_YEAR_KIND = any_of(
     "benefit plan contract fiscal policy coverage program enrollment membership waiver "
-    "certification service"
+    "certification service school"
 )
 _KIND = rf"(?:calendar|(?:(?:state|federal|individual\w*|service)\s)*{PLAN_YEAR_KIND})"
 _ROLLING = r"(?:(?:consecutive|rolling|continuous|successive|full)[-\s])"
@@ -48,32 +48,43 @@ PERIOD = pattern(
     |\b(?:daily|weekly|monthly|quarterly|yearly|(?:semi-?)?annual(?:ly)?|biennial(?:ly)?)\b
     """
 )
-_SAME_DAY = pattern(rf"{SAME_DAY}|\bdates?\b|\bDOS\b|{_ENCOUNTER}|24.hours?|same time|same.day")
-_EVER = pattern(r"life|\bever\b|any time|did not|one-time")
-_NAMED_UNIT = pattern(r"(?<![a-z])(day|week|month|mo|year|yr|quarter|period)s?\b")
+_SAME_DAY = pattern(rf"{SAME_DAY}|\bdates?\b|\bDOS\b|{_ENCOUNTER}|24\)?.hours?|same time|same.day")
+# A medically unlikely edit is a limit for one date.
+_ONE_DAY = pattern(r"\b(?:MUEs?|medically unlikely|nights?|sitting|(?:on|those) days)\b")
+_EVER = pattern(r"life|\bever\b|any time|did not|one-time|history|previously$")
+_ABBREVIATIONS = {
+    r"\bcy\b": "calendar year", r"\bs?fy\b": "fiscal year", r"\byr(s?)\b": r"year\1",
+    r"\bmo(s?)\b": r"month\1", r"\bwk(s?)\b": r"week\1", r"(?<=\d)\s?d\b": " days",
+    r"\b(?:the same|that) month": "calendar month", "calender": "calendar",
+}  # fmt: skip
+_NAMED_UNIT = pattern(r"(?<![a-z])(day|week|month|year|quarter|period)s?\b")
 _PLAN_YEAR = pattern(rf"{PLAN_YEAR_KIND}[-\s](?:year|period)")
 
 
 def read_period(text: str) -> tuple[int, str] | None:
     """The length and the unit, as the rule format names it."""
     text = text.lower()
-    if _EVER.search(text):
-        return 1, "lifetime"
+    for short, spelled_out in _ABBREVIATIONS.items():
+        text = re.sub(short, spelled_out, text)
     named = _NAMED_UNIT.search(re.sub(r"period(?= of)", "length", text))
-    if _SAME_DAY.search(text) and (not named or "24" in text):
+    if _EVER.search(text) and not (named and read_number(text)):
+        return 1, "lifetime"
+    is_one_day = _SAME_DAY.search(text) and (not named or re.search(r"24\)?.hour", text))
+    if is_one_day or _ONE_DAY.search(text):
         return 1, "day"
     if not named:
         squeezed = text.replace("-", "")
         return next((period for word, period in _ADVERBS.items() if word in squeezed), None)
     if named[0].endswith("s") and read_number(text) is None:
         return None
-    amount = 2 if "other" in text else read_number(text[: named.start()].replace("first", "")) or 1
-    unit = {"mo": "month", "yr": "year"}.get(named[1], named[1])
+    count = read_number(text[: named.start()].replace("first", ""))
+    amount, unit = 2 if "every other" in text else count or 1, named[1]
     if isinstance(amount, Decimal):
         months = amount * 12
         return (int(months), "month") if unit == "year" and months == int(months) else None
     if _PLAN_YEAR.search(text):
-        return amount, "plan_year"
+        # A "12-month plan year" is one year long.
+        return amount if unit in ("year", "period") else 1, "plan_year"
     if unit == "quarter":
         # Calendar quarters are not three calendar months counted back from any month.
         return None if "calendar" in text else (3 * amount, "month")

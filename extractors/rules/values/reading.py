@@ -37,7 +37,7 @@ def read_value(label: str, words: str, before: str = "", after: str = "") -> Any
         case "min_age" | "max_age":
             return read_age_bounds(condition, words, before).get(condition)
         case "max_units" | "min_units":
-            is_refused = condition == "min_units" or _REFUSAL.search(before + after)
+            is_refused = condition == "min_units" or _REFUSAL.search(before + words + after)
             return _read_count(words, bool(is_refused) and not _AFTER.search(before))
         case "period_start":
             return read_day_of_year(words)
@@ -56,7 +56,7 @@ def read_age_bounds(label: str, words: str, before: str) -> dict[str, int]:
     opening = _OPENS_AN_AGE.search(before)
     ages = read_ages((opening[0] if opening else "") + words)
     if len(set(ages.values())) < len(ages) and label in ages:
-        return {label: ages[label]}
+        return {label: ages[label] - (label == "max_age" and "birthday" in words)}
     if len(ages) == 1 and _EXCEPT.search(before):
         # "Not covered except under 21" is for those from 21 on.
         ((bound, age),) = ages.items()

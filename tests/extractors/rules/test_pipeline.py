@@ -3,13 +3,13 @@ import sys
 from dataclasses import replace
 
 import pytest
-from benefitgraph.extractors.rules.mention import Mention
-from benefitgraph.extractors.rules.neural.model import Prediction, RuleModel
+from benefitgraph.extractors.rules.neural.model import RuleModel
 from benefitgraph.extractors.rules.options import METHODS, ExtractionOptions
 from benefitgraph.extractors.rules.pipeline import extract_rules
 from benefitgraph.kg.rule import content_id
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from marked_predictions import extract_marked
 from rule_reading import BY_PATTERNS, extract, extractor, in_brief, passage, terminology
 
 CAP = "H: Members under 21\nBitewings are payable twice per benefit year."
@@ -37,7 +37,7 @@ def test_embeddings_link_a_rewording_and_rank_the_rest(model):
         passage("Salivary analysis is not a covered dental service.", "a"),
         passage("Glittering dentures are limited to one per lifetime.", "b"),
     ]
-    options = ExtractionOptions("rule", rule_threshold=0, inexpressible_threshold=2)
+    options = ExtractionOptions("rule", rule_threshold=0)
     found = extract_rules(sources, terminology(), options=options, model=model)
     assert [bool(rule.unlinked) for rule in found.rules] == [False, True]
     assert "denture" in found.suggestions["service", "Glittering dentures"][0][0]
@@ -52,43 +52,24 @@ def test_patterns_alone_need_no_torch():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def read_with(text, marks, *, method="learn", probabilities=(0.9, 0.0), **options):
-    source = passage(text)
-    start = source.full_text.rindex
-    mentions = [
-        Mention(label, start(words), start(words) + len(words), 0.8) for label, words in marks
+def test_the_classifier_withholds_and_says_so():
+    found = extract_marked(CAP, "rule", rule_probability=0.01)
+    assert found.rules == [] and "not read like" in found.possibly_missed["p"]
+    assert extract_marked(CAP, "rule", rule_probability=0.01, classifier=False).rules
+
+
+def test_the_shipped_model_tells_the_rules_of_a_paragraph_apart(model):
+    source = passage(
+        "Bitewings are allowed twice a year for members under 14 and once a year for members "
+        "14 and older. They are not payable on the same day as a panoramic x-ray. Keep all films "
+        "for six years."
+    )
+    found = extract_rules([source], terminology(), options=ExtractionOptions("learn"), model=model)
+    assert sorted(map(in_brief, found.rules)) == [
+        "max_age=13; max_units=2; period=1 year; service=bitewings",
+        "max_units=1; min_age=14; period=1 year; service=bitewings",
+        "mutual_exclusion; not_payable_service=bitewings; payable_service=D0330; period=1 day",
     ]
-    predictions = {source.id: Prediction(*probabilities, mentions)}
-    return extractor().extract([source], predictions, ExtractionOptions(method, **options))
-
-
-def test_the_model_adds_a_wording_that_no_pattern_knows():
-    marks = [("service", "Sealants"), ("requires=prior_authorization", "our sign-off")]
-    found = read_with("Sealants need our sign-off.", marks, method="both")
-    assert [in_brief(rule) for rule in found.rules] == [
-        "requires=prior_authorization; service=D1351"
-    ]
-
-
-@pytest.mark.parametrize(
-    ("text", "cue"),
-    [
-        ("The deductible does not apply to sealants.", "does not apply"),
-        ("C: Service | Prior authorization\nsealants | No", "No"),
-    ],
-)
-def test_a_refusal_by_the_model_needs_words_that_refuse(text, cue):
-    found = read_with(text, [("service", "sealants"), ("type=non_coverage", cue)])
-    assert found.rules == []
-
-
-@pytest.mark.parametrize(
-    ("probabilities", "reason"), [((0.01, 0), "not read like"), ((0, 0.99), "cannot say")]
-)
-def test_the_classifier_withholds_and_says_so(probabilities, reason):
-    found = read_with(CAP, [], method="rule", probabilities=probabilities)
-    assert found.rules == [] and reason in found.possibly_missed["p"]
-    assert read_with(CAP, [], method="rule", probabilities=probabilities, classifier=False).rules
 
 
 def test_without_unknown_values_the_whole_rule_is_withheld():

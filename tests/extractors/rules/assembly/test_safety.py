@@ -10,6 +10,7 @@ from rule_reading import extract, rules_of
         ("Crowns are not covered when the member has moved abroad.", "when the member has moved"),
         ("L: Root canals are not covered if:\nthe member missed two visits.", None),
         ("Root canals are not covered if:", "if"),
+        ("L: We do not cover:\nB. The following dentures:", None),
         ("Sealants are not covered, except as provided in section 4.", "except as provided"),
         ("Physical therapy is limited to 10 visits per injury.", "per injury"),
         ("Cleanings are limited to two per year per family.", "per family"),
@@ -35,6 +36,10 @@ def test_what_cannot_be_expressed_is_withheld_with_its_reason(text, reason):
         (
             "L: The dental plan does not cover:\nSedation as a separate charge;",
             "non_coverage; service=~Sedation as a separate charge",
+        ),
+        (
+            "Crowns ordered by a dentist who is not enrolled are not covered.",
+            "non_coverage; service=~Crowns ordered by a dentist who is not enrolled",
         ),
         (
             "Crowns placed for appearance are not covered.",

@@ -108,3 +108,13 @@ def test_an_unlinked_phrase_has_ranked_suggestions():
 )
 def test_embeddings_may_link_only_a_rewording(phrase, name, is_same):
     assert rewords(phrase, name, BUILT_IN.lexicon("service")) is is_same
+
+
+@pytest.mark.parametrize(
+    ("phrase", "terms"),
+    [("Repairs", ["~Repairs"]), ("full", ["~full"]), ("Steamers", ["Y3"]), ("E&M", ["~E&M"])],
+)
+def test_one_word_links_to_a_label_that_it_heads_only_if_it_names_a_thing(phrase, terms):
+    labels = {"Y1": "Repair, hernia", "Y2": "Complete (blood count)", "Y3": "Steamer unit, small"}
+    linker = Linker(Terminology(Term("service", *term) for term in labels.items()))
+    assert linked(linker, phrase) == terms

@@ -1,6 +1,6 @@
 import numpy as np
 from benefitgraph.extractors.rules.neural.decoding import decode_mentions
-from benefitgraph.extractors.rules.neural.windows import reading_order
+from benefitgraph.extractors.rules.neural.words import reading_order
 from benefitgraph.kg.passage import Passage
 
 OUTSIDE, BEGIN, INSIDE = (0.98, 0.01, 0.01), (0.01, 0.98, 0.01), (0.01, 0.01, 0.98)
@@ -9,8 +9,8 @@ LABELS = ["service", "payable_service"]
 
 def decode(text, tags, roles=(0.99, 0.01)):
     words = reading_order(Passage("p", text))[1]
-    mentions = decode_mentions(words, np.array(tags), np.array([roles] * len(words)), LABELS)
-    return [(m.label, text[m.start : m.end], m.score >= 0.5) for m in mentions]
+    found = decode_mentions(words, np.array(tags), np.array([roles] * len(words)), LABELS)
+    return [(m.label, text[m.start : m.end], m.score >= 0.5) for m, *_ in found]
 
 
 def test_adjacent_spans_of_one_label_stay_apart():

@@ -1,10 +1,11 @@
 import pytest
 from benefitgraph.extractors.encoders import load_encoder
 from benefitgraph.extractors.rules.neural.windows import (
+    MAX_WINDOW_TOKENS,
     WindowMaker,
     batches_by_length,
-    reading_order,
 )
+from benefitgraph.extractors.rules.neural.words import reading_order
 from benefitgraph.kg.passage import Passage
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,8 +31,15 @@ def test_every_word_of_the_body_is_answered_for_once(maker, text, repeats, headi
     windows = maker.windows(passage)
     answered = [w for window in windows for w in window.words if w.start >= len(passage.context)]
     assert answered == reading_order(passage)[1]
-    assert max(len(window.tokens) for window in windows) <= 320
-    assert len({tuple(window.tokens[: window.body_start]) for window in windows}) == 1
+    assert max(len(window.tokens) for window in windows) <= MAX_WINDOW_TOKENS
+    assert all(len(window.tokens) == len(window.styles) for window in windows)
+
+
+def test_of_a_long_lead_in_the_opening_and_the_end_are_read():
+    lead_in = f"Respite is {'very ' * 200}limited as follows:"
+    context, _ = reading_order(Passage("p", "(a) Ten days.", lead_ins=(lead_in,)))
+    words = [word.text for word in context]
+    assert len(words) < 70 and words[0] == "Respite" and words[-3:] == ["follows", ":", "\n"]
 
 
 @given(st.lists(st.integers(1, 300)))

@@ -1,9 +1,9 @@
 import pytest
 from benefitgraph.extractors.rules.neural.model import RuleModel
-from benefitgraph.extractors.rules.neural.network import Kind, Tag
+from benefitgraph.extractors.rules.neural.network import Tag
 from benefitgraph.extractors.rules.training.bench import Bench
-from benefitgraph.extractors.rules.training.fitting import lessons_of
 from benefitgraph.extractors.rules.training.gold import GoldPassage
+from benefitgraph.extractors.rules.training.lessons import UNKNOWN, lessons_of
 from benefitgraph.kg.files.rule_records import rule_from_record
 from benefitgraph.kg.passage import Passage
 from benefitgraph.kg.terminology import Terminology
@@ -51,6 +51,17 @@ def test_one_span_takes_its_role_in_each_rule():
     assert {("service", "Fluoride varnish"), ("not_payable_service", "Fluoride varnish")} <= spans
 
 
+def test_a_value_that_stands_twice_goes_to_the_rule_that_it_is_near():
+    text = "Fluoride varnish is paid once a year. An adult cleaning is paid once every 6 months."
+    example, _ = aligned(
+        text,
+        {"service": ["D1110"], "max_units": 1, "period_amount": 6, "period_unit": "month"},
+        {"service": ["D1206"], "max_units": 1, "period_unit": "year"},
+    )
+    counts = [[m.start for m in rule if m.label == "max_units"] for rule in example.rules]
+    assert counts == [[text.rindex("once")], [text.index("once")]]
+
+
 @pytest.mark.parametrize(
     ("text", "service", "words"),
     [
@@ -71,9 +82,9 @@ def test_a_value_without_words_is_not_taught_as_absent():
     (lesson,) = lessons_of(model, example)
     assert Tag.BEGIN in lesson.tags
     assert Tag.OUTSIDE not in lesson.tags
-    assert lesson.unknown_roles == [model.labels.index("max_age")]
+    assert (lesson.roles[..., model.labels.index("max_age")] == UNKNOWN).all()
 
 
 def test_a_passage_without_rules_has_no_spans():
     example, spans = aligned("Fluoride varnish is payable twice per year.")
-    assert (example.kind, example.complete, spans) == (Kind.NO_RULE, True, set())
+    assert (example.rules, example.complete, spans) == ((), True, set())

@@ -2,8 +2,11 @@ from dataclasses import replace
 
 import pytest
 from benefitgraph.extractors.rules.mention import Mention
-from benefitgraph.extractors.rules.pipeline import Candidate
-from benefitgraph.extractors.rules.training.calibration import calibration_error, fit_confidence
+from benefitgraph.extractors.rules.training.calibration import (
+    calibration_error,
+    fit_weights,
+    verdicts,
+)
 from benefitgraph.extractors.rules.training.gold import GoldPassage
 from benefitgraph.extractors.rules.training.scoring import Score, score_rules, score_spans
 from benefitgraph.kg.passage import Passage
@@ -38,15 +41,15 @@ def test_a_span_needs_its_label_and_half_the_words():
 
 
 def test_fitted_confidence_is_the_share_of_right_rules():
-    gold, candidates = [], []
+    gold, rules, signs = [], [], []
     for number in range(400):
         agreed, passage = number % 2, Passage(str(number), "")
         is_right = number // 2 % 10 < (9 if agreed else 3)
         gold.append(GoldPassage(passage, (limit("D1110", max_units=1),)))
-        rule = replace(limit("D1110", max_units=1 if is_right else 2), passage=passage)
-        candidates.append(Candidate(rule, {"agreement": agreed}))
-    weights = fit_confidence(candidates, gold)
+        rules.append(replace(limit("D1110", max_units=1 if is_right else 2), passage=passage))
+        signs.append({"agreement": agreed})
+    weights = fit_weights(signs, verdicts(rules, gold))
     assert expit(weights["bias"]) == pytest.approx(0.3, abs=0.02)
     assert expit(weights["bias"] + weights["agreement"]) == pytest.approx(0.9, abs=0.02)
-    certain = [replace(candidate.rule, confidence=1) for candidate in candidates]
+    certain = [replace(rule, confidence=1) for rule in rules]
     assert calibration_error(certain, gold) == pytest.approx(0.4)

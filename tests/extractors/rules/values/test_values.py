@@ -104,3 +104,32 @@ def test_other_numbers_are_no_ages(text):
 )
 def test_values_of_mentions(label, before, words, value):
     assert read_value(label, words, before) == value
+
+
+@pytest.mark.parametrize(
+    ("words", "ages"),
+    [
+        ("not less than 12 nor more than 18 years of age", {"min_age": 12, "max_age": 18}),
+        ("who haven't turned 7", {"max_age": 6}),
+        ("past the age of twenty", {"min_age": 21}),
+        ("reached their fiftieth birthday", {"min_age": 50}),
+        ("< 24 mo", {"max_age": 1}),
+    ],
+)
+def test_ages_that_only_the_model_finds(words, ages):
+    assert read_ages(words) == ages
+
+
+@pytest.mark.parametrize(
+    ("words", "period"),
+    [
+        ("within 18 months of each other", (18, "month")),
+        ("per 12-month benefit year", (1, "plan_year")),
+        ("during its five-year useful lifetime", (5, "year")),
+        ("per twenty-four (24) hour day", (1, "day")),
+        ("per 3 CY", (3, "calendar_year")),
+        ("MUE", (1, "day")),
+    ],
+)
+def test_periods_that_only_the_model_finds(words, period):
+    assert read_period(words) == period

@@ -6,12 +6,12 @@ provider. These checks are far looser than the patterns: they only ask for a wor
 
 import re
 
-from .linking.codes import MODIFIER_CODE, SERVICE_CODE
-from .mention import Mention
-from .patterns.quantities import is_cost_sharing
-from .values.numbers import MONEY, NUMBER, ORDINAL
-from .values.periods import read_period
-from .wording import pattern
+from ..linking.codes import MODIFIER_CODE, SERVICE_CODE
+from ..mention import Mention
+from ..patterns.quantities import is_cost_sharing
+from ..values.numbers import MONEY, NUMBER, ORDINAL
+from ..values.periods import read_period
+from ..wording import pattern
 
 _TICK = r"^(?:yes|y|x|no?|required)$"
 _REQUIREMENTS = {
@@ -75,7 +75,7 @@ _DESCRIBES_SERVICES = pattern(
 )
 _NO_COUNT = pattern(
     rf"""once (?:the|you|they|it|an? (?!(?:\w+\s)?(?:day|week|month|year|life)))
-    |{NUMBER} to {NUMBER}
+    |{NUMBER} to {NUMBER}|(?<!\ba\s)single
     |{NUMBER}\)? (?:or more\s)?(?:months|years|teeth|surfaces|different|separate|views)\b"""
 )
 _CODE = pattern(SERVICE_CODE)

@@ -1,0 +1,1 @@
+"""From the model's statements to drafts of rules."""

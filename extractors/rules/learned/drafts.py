@@ -1,0 +1,153 @@
+"""Makes a draft of each statement that the model found."""
+
+from dataclasses import replace
+
+from ..assembly.amendments import amend_statements
+from ..assembly.assembler import Assembly, is_only_a_title
+from ..assembly.clauses import Clause
+from ..assembly.consolidation import consolidate
+from ..assembly.draft import Draft
+from ..assembly.facts import (
+    ANCHORS,
+    CAPS,
+    SCOPES,
+    SERVICE_ROLES,
+    Fact,
+    complete_names,
+    join_lists,
+    read_facts,
+)
+from ..assembly.qualifiers import check_qualifiers, depends_on, only_asks_for_review
+from ..assembly.soundness import (
+    check_completeness,
+    check_soundness,
+    names_a_service,
+    states_a_scope,
+)
+from ..linking.in_context import ContextLinker
+from ..mention import CAVEAT, Mention
+from ..prediction import Statement
+from ..segments import Segment
+from .selection import select
+from .spans import SpanFitter
+
+_SURE = 0.7
+
+
+def draft_statements(
+    statements: list[Statement],
+    segments: list[Segment],
+    text: str,
+    linker: ContextLinker,
+    *,
+    merge: bool = True,
+    trusted: bool = False,
+) -> Assembly:
+    own_start = min((segment.start for segment in segments if segment.own), default=len(text))
+    fitter = SpanFitter(segments, text, linker)
+    drafts, read = [], []
+    for statement in statements:
+        # A rule that stands wholly in the context is that of another passage.
+        if own_start < len(text) and any(m.end > own_start for m in statement.mentions):
+            mentions = select(statement, fitter, text, trusted)
+            drafts.append(_draft(mentions, statement.certainty, segments, text, linker))
+            read += join_lists(mentions, text)
+    drafts = [draft for draft in drafts if _is_a_rule(draft)]
+    drafts.sort(key=lambda draft: min(f.start for f in draft.clause.facts))
+    drafts = [draft for draft in drafts if not any(_says_less(draft, other) for other in drafts)]
+    assembly = Assembly()
+    for draft in amend_statements(drafts, text):
+        if not names_a_service(draft, text):
+            if not draft.get(*CAPS):
+                continue
+            draft.withhold("It states a limit, but the service could not be told.")
+        if draft.is_scope_alone and (
+            draft.clause.segment.kind == "lead_in" or not states_a_scope(draft, text)
+        ):
+            assembly.grants.append(draft)
+            continue
+        if only_asks_for_review(draft) and not any(name.linked for name in draft.get("service")):
+            draft.withhold("It may state a requirement, but on no service that is known.")
+        _check_wording(draft, drafts, read, text)
+        check_completeness(draft, text)
+        if draft.is_anchored or draft.is_scope_alone:
+            assembly.drafts.append(draft)
+    return replace(assembly, drafts=consolidate(assembly.drafts, text)) if merge else assembly
+
+
+def _draft(
+    mentions: list[Mention],
+    certainty: float,
+    segments: list[Segment],
+    text: str,
+    linker: ContextLinker,
+) -> Draft:
+    caveats = [mention for mention in mentions if mention.label == CAVEAT]
+    mentions = complete_names([m for m in mentions if m.label != CAVEAT], text, linker)
+    facts = _of_one_type(read_facts(mentions, text, linker))
+    draft = Draft(_main_clause(facts, segments), facts, certainty=certainty)
+    for caveat in caveats:
+        draft.withhold(depends_on(text[caveat.start : caveat.end]))
+    draft.caveats = [caveat for caveat in caveats if caveat.score >= _SURE]
+    return draft
+
+
+def _is_a_rule(draft: Draft) -> bool:
+    is_stated = bool(draft.clause.facts) and not is_only_a_title(draft)
+    return is_stated and (draft.is_anchored or draft.is_scope_alone)
+
+
+def _says_less(draft: Draft, other: Draft) -> bool:
+    """Whether it is a second reading of the other's words, with some of them lost."""
+    mine, theirs = ({(f.condition, f.start) for f in one.facts} for one in (draft, other))
+    return mine < theirs
+
+
+def _check_wording(draft: Draft, drafts: list[Draft], read: list[Mention], text: str) -> None:
+    """The checks on a draft by patterns only lower the confidence in one by the model.
+
+    A refusal or a requirement must keep its qualifiers, or it would accuse every line.
+    """
+    if draft.problem or draft not in drafts:
+        return
+    probe = replace(draft, facts=list(draft.facts))
+    others = [probe if other is draft else other for other in drafts]
+    check_qualifiers(probe, others, read, text)
+    if draft.is_anchored and not draft.get(*CAPS, "min_units"):
+        draft.facts, draft.problem = list(probe.facts), probe.problem
+    check_soundness(probe, text)
+    draft.unexplained, draft.is_scattered = probe.unexplained, probe.is_scattered
+    draft.is_doubted = bool(probe.problem) or not set(probe.facts) <= set(draft.facts)
+
+
+def _of_one_type(facts: list[Fact]) -> list[Fact]:
+    """Keeps what the likeliest type of rule can hold, and gives its services their roles."""
+
+    def support(*conditions: str) -> float:
+        return max((f.score for f in facts if f.condition in conditions), default=0)
+
+    limiting = (*CAPS, "min_units", "requires", "does_not_require")
+    if support(*limiting) >= support("type"):
+        facts = [fact for fact in facts if fact.condition not in ("type", "payable_service")]
+    else:
+        facts = [fact for fact in facts if fact.condition not in limiting]
+    kind = "mutual_exclusion" if support("payable_service") and support("type") else None
+    facts = [replace(f, value=kind) if kind and f.condition == "type" else f for f in facts]
+    is_exclusion = any(fact.value == "mutual_exclusion" for fact in facts)
+    role, other = SERVICE_ROLES[1::-1] if is_exclusion else SERVICE_ROLES[:2]
+    if support(role):
+        return [fact for fact in facts if fact.condition != other]
+    return [replace(fact, condition=role) if fact.condition == other else fact for fact in facts]
+
+
+def _main_clause(facts: list[Fact], segments: list[Segment]) -> Clause:
+    """The passage's own sentence that says most of what makes the facts a rule."""
+    own = [segment for segment in segments if segment.own]
+    placed = {s: [f for f in facts if s.start <= f.start < s.end] for s in own}
+
+    def weight(segment: Segment) -> tuple[bool, ...]:
+        conditions = {fact.condition for fact in placed[segment]}
+        return tuple(not conditions.isdisjoint(c) for c in (CAPS, ANCHORS, SCOPES, SERVICE_ROLES))
+
+    best = max(own, key=weight)
+    return Clause(best, best.start, best.end, placed[best])

@@ -1,0 +1,151 @@
+"""Chooses the mentions that a statement's rule is made from."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..assembly.facts import ANCHORS, CAPS, SERVICE_ROLES, term_kind
+from ..assembly.inheritance import OPENS_CRITERIA
+from ..assembly.qualifiers import CAUSE
+from ..assembly.vocabulary import may_be_a_service
+from ..mention import CAVEAT, Mention
+from ..patterns.tables import fits_its_cell
+from ..prediction import Statement
+from ..segments import VERB
+from ..wording import overlap, pattern
+from .evidence import has_evidence
+from .spans import SpanFitter
+
+# A rule must have a service and a cap a period, so a fainter mention of one will do.
+_FAINT, _VERY_FAINT = 0.1, 0.01
+_SURE = 0.9
+# The same words cannot have two labels of one row in one rule.
+_EXCLUSIVE_LABELS = (
+    ("type=",),
+    ("requires=", "unless=", "does_not_require="),
+    ("max_units", "min_units"),
+    ("service", "excluded_service"),
+    ("diagnosis", "no_diagnosis", "risk_category", "program", "place"),
+    ("modifier", "unless_modifier"),
+    ("per=provider", "per=rendering_provider"),
+)
+_TYPES = ("type=mutual_exclusion", "type=non_coverage")
+_SIDES = ("payable_service", "not_payable_service")
+_AMONG_THEMSELVES = pattern(r"\b(?:two|together|mutually|each other|one another|more than one)\b")
+_IN_A_LIST = pattern(r"(?:[\s,/()]|\b(?:and|or)\b)+")
+_REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
+_EXCUSES = pattern(r"\b(?:unless|except|additional|more|exceed|beyond|waive)")
+_VERB = pattern(rf"\s{VERB}")
+_PROVES_NEED = pattern(r"[^.;\n]*\bnecessity\b")
+_NAMES_A_GROUP = pattern(r"waiver|program|members|participants|\bfor\b")
+_NO_SCOPE = pattern(r"\b(?:NCCI|Medicare|Medicaid|State Plan)\b(?!.*waiver)|^(?:all\s)?teeth$")
+
+
+def select(statement: Statement, fitter: SpanFitter, text: str, trusted: bool) -> list[Mention]:
+    """A `trusted` model has learned from a reviewer, so its sure mentions need no evidence."""
+
+    def plausible(mentions: list[Mention]) -> list[Mention]:
+        return [
+            mention
+            for mention in fitter.fit(mentions)
+            if (trusted and mention.score >= _SURE) or _is_plausible(mention, fitter, text)
+        ]
+
+    rows = [*_EXCLUSIVE_LABELS, *[_SIDES] * (not _AMONG_THEMSELVES.search(text))]
+    own = [m for m in statement.mentions if not _is_beaten(m, statement.mentions, rows)]
+    if any(mention.label in CAPS for mention in own):
+        own = [part for mention in own for part in _what_is_replaced(mention, text)]
+    chosen = plausible(own)
+    for choices, least_score in _needed({mention.label for mention in chosen}):
+        faint = (m for m in statement.rivals if m.label in choices and m.score >= least_score)
+        found = (plausible([m]) for m in faint if not _is_taken(m, chosen))
+        label = choices[0] if term_kind(choices[0]) else None
+        chosen += [replace(m, label=label or m.label) for m in next(filter(None, found), [])]
+    # Names in one list have one role, whatever role the model gave each.
+    spare = list(statement.rivals)
+    while listed := next(_listed(spare, chosen, text), None):
+        spare = [mention for mention in spare if not overlap(mention, listed)]
+        chosen += plausible([listed])
+    return [_restated(mention, chosen, text) for mention in chosen]
+
+
+def _what_is_replaced(mention: Mention, text: str) -> list[Mention]:
+    """A cap on replacements counts the first one too."""
+    action = _REPLACEMENT.match(text, mention.start, mention.end)
+    if not action or mention.label != "service":
+        return [mention]
+    rest = replace(mention, label="diagnosis" if action["cause"] else "service", start=action.end())
+    return [rest] if rest.start < rest.end else []
+
+
+def _is_taken(mention: Mention, chosen: list[Mention]) -> bool:
+    return any(overlap(mention, other) for other in chosen if term_kind(other.label))
+
+
+def _is_beaten(mention: Mention, others: list[Mention], rows: list[tuple[str, ...]]) -> bool:
+    return any(
+        mention.label.startswith(row) and other.label.startswith(row)
+        for other in others
+        if other.label != mention.label and other.score > mention.score and overlap(mention, other)
+        for row in rows
+    )
+
+
+def _is_plausible(mention: Mention, fitter: SpanFitter, text: str) -> bool:
+    if mention.label == CAVEAT:
+        return True
+    segment, words = fitter.segment_of(mention), text[mention.start : mention.end]
+    if mention.start >= segment.end or not fits_its_cell(mention.label, segment):
+        return False
+    if not has_evidence(mention, text):
+        return False
+    match term_kind(mention.label):
+        case None:
+            return True
+        case "service":
+            lead_in = segment.lead_in if segment.is_item else None
+            if mention.label == "service" and lead_in and OPENS_CRITERIA.search(lead_in.text):
+                return False
+            return may_be_a_service(words) or fitter.is_linked(mention)
+    is_title = not segment.own and segment.kind == "heading"
+    is_vague = is_title and not _NAMES_A_GROUP.search(segment.text)
+    return not _NO_SCOPE.search(words) and (not is_vague or fitter.is_linked(mention))
+
+
+def _needed(labels: set[str]) -> list[tuple[tuple[str, ...], float]]:
+    """For each part that the rule lacks, the labels that would do and their least score."""
+    parts: list[tuple[tuple[str, ...], float]] = []
+    if labels.isdisjoint(SERVICE_ROLES[:2]):
+        parts.append((SERVICE_ROLES, _VERY_FAINT))
+    if "type=mutual_exclusion" in labels and "payable_service" not in labels:
+        parts.append((("payable_service",), _FAINT))
+    if not labels.isdisjoint(CAPS) and "period" not in labels:
+        parts.append((("period",), _FAINT))
+    if not labels.isdisjoint(_SIDES) and labels.isdisjoint(_TYPES):
+        parts.append((_TYPES, _FAINT))
+    return parts
+
+
+def _listed(spare: list[Mention], chosen: list[Mention], text: str) -> Iterator[Mention]:
+    """The spare names that go on with a list of chosen ones, in the role of that list."""
+    for name in spare:
+        if not (kind := term_kind(name.label)) or _is_taken(name, chosen):
+            continue
+        for other in chosen:
+            gap = min(name.end, other.end), max(name.start, other.start)
+            if term_kind(other.label) == kind and _IN_A_LIST.fullmatch(text, *gap):
+                is_last_before_a_verb = name.start > other.start and _VERB.match(text, name.end)
+                if name.score >= _FAINT or not is_last_before_a_verb:
+                    yield replace(name, label=other.label)
+
+
+def _restated(mention: Mention, chosen: list[Mention], text: str) -> Mention:
+    """Records that prove necessity are no second requirement, and an exception needs a rule."""
+    stance, _, kind = mention.label.partition("=")
+    if stance not in ("requires", "unless"):
+        return mention
+    if kind == "documentation" and _PROVES_NEED.match(text, mention.start):
+        kind = "medical_necessity"
+    is_alone = not any(other.label.startswith(ANCHORS) for other in chosen)
+    if is_alone and not _EXCUSES.search(text):
+        stance = "requires"
+    return replace(mention, label=f"{stance}={kind}")

@@ -1,0 +1,149 @@
+"""Fits the ends of the model's mentions to whole values, whole lists and the names of terms."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..assembly.facts import AGES, SERVICE_ROLES, term_kind
+from ..assembly.qualifiers import CAUSE
+from ..linking.codes import SERVICE_CODES
+from ..linking.in_context import ContextLinker
+from ..mention import Mention
+from ..segments import Segment
+from ..values.ages import find_ages
+from ..values.numbers import MONEY, NUMBER
+from ..values.periods import PERIOD
+from ..wording import overlap, pattern
+
+_LOOSE_START = pattern(r"(?:[^()]*\)(?=.))?(?:[\s,.;:]|(?:and|or|the|an?|if|of|for|to|with)\s)*")
+_LOOSE_END = pattern(
+    r"(?:[\s,.;:(]|\s(?:and|or|the|an?|of|for|to|in|on|with|is|are|might|may|be))+$"
+)
+_FUNCTION_WORD = pattern(r"(?:an?|the|of|for|to|in|on|with|and|or|by|all|any|is|are|at)\b")
+# What may stand between two pieces of one name.
+_WITHIN_A_NAME = pattern(r"[\s/-](?:(?!and\b|or\b|nor\b|as\b|codes?\b)[a-z-]+\s){0,3}")
+_OPENS_PARTICULARS = pattern(
+    rf""",?\s(?:(?P<cause>{CAUSE})|(?P<gloss>which includes?|including|such as)
+    |for|on|of|in)\s(?:an?\s|the\s)?"""
+)
+_PARTICULARS = ("diagnosis", "body_part", "place")
+_CODES = re.compile(SERVICE_CODES)
+_DESCRIPTION = r"(?:\s?\((?:[^()]|\([^()]*\))*\))?"
+_DESCRIBED_CODES = re.compile(SERVICE_CODES + _DESCRIPTION)
+_CODE_LIST = re.compile(rf"(?:{SERVICE_CODES}{_DESCRIPTION}(?:,\s?|\s)?(?:(?:and/or|and|or)\s)?)+")
+_WHOLE_VALUES = {
+    "period": PERIOD,
+    "max_amount": pattern(MONEY),
+    **dict.fromkeys(("max_units", "min_units"), pattern(NUMBER)),
+}
+_WORD_START = re.compile(r"\b\w")
+_LONGEST_EXTENSION = 4
+
+
+class SpanFitter:
+    def __init__(self, segments: list[Segment], text: str, linker: ContextLinker) -> None:
+        self._segments, self._text, self._linker = segments, text, linker
+
+    def fit(self, mentions: list[Mention]) -> list[Mention]:
+        fitted = (self._fitted(mention) for mention in self._unbroken(self._whole_lists(mentions)))
+        return [part for m in fitted if m.start < m.end for part in self._parts(m)]
+
+    def segment_of(self, mention: Mention) -> Segment:
+        before = (segment for segment in reversed(self._segments) if segment.start < mention.end)
+        return next(before, self._segments[0])
+
+    def is_linked(self, mention: Mention) -> bool:
+        links = self._linker.link(term_kind(mention.label) or "", self._words(mention))
+        return bool(links) and all(link.term_ids for link in links)
+
+    def _words(self, mention: Mention) -> str:
+        return self._text[mention.start : mention.end]
+
+    def _whole_lists(self, mentions: list[Mention]) -> list[Mention]:
+        """Codes in one list share their role, however the model marked each."""
+        for listed in _CODE_LIST.finditer(self._text):
+            codes = [
+                Mention("", *code.span())
+                for code in _DESCRIBED_CODES.finditer(self._text, *listed.span())
+            ]
+            marked = [
+                mention
+                for mention in mentions
+                if term_kind(mention.label) == "service"
+                and codes[0].start <= mention.start
+                and any(overlap(mention, code) for code in codes)
+            ]
+            mentions = [mention for mention in mentions if mention not in marked]
+            for label in {mention.label for mention in marked}:
+                score = max(mention.score for mention in marked if mention.label == label)
+                mentions += [replace(code, label=label, score=score) for code in codes]
+        return mentions
+
+    def _unbroken(self, mentions: list[Mention]) -> Iterator[Mention]:
+        """Joins the pieces of a name. Apart, each would be taken for an alternative."""
+        held = None
+        for mention in sorted(mentions, key=lambda m: (m.label, m.start)):
+            if held and self._continues(held, mention):
+                held = replace(held, end=max(held.end, mention.end))
+                continue
+            yield from [held] if held else []
+            held = mention
+        yield from [held] if held else []
+
+    def _continues(self, first: Mention, second: Mention) -> bool:
+        if first.label != second.label or not term_kind(first.label):
+            return False
+        if _CODES.search(f"{self._words(first)} {self._words(second)}"):
+            return False
+        is_near = overlap(first, second) or _WITHIN_A_NAME.fullmatch(
+            self._text, first.end, second.start
+        )
+        return bool(is_near) and self.segment_of(first) is self.segment_of(second)
+
+    def _fitted(self, mention: Mention) -> Mention:
+        """Part of a number, a period, an age or a term's name stands for the whole of it."""
+        segment = self.segment_of(mention)
+        if mention.start < segment.end:
+            start, end = max(mention.start, segment.start), min(mention.end, segment.end)
+            mention = replace(mention, start=start, end=end)
+        if kind := term_kind(mention.label):
+            return self._whole_name(self._trimmed(mention), segment, kind)
+        wholes = list(find_ages(segment.text)) if mention.label in AGES else []
+        if wording := _WHOLE_VALUES.get(mention.label):
+            wholes = [match.span() for match in wording.finditer(segment.text)]
+        for start, end in ((segment.start + first, segment.start + last) for first, last in wholes):
+            if start < mention.end and mention.start < end:
+                return replace(mention, start=min(start, mention.start), end=max(end, mention.end))
+        return mention
+
+    def _trimmed(self, mention: Mention) -> Mention:
+        opening = _LOOSE_START.match(self._text, mention.start, mention.end)
+        start = opening.end() if opening else mention.start
+        closing = _LOOSE_END.search(self._text, start, mention.end)
+        return replace(mention, start=start, end=closing.start() if closing else mention.end)
+
+    def _whole_name(self, mention: Mention, segment: Segment, kind: str) -> Mention:
+        lexicon, text = self._linker.linker.lexicon(kind), self._text
+        earlier = [
+            word.start() for word in _WORD_START.finditer(text, segment.start, mention.start)
+        ]
+        for start in (*earlier[-_LONGEST_EXTENSION:], mention.start):
+            end = lexicon.longest_name(text, start)
+            if end >= mention.end and not _FUNCTION_WORD.match(text, start):
+                # What comes after a service's name is left to `complete_names`.
+                return replace(mention, start=start, end=mention.end if kind == "service" else end)
+        return mention
+
+    def _parts(self, name: Mention) -> list[Mention]:
+        """ "Splints to treat bruxism" is a known service for a diagnosis, not an unknown one."""
+        if name.label not in SERVICE_ROLES[:2] or self.is_linked(name):
+            return [name]
+        for joint in _OPENS_PARTICULARS.finditer(self._text, name.start, name.end):
+            head = replace(name, end=joint.start())
+            if joint["gloss"] and self.is_linked(head):
+                return [head]
+            tails = [replace(name, label=label, start=joint.end()) for label in _PARTICULARS]
+            tail = next(filter(self.is_linked, tails), tails[0] if joint["cause"] else None)
+            if tail and self.is_linked(head):
+                return [head, tail]
+        return [name]
