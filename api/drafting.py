@@ -44,9 +44,9 @@ class Drafter:
         excerpt, offset = replace(passage, text=passage.text[start:end]), len(passage.context)
 
         (reader,) = self._extractor.readers([excerpt])
-        reading = reader.read(None, ExtractionOptions(method="rule", classifier=False))
+        reading = reader.read(None, ExtractionOptions(method="rule", classifier=False), {})
         best = max(reading.drafts or reading.grants, key=lambda d: len(d.facts), default=None)
-        read = as_rule(best, excerpt, _ORIGIN) if best else blank_rule()
+        read = replace(as_rule(best, excerpt, _ORIGIN), confidence=None) if best else blank_rule()
         spans = [
             replace(span, start=span.start + start, end=span.end + start)
             if span.start >= offset
