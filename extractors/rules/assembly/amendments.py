@@ -28,6 +28,10 @@ _ON_TOP_OF = pattern(
 )
 _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _IN_ALL = pattern(rf"\btotal of ({NUMBER})")
+_APART = {
+    "side": pattern(r"\b(?:ipsilateral|same) (?:side|eye|ear|foot|hand|knee|limb|extremity)\b"),
+    "code": pattern(r"\beach of these (?:codes|services|procedures)\b"),
+}
 _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
 _AND = pattern(r"\b(and)\s(?:\w+\s)?$")
 _REPLACEMENT = pattern(r"replace")
@@ -170,6 +174,11 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
     if draft.values("per") & {"surface", "tooth"} == {"surface"}:
         # Else the same surfaces of two teeth would count together.
         draft.facts += [replace(f, value="tooth") for f in draft.get("per") if f.value == "surface"]
+    for per, wording in _APART.items():
+        found = wording.search(text, draft.clause.start, draft.clause.end)
+        counts = draft.get("max_units") or (per == "side" and draft.type == "mutual_exclusion")
+        if found and counts and per not in draft.values("per"):
+            draft.facts.append(Fact("per", per, *found.span()))
     services = sorted(draft.get("service"), key=lambda fact: fact.start)
     if not services or not draft.get("max_units"):
         return

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from ..linking.codes import SERVICE_CODE
 from ..wording import parentheses, pattern, without_parentheses
 from .draft import Draft
 from .facts import SERVICE_ROLES, Fact, within
@@ -48,12 +49,16 @@ _LONGEST_SIMPLE_SENTENCE = 30
 def check_exclusion(draft: Draft, text: str) -> None:
     _part_sides(draft)
     words = _words(draft, text)
-    if not draft.get("payable_service"):
+    if not draft.get("payable_service") or _is_one_code(draft.values(*_SIDES)):
         draft.withhold("It does not name the service that the other is not payable with.")
     elif not any(fact.linked for fact in draft.get(*_SIDES)):
         draft.withhold("It bundles one service into another, but names neither by a known term.")
     elif not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
         draft.withhold("It refuses one service after another, but does not say for how long.")
+
+
+def _is_one_code(services: set[str]) -> bool:
+    return len(services) == 1 and re.fullmatch(SERVICE_CODE, min(services)) is not None
 
 
 def check_sides(draft: Draft, text: str) -> None:

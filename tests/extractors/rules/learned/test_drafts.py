@@ -54,6 +54,16 @@ def test_a_caveat_withholds_its_own_rule_alone_and_is_quoted():
             "max_units=1; period=1 year; service=dentures",
         ),
         (
+            f"[65400]{{a not_payable_service}} {APART} [65420]{{a payable_service}} in the "
+            "ipsilateral eye.",
+            "mutual_exclusion; not_payable_service=65400; payable_service=65420; per=side",
+        ),
+        (
+            "See [97110]{a service} and [97112]{a service}. "
+            f"Each of these codes is paid {YEARLY}.",
+            "max_units=1; per=code; period=1 year; service=97110,97112",
+        ),
+        (
             f"[Replacement of dentures]{{a service}} is paid {YEARLY}.",
             "max_units=1; period=1 year; service=dentures",
         ),
@@ -81,6 +91,7 @@ def test_marks_are_fitted_to_whole_values_and_names(marked, rule):
         "(2) [Crowns]{a service} placed for appearance after an accident;",
         "L: The following records [must be sent]{a requires=documentation}:\n"
         "(1) [Bitewings]{a service};",
+        f"Use [61781]{{a payable_service}} alone: [61781]{{a not_payable_service}} {APART} more.",
         "L: We [do not cover]{a type=non_coverage}:\nB. The following [dentures]{a service}:",
         f"L: [Crowns]{{a service}} {REFUSED}.\nAsk us about fillings.",
         f"H: Crowns\n[Crowns]{{a service}} are paid {YEARLY[: YEARLY.index(' [a year')]}.",
