@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -68,6 +69,17 @@ def test_saving_keeps_the_changes_from_the_encoder(tmp_path, compact, tolerance)
     assert (again.name, again.settings) == (model.name, model.settings)
     for key, weight in model.network.state_dict().items():
         assert (again.network.state_dict()[key] - weight).norm() <= tolerance * change.norm()
+
+
+def test_a_folder_of_format_1_opens_whole(tmp_path):
+    # Its weights are a regular pattern, which keeps the archive small.
+    shutil.unpack_archive(Path(__file__).parents[3] / "fixtures" / "rule-model-1.zip", tmp_path)
+    model = RuleModel.load(tmp_path, device="cpu")
+    passage = Passage("p", "Bitewings are payable twice a year.", headings=("Limits",))
+    (prediction,) = model.predict([passage])
+    assert prediction.rule_probability == pytest.approx(0.19215, abs=1e-4)
+    assert prediction.together.mean() == pytest.approx(0.4987, abs=1e-3)
+    assert model.settings["calibration"] == {"learn: model": {"bias": 0.5, "certainty": 2.0}}
 
 
 def test_new_labels_leave_the_old_ones_as_they_were():
