@@ -46,7 +46,7 @@ class Drafter:
         (reader,) = self._extractor.readers([excerpt])
         reading = reader.read(None, ExtractionOptions(method="rule", classifier=False), {})
         best = max(reading.drafts or reading.grants, key=lambda d: len(d.facts), default=None)
-        read = replace(as_rule(best, excerpt, _ORIGIN), confidence=None) if best else blank_rule()
+        read = as_rule(best, excerpt, _ORIGIN) if best else blank_rule()
         spans = [
             replace(span, start=span.start + start, end=span.end + start)
             if span.start >= offset

@@ -1,7 +1,7 @@
 """From passages to proposed rules."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -161,7 +161,7 @@ class RuleExtractor:
         found: dict[tuple[str, str], Rule] = {}
         for reading in readings:
             for draft in (draft for draft in reading.drafts if not draft.problem):
-                rule = as_rule(draft, reading.passage, origin)
+                rule = replace(as_rule(draft, reading.passage, origin), confidence=draft.confidence)
                 found.setdefault((_source(reading.passage), rule.meaning), rule)
         return list(found.values())
 

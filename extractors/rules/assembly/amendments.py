@@ -47,9 +47,7 @@ def amend(drafts: list[Draft], text: str) -> list[Draft]:
             continue
         if _lifts_earlier_cap(draft, kept, text):
             continue
-        _add_extra_allowance(draft, kept, text)
-        _replace_for_a_reason(draft, text)
-        _keep_counts_apart(draft, text)
+        _settle_counts(draft, kept, text)
         kept.append(draft)
     return kept
 
@@ -59,13 +57,17 @@ def amend_statements(drafts: list[Draft], text: str) -> list[Draft]:
     kept: list[Draft] = []
     for draft in drafts:
         _prefer_stated_ages(draft, text)
-        _add_extra_allowance(draft, kept, text)
-        _replace_for_a_reason(draft, text)
-        _keep_counts_apart(draft, text)
+        _settle_counts(draft, kept, text)
         kept.append(draft)
         if "utilization_review" in draft.values("unless") and draft.get("max_units"):
             kept.append(_review_beyond(draft))
     return kept
+
+
+def _settle_counts(draft: Draft, earlier: list[Draft], text: str) -> None:
+    _add_extra_allowance(draft, earlier, text)
+    _replace_for_a_reason(draft, text)
+    _keep_counts_apart(draft, text)
 
 
 def _prefer_stated_ages(draft: Draft, text: str) -> None:

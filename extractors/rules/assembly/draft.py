@@ -110,7 +110,7 @@ def as_rule(draft: Draft, passage: Passage, origin: str) -> Rule:
     rule = Rule(
         "", draft.type, conditions, unlinked, passage=passage, spans=evidence, origin=origin
     )
-    return replace(rule, id=content_id(rule), confidence=draft.confidence)
+    return replace(rule, id=content_id(rule))
 
 
 def _conditions(fact: Fact) -> list[tuple[str, Any]]:
