@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from .assembly.draft import Draft
 from .assembly.facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, within
 from .prediction import Prediction
-from .wording import overlap
+from .wording import overlap, without_parentheses
 
 # For each method and finder, the weights of `bias` and of each sign.
 Calibration = Mapping[str, Mapping[str, float]]
@@ -33,6 +33,9 @@ def signs_of(draft: Draft, rivals: list[Draft], prediction: Prediction | None) -
     agreement = max((draft.agreement(twin) for twin in twins), default=0.0)
     is_alike = any(draft.agreement(twin) == 1 and not twin.problem for twin in twins)
     places = {fact.start for fact in draft.facts}
+    # The description of a code is long, but makes its sentence no harder to read.
+    offset = clause.segment.start
+    words = without_parentheses(clause.segment.text)[clause.start - offset : clause.end - offset]
     signs = {
         "agreement": agreement,
         "same_from_both": is_alike,
@@ -49,7 +52,7 @@ def signs_of(draft: Draft, rivals: list[Draft], prediction: Prediction | None) -
         "cap": bool(draft.get(*CAPS)),
         "exclusion": draft.type == "mutual_exclusion",
         "refusal": draft.type == "non_coverage",
-        "length": min((clause.end - clause.start) / _LONG_CLAUSE, 1.0),
+        "length": min(len(" ".join(words.split())) / _LONG_CLAUSE, 1.0),
         "size": min(len(places) / _MANY_FACTS, 1.0),
     }
     if prediction:

@@ -1,7 +1,7 @@
 """Learn+Rule: where the patterns and the model read the same words, the surer reading is taken."""
 
 from .assembly.draft import Draft
-from .assembly.facts import SCOPES, SERVICE_ROLES
+from .assembly.facts import ANCHORS, SCOPES, SERVICE_ROLES
 from .wording import overlap
 
 # What a reading gains by each rule is its confidence less this, so two poor rules lose to one good.
@@ -16,23 +16,44 @@ def choose(ruled: list[Draft], learned: list[Draft], *, trusted: bool = False) -
     """A `trusted` model has learned from a reviewer's corrections, which outrank the patterns."""
     chosen: list[Draft] = []
     for group in _same_statements([*learned, *ruled]):
-        by_model = [draft for draft in group if draft in learned]
-        by_patterns = [draft for draft in group if draft in ruled]
+        by_model = [draft for draft in group if draft.by_model]
+        by_patterns = [draft for draft in group if not draft.by_model]
         is_taught = trusted and any(not draft.problem for draft in by_model)
         is_surer = _merit(by_model, 0) > _merit(by_patterns, _HEAD_START)
         if is_taught or (is_surer and not _loses_scope(by_model, by_patterns)):
-            chosen += by_model
-            continue
-        chosen += by_patterns
-        for draft in by_patterns:
-            _heed_caveats(draft, by_model)
+            chosen += _with_the_rest(by_model, [] if is_taught else by_patterns, by_model)
+        else:
+            chosen += _with_the_rest(by_patterns, by_model, by_model)
     return sorted(chosen, key=lambda draft: draft.clause.start)
+
+
+def _with_the_rest(
+    preferred: list[Draft], others: list[Draft], learned: list[Draft]
+) -> list[Draft]:
+    """A sentence may hold several rules, and each finder may have read only some of them."""
+    for draft in (*preferred, *others):
+        if not draft.by_model:
+            _heed_caveats(draft, learned)
+    whole = [draft for draft in preferred if not draft.problem]
+    rest = [
+        draft
+        for draft in others
+        if draft.is_anchored
+        and not draft.problem
+        and not any(_same_anchor(draft, d) for d in whole)
+    ]
+    rest = rest if whole else []
+    return [d for d in preferred if not any(_same_anchor(d, other) for other in rest)] + rest
+
+
+def _same_anchor(first: Draft, second: Draft) -> bool:
+    return any(overlap(a, b) for a in first.get(*ANCHORS) for b in second.get(*ANCHORS))
 
 
 def _loses_scope(learned: list[Draft], ruled: list[Draft]) -> bool:
     """A rule that lacks an age or a group which the patterns saw would accuse too many."""
     seen = [fact for draft in ruled if not draft.problem for fact in draft.get(*SCOPES)]
-    kept = [fact for draft in learned for fact in draft.facts]
+    kept = [fact for draft in learned if not draft.problem for fact in draft.facts]
     return not all(any(overlap(fact, other) for other in kept) for fact in seen)
 
 

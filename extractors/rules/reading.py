@@ -8,6 +8,7 @@ from .assembly.assembler import Assembly, assemble
 from .assembly.consolidation import consolidate
 from .assembly.draft import Draft
 from .assembly.facts import SERVICE_ROLES
+from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals
 from .confidence import Calibration, confidence, signs_of
 from .definitions import settle_year
@@ -105,6 +106,7 @@ class PassageReader:
         reading = Reading(self._passage, choose(ruled, learned, trusted=trusted))
         if options.consolidate and len(assemblies) > 1:
             reading.drafts = consolidate(reading.drafts, self._text)
+        reading.drafts = without_restatements(reading.drafts)
         check_refusals(reading.drafts)
         reading.grants = [draft for found in assemblies.values() for draft in found.grants]
         if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:

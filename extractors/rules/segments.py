@@ -41,6 +41,7 @@ _BREAK = re.compile(
 _RUN_IN_HEADING = re.compile(
     r"(?:[A-Z][\w/-]*\s(?:(?:and|of|for|or)\s)?)+(?=[A-Z][a-z-]*,?\s[a-z])"
 )
+_REPEATED_HEADING = re.compile(r"([A-Z][a-z-]+(?: [a-z-]+){1,4}) (?=\1\b)")
 _RUN_IN_LABEL = re.compile(r"(?:[A-Z][\w/-]*\s)+(?=[a-z]\.\s[A-Z])")
 _STATES_A_LIMIT = pattern(r"\b(?:once|twice|per|every|limited to|only|not)\b|\$")
 _CODE_ALONE = re.compile(rf"\s*{SERVICE_CODE}\W*")
@@ -200,6 +201,8 @@ def _without_labels(text: str, start: int, end: int) -> Iterator[tuple[int, int,
 
 
 def _run_in_end(text: str, start: int, end: int, marker: str) -> int:
+    if repeated := _REPEATED_HEADING.match(text, start, end):
+        return repeated.end()
     heading = _RUN_IN_LABEL.match(text, start, end) or _RUN_IN_HEADING.match(text, start, end)
     if (
         not heading

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..linking.codes import stated_codes
 from ..linking.words import head
 from ..values.numbers import NUMBER, read_number
+from ..values.parts import PAIRED_PART
 from ..wording import pattern
 from .draft import Draft
 from .facts import AGES, CAPS, EXCEPTIONS, SCOPES, Fact
@@ -29,9 +30,13 @@ _ON_TOP_OF = pattern(
 _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _IN_ALL = pattern(rf"\btotal of ({NUMBER})")
 _APART = {
-    "side": pattern(r"\b(?:ipsilateral|same) (?:side|eye|ear|foot|hand|knee|limb|extremity)\b"),
+    "side": pattern(rf"\bipsilateral(?: \w+)?\b|\bsame {PAIRED_PART}\b"),
     "code": pattern(r"\beach of these (?:codes|services|procedures)\b"),
 }
+# An edit on units is set for each code.
+_OF_EACH_CODE = pattern(r"\bMUEs?\b|\bunits? of service\b|^these codes\b")
+_ONE_OF_THEM = pattern(r"\b(?:any|one|either) (?:\w+\s){0,3}?(?:of|from) (?:these|this|the)\b")
+_ON_ONE_LINE = pattern(r"\b(?:reported|billed)(?= (?:with|as) (?:(?:only|(?:no\s)?more than)\s)?$)")
 _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
 _AND = pattern(r"\b(and)\s(?:\w+\s)?$")
 _REPLACEMENT = pattern(r"replace")
@@ -68,6 +73,7 @@ def _settle_counts(draft: Draft, earlier: list[Draft], text: str) -> None:
     _add_extra_allowance(draft, earlier, text)
     _replace_for_a_reason(draft, text)
     _keep_counts_apart(draft, text)
+    _count_on_a_line(draft, text)
 
 
 def _prefer_stated_ages(draft: Draft, text: str) -> None:
@@ -185,6 +191,11 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
     if not services or not draft.get("max_units"):
         return
     start, last = services[0].start, services[-1]
+    sentence = draft.clause.segment
+    each = _OF_EACH_CODE.search(sentence.text)
+    is_shared = _ONE_OF_THEM.search(sentence.text) or _POOLED.search(sentence.text)
+    if each and not is_shared and (len(services) > 1 or "-" in services[0].name):
+        draft.facts.append(Fact("per", "code", *(sentence.start + at for at in each.span())))
     for both, per in ((_BOTH_ARCHES, "arch"), (_BOTH_SIDES, "side")):
         if found := both.search(text, start, last.end):
             draft.facts.append(Fact("per", per, *found.span()))
@@ -195,6 +206,14 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
     is_pooled = _POOLED.search(draft.clause.segment.text)
     if joint and len(nouns) > 1 and not is_pooled and not any(map(_is_code, services)):
         draft.facts.append(Fact("per", "code", *joint.span(1)))
+
+
+def _count_on_a_line(draft: Draft, text: str) -> None:
+    """ "Is billed with one unit" names no period, and so limits the line alone."""
+    for cap in draft.get("max_units") if not draft.get("period", "per") else ():
+        billed = _ON_ONE_LINE.search(text, draft.clause.segment.start, cap.start)
+        if billed and re.match(r"\s(?:units?|UOS)\b", text[cap.end :]):
+            draft.facts.append(Fact("per", "line", *billed.span()))
 
 
 def _is_code(service: Fact) -> bool:

@@ -6,16 +6,20 @@ from dataclasses import dataclass, field
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
 from ..segments import Segment
+from ..wording import without_parentheses
 from .alternatives import split_alternatives
 from .amendments import amend
+from .code_lists import unmarked_codes
 from .consolidation import consolidate
 from .draft import Draft
 from .facts import ANCHORS, CAPS, complete_names, having, join_lists, read_facts
 from .inheritance import Inheritance
 from .qualifiers import check_qualifiers, link_causes
 from .reference import check_reference
-from .soundness import check_soundness, names_a_service, states_a_scope
+from .sides import settle_sides
+from .soundness import check_soundness, names_a_service, only_opens_a_list, states_a_scope
 from .vocabulary import LIMITING
+from .waivers import add_waiving_modifiers
 
 
 @dataclass(slots=True)
@@ -36,7 +40,7 @@ def assemble(
 ) -> Assembly:
     if all(mention.label == "service" for mention in mentions) and not LIMITING.search(text):
         return Assembly()
-    mentions = complete_names(mentions, text, linker)
+    mentions = complete_names([*mentions, *unmarked_codes(mentions, text)], text, linker)
     facts = read_facts(mentions, text, linker)
     statements = amend(Inheritance(segments, facts, text).drafts(), text)
     lists = list(join_lists(mentions, text))
@@ -48,15 +52,18 @@ def assemble(
             continue
         if draft.clause.segment.kind == "lead_in" and not (has_service and draft.is_anchored):
             continue  # Its items complete it.
-        if is_only_a_title(draft):
+        if is_only_a_title(draft) or only_opens_a_list(draft):
             continue
         if not has_service and not draft.get(*CAPS) and not draft.clause.segment.lead_in:
             continue
         if not has_service:
             draft.withhold("It states a limit, but the service could not be told.")
+        add_waiving_modifiers(draft, segments, text, linker)
         check_reference(draft, statements, text)
         check_qualifiers(draft, statements, lists, text)
         link_causes(draft, text, linker)
+        if draft.type == "mutual_exclusion":
+            settle_sides(draft, text)
         for alternative in split_alternatives(draft, text):
             check_soundness(alternative, text)
             assembly.drafts.append(alternative)
@@ -68,7 +75,9 @@ def assemble(
 def is_only_a_title(draft: Draft) -> bool:
     """ "Prior authorization requirements" announces rules, and states none."""
     segment = draft.clause.segment
-    is_title = segment.kind == "heading" or (segment.text.isupper() and segment.cell is None)
+    is_title = segment.kind == "heading" or (
+        without_parentheses(segment.text).isupper() and segment.cell is None
+    )
     return (
         is_title
         and not segment.has_verb

@@ -30,6 +30,7 @@ class Draft:
     problem: str | None = None
     # A circumstance of coverage was left out, which makes the rule accuse no more than the text.
     partial: bool = False
+    by_model: bool = False
     # For a draft by the model: its chance that no mention is wrongly in the rule or left out;
     # the caveats that it is sure of; whether such a draft by patterns would be withheld.
     certainty: float = 0.0

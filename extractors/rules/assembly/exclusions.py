@@ -6,9 +6,9 @@ from itertools import pairwise
 from ..linking.codes import SERVICE_CODE
 from ..wording import parentheses, pattern, without_parentheses
 from .draft import Draft
-from .facts import SERVICE_ROLES, Fact, within
+from .facts import Fact, within
+from .sides import SIDES, UNCLEAR
 
-_SIDES = SERVICE_ROLES[1:]
 _RELATES_TWO = pattern(
     r"""\b(?:with|within|same|after|before|following|subsequent|separate\w*|together|both|addition
     |includ\w+|inclusive|part of|components?|integral|incidental|bundled|built|covered by|history
@@ -27,11 +27,6 @@ _IN_ONE_LIST = pattern(
     r"""(?:[\W_]|\b(?:and|or|nor|an?|the|any|all|with(?<=or with)|CPT|CDT|HCPCS|codes?|e\.g|such as
     |including|as well as|services?|procedures?)\b)*"""
 )
-# "Not reported for verification" refuses a use of a code, not the code beside another.
-_A_USE = pattern(
-    r"""\b(?:reported|reportable|report|billed)\b(?: separately)?(?: with modifier \w+)?
-    \s(?:for|to(?: describe)?|as|under|by|with other procedures on)\s$"""
-)
 _IS_BUNDLING = pattern(r"\b(?:fees?|reimburs\w+|pay\w*|paid|allowance|rate|separate\w*|bill\w*)\b")
 _SETS_A_CASE = pattern(r"\b(?:if|when|where|while|after|once|following|since|includes?|for|with)\b")
 _OPENS_CONDITION = pattern(r"\W*(?:for example,\s)?(?:if|when|under these)\b")
@@ -47,11 +42,10 @@ _LONGEST_SIMPLE_SENTENCE = 30
 
 
 def check_exclusion(draft: Draft, text: str) -> None:
-    _part_sides(draft)
     words = _words(draft, text)
-    if not draft.get("payable_service") or _is_one_code(draft.values(*_SIDES)):
+    if not draft.get("payable_service") or _is_one_code(draft.values(*SIDES)):
         draft.withhold("It does not name the service that the other is not payable with.")
-    elif not any(fact.linked for fact in draft.get(*_SIDES)):
+    elif not any(fact.linked for fact in draft.get(*SIDES)):
         draft.withhold("It bundles one service into another, but names neither by a known term.")
     elif not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
         draft.withhold("It refuses one service after another, but does not say for how long.")
@@ -62,20 +56,11 @@ def _is_one_code(services: set[str]) -> bool:
 
 
 def check_sides(draft: Draft, text: str) -> None:
-    _part_sides(draft)
     words = _words(draft, text)
     if draft.get("payable_service") and not (
         _RELATES_TWO.search(words) and _TURNS_DOWN.search(words) and _has_two_sides(draft, text)
     ):
-        draft.withhold("It is unclear which of its services is not payable with which.")
-
-
-def _part_sides(draft: Draft) -> None:
-    refused = draft.values("not_payable_service")
-    if draft.values("payable_service") - refused:
-        draft.facts = [
-            f for f in draft.facts if f.condition != "payable_service" or f.value not in refused
-        ]
+        draft.withhold(UNCLEAR)
 
 
 def _words(draft: Draft, text: str) -> str:
@@ -83,31 +68,28 @@ def _words(draft: Draft, text: str) -> str:
 
 
 def _has_two_sides(draft: Draft, text: str) -> bool:
-    names = draft.get(*_SIDES)
-    if draft.values(_SIDES[0]) & draft.values(_SIDES[1]):
+    names = draft.get(*SIDES)
+    if draft.values(SIDES[0]) & draft.values(SIDES[1]):
         return False
     if any(
         len({fact.condition for fact in within(names, *aside)}) > 1 for aside in parentheses(text)
     ):
         return False
     flat = without_parentheses(text)
-    first_payable = min(fact.start for fact in draft.get("payable_service"))
-    if _A_USE.search(re.sub(r"\b(?:an?|the|this)\s$", "", flat[:first_payable])):
-        return False
     segment = draft.clause.segment
     if not _sides_fit_the_verb(draft, text):
         return False
     is_long = len(flat[segment.start : segment.end].split()) > _LONGEST_SIMPLE_SENTENCE
     if is_long and _OPENS_CONDITION.match(segment.text):
         return False
-    return all(is_one_list(draft.get(side), flat) for side in _SIDES)
+    return all(is_one_list(draft.get(side), flat) for side in SIDES)
 
 
 def _sides_fit_the_verb(draft: Draft, text: str) -> bool:
     """What "is not payable" stands before those words, and what a fee "includes" after them."""
     segment = draft.clause.segment
     cues = within(draft.get("type"), segment.start, segment.end)
-    refused, payable = (within(draft.get(side), segment.start, segment.end) for side in _SIDES)
+    refused, payable = (within(draft.get(side), segment.start, segment.end) for side in SIDES)
     if not cues or not segment.has_verb:
         return True
     cue, words = cues[0], text[cues[0].start : cues[0].end]

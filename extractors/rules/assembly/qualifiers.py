@@ -18,6 +18,7 @@ from .draft import Draft
 from .facts import CAPS, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having, read_facts, within
 from .unread import CONDITIONAL, EXCEPTION, MARKER, OPENS_CLAUSE, Unread
 from .vocabulary import is_filler, may_be_a_service
+from .waivers import is_shown_by_a_modifier
 
 _HEDGE = pattern(
     r"""\b(?:may|might) (?:also )?(?:be (?:required|needed|subject|limited|denied)|require|need)\b
@@ -114,6 +115,8 @@ def only_asks_for_review(draft: Draft) -> bool:
 
 def _account_for(draft: Draft, start: int, end: int, text: str) -> None:
     words = text[start:end].strip(" ,.;:")
+    if is_shown_by_a_modifier(draft, words):
+        return
     if any(keep(draft, start, end, text) for keep in (_keep_as_cause, _keep_as_members)):
         return
     if _is_circumstance_of_coverage(draft, start, end, text):

@@ -1,6 +1,7 @@
 """Checks that a clause which took its service from elsewhere really speaks of that service."""
 
 import re
+from dataclasses import replace
 
 from ..linking.words import stems
 from ..segments import VERB
@@ -43,6 +44,12 @@ def check_reference(draft: Draft, others: list[Draft], text: str) -> None:
         draft.withhold("It does not name the service that the other is not payable with.")
     elif _has_other_subject(draft, text) or _refers_to_something_else(draft, others, text):
         draft.withhold("It states a limit, but the service could not be told.")
+
+
+def take_last_service(draft: Draft, earlier: Draft, text: str) -> None:
+    """For a statement that names no service, in a sentence that is about nothing else."""
+    if not draft.get(draft.subject) and not _has_other_subject(draft, text):
+        draft.facts += [replace(f, condition=draft.subject) for f in earlier.get(earlier.subject)]
 
 
 def _is_borrowed(draft: Draft, names: list[Fact]) -> bool:

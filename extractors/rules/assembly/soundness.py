@@ -3,10 +3,22 @@
 import re
 
 from ....kg.schema import schema
-from ..wording import pattern, without_parentheses
+from ..wording import parentheses, pattern, without_parentheses
 from .draft import Draft
 from .exclusions import check_exclusion, check_sides, is_one_list
-from .facts import AGES, ANCHORS, CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having
+from .facts import (
+    AGES,
+    ANCHORS,
+    CAPS,
+    DATES,
+    EXCEPTIONS,
+    SCOPES,
+    SERVICE_ROLES,
+    Fact,
+    having,
+    within,
+)
+from .qualifiers import depends_on
 from .vocabulary import says_what, sounds_like_a_service
 
 _EXCLUSIVE = pattern(
@@ -17,6 +29,7 @@ _GRANTED = pattern(
     r"""\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed
     |provided|offered|applied|placed)\b"""
 )
+_AMONG_OTHERS = pattern(r"\b(?:also|for example|such as|like|e\.g)\b")
 _MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
 _REFUSES = pattern(
     r"""(?:\b(?:not?|never|cannot)|n't)\W+(?:\w+\W+){0,2}(?:more|cover|pay|paid|be\b|allow|reimb
@@ -35,12 +48,19 @@ _AFFIRMATIVE_SCOPES = (
     "body_part",
     "prior_service",
 )
+_KINDS_OF_MEMBER = ("risk_category", "diagnosis", "program")
+_GLOSSES = pattern(r"\((?:or|such as|including|generally|this means|for example|e\.g)\b")
 _ACTION_ALONE = pattern(r"replacements?")
 # "Once per tooth" is for life, whereas "once per hand" or "per provider" may be for a day.
 _LASTING = {"tooth", "surface", "quadrant", "arch", "line"}
 _ABOUT_A_MODIFIER = pattern(r"(?:the\s|use of\s)?modifiers?\b")
+_THE_ONE_KIND = pattern(r"\b(?:is|are) the (?:only|sole)\b")
 _THE_FOLLOWING = pattern(r"\bthe following\s(?:(?:[\w-]+,?\s){1,5}(?:and|or)\s|types of\s)?$")
+_OF_ITS_ITEMS = pattern(
+    r"\bthe following(?: (?:\w+\s)?(?:services|items|procedures)\b| (?:is|are)\b|\W*(?:once|:|$))"
+)
 _OPEN_END = pattern(r"[^.:\n]*:")
+_IN_AN_ADDRESS = pattern(r"(?-i:[a-z], [A-Z]{2}|Box)\s$")
 _NEAR = 50
 
 
@@ -48,12 +68,16 @@ def names_a_service(draft: Draft, text: str) -> bool:
     """Also drops the unlinked phrases that cannot be services."""
     is_weak = not draft.get(*CAPS, "type") and "prior_authorization" not in draft.values("requires")
     # To the patterns, much that is no service "must be documented" or "is covered only" for some.
-    is_service = sounds_like_a_service if is_weak and not draft.certainty else says_what
+    is_service = sounds_like_a_service if is_weak and not draft.by_model else says_what
     draft.facts = [
         fact
         for fact in draft.facts
         if fact.condition not in SERVICE_ROLES
-        or ((fact.linked or is_service(fact.value)) and not _announces_a_list(fact, text))
+        or (
+            (fact.linked or is_service(fact.value))
+            and not _announces_a_list(fact, text)
+            and not _IN_AN_ADDRESS.search(text, max(fact.start - _NEAR, 0), fact.start)
+        )
     ]
     if any(fact.linked for fact in draft.get(draft.subject)):
         draft.facts = [f for f in draft.facts if f.linked or not _ACTION_ALONE.fullmatch(f.value)]
@@ -64,6 +88,13 @@ def _announces_a_list(name: Fact, text: str) -> bool:
     """ "The following equipment:" is not all equipment."""
     before = text[max(name.start - _NEAR, 0) : name.start]
     return bool(_THE_FOLLOWING.search(before) and _OPEN_END.match(text, name.end))
+
+
+def only_opens_a_list(draft: Draft) -> bool:
+    """ "The following are excluded:" refuses its items, and not the service of its heading."""
+    segment = draft.clause.segment
+    is_borrowed = not within(draft.get(draft.subject), segment.start, segment.end)
+    return segment.kind == "lead_in" and is_borrowed and bool(_OF_ITS_ITEMS.search(segment.text))
 
 
 def only(draft: Draft, text: str) -> Fact | None:
@@ -82,9 +113,12 @@ def states_a_scope(draft: Draft, text: str) -> bool:
     own = [f for f in draft.get(*SCOPES) if draft.clause.start <= f.start < draft.clause.end]
     if own == having(own, "no_diagnosis") or segment.kind == "heading":
         return False
+    if _THE_ONE_KIND.search(segment.text):
+        return False  # It rules out other services for these members, not this one for others.
     if _ABOUT_A_MODIFIER.match(segment.text):
         return False  # It limits where the modifier may go, not when the service is covered.
-    is_linked = all(fact.linked for fact in (*own, *draft.get("service")))
+    known = {fact.condition for fact in own if fact.linked}
+    is_linked = all(fact.linked for fact in (*having(own, *known), *draft.get("service")))
     if only(draft, text):
         return any(fact.linked for fact in (*draft.get("service"), *having(own, *AGES)))
     # In a list of what is covered for some, another list may cover the same for others.
@@ -92,8 +126,9 @@ def states_a_scope(draft: Draft, text: str) -> bool:
         return False
     if segment.cell is not None and not segment.has_verb:
         return True
-    is_specific = having(own, *AGES, "body_part", "diagnosis", "risk_category")
-    return bool(is_linked and is_specific and _GRANTED.search(segment.text))
+    is_specific = known & {*AGES, "body_part", "diagnosis", "risk_category"}
+    is_granted = _GRANTED.search(segment.text) and not _AMONG_OTHERS.search(segment.text)
+    return bool(is_linked and is_specific and is_granted)
 
 
 def check_soundness(draft: Draft, text: str) -> None:
@@ -101,12 +136,12 @@ def check_soundness(draft: Draft, text: str) -> None:
     if draft.type == "mutual_exclusion":
         check_sides(draft, text)
     draft.is_scattered = not is_one_list(draft.get("service"), without_parentheses(text))
-    if _grants_more_than(draft, text):
-        draft.withhold("It allows more than a number, and states no maximum.")
     check_completeness(draft, text)
 
 
 def check_completeness(draft: Draft, text: str) -> None:
+    if _grants_more_than(draft, text):
+        draft.withhold("It allows more than a number, and states no maximum.")
     for fact in draft.facts:
         if fact.value is None:
             words = text[fact.start : fact.end]
@@ -120,7 +155,15 @@ def check_completeness(draft: Draft, text: str) -> None:
         check_exclusion(draft, text)
     elif draft.get(*CAPS) and not draft.get("period") and not draft.values("per") & _LASTING:
         draft.withhold("It states a limit, but no period that a rule can hold.")
+    for fact in draft.get("period", "diagnosis"):
+        words = text[fact.start : fact.end]
+        is_a_stay = "benefit period" in words and {"day", "days"} & draft.values("counted_item")
+        if is_a_stay or (not fact.linked and words.startswith("same ")):
+            draft.withhold(depends_on(words))
+    _drop_mere_glosses(draft, text)
     _keep_denials(draft, text)
+    if draft.get(*CAPS) and draft.values("prior_service") <= draft.values("service"):
+        draft.drop("prior_service")  # "A year after the last one" is what a cap means.
     if draft.get("min_units") and not draft.get("requires"):
         draft.withhold("It states a threshold, but not what is required beyond it.")
     has_history = draft.get("prior_service", "no_prior_service")
@@ -136,6 +179,16 @@ def check_refusals(drafts: list[Draft]) -> None:
         is_outright = draft.type == "non_coverage" and not draft.get(*SCOPES, *DATES, *EXCEPTIONS)
         if is_outright and any(draft.values("service") & d.values("service") for d in limits):
             draft.withhold("It both refuses a service and says when it is payable.")
+
+
+def _drop_mere_glosses(draft: Draft, text: str) -> None:
+    """ "Those who qualify (such as smokers)" are not smokers alone."""
+    if draft.type != "service_limitation" or not draft.is_anchored:
+        return
+    asides = [aside for aside in parentheses(text) if _GLOSSES.match(text, aside[0])]
+    for fact in draft.get(*_KINDS_OF_MEMBER):
+        if any(start < fact.start < end for start, end in asides):
+            draft.facts.remove(fact)
 
 
 def _keep_denials(draft: Draft, text: str) -> None:

@@ -36,7 +36,7 @@ _EXPLANATION = pattern(
     rf"""
     \b(?:because(?! of)|since|as (?:these|this|they|it)|regardless|even (?:if|when|though)|whatever
         |whether|no matter|however many|for any reason|and (?:is|are) the responsibility
-        |(?:but\s)?not limited to|in accordance with|pursuant to|to help|with no adjustment
+        |(?:but\s)?not limited to|in accordance with|according to|pursuant to|to help|with no adjustment
         |as (?:described|defined|specified|set forth|listed|shown|outlined) (?:in|below|above)
         )\b(?:(?!{EXCEPTION})[^;\0])*
     |^(?:because|since|although)\b[^,]*,
@@ -46,18 +46,25 @@ _EXPLANATION = pattern(
     |circum)\w*
     |\bfor (?:one|1),? (?:two|2)\b[^;\0]*?surfaces(?: or involving [\w\s]+)?
     |\bor,? in the case of a group[^,]*,[^,;]*
+    |\bper (?:\w+\s){{0,4}}(?:instructions|guidelines)\b
     |\bin addition to the [\w\s]+ benefit|\bin and out of network|\b(?:before
     |prior to) (?:treatment|\w+ing)\b
     |\bthe following (?:[\w-]+\s){{0,3}}(?:services|items|procedures|supplies|equipment)\b
     |\b(?:this|these) (?!is|are)\w+|\bfor the (?:device|appliance)\b
     """
 )
+# A service that is billed was performed, and at the time of the other if on its date.
+NARROWS_NOTHING = pattern(
+    r"""\b(?:if|when) (?:performed|done|provided)
+    (?: (?:at the (?:same\s)?time|during)\b[\w\s]* procedure)?(?=\s*(?:[,.;)\0]|$))|\bafter that\b"""
+)
 _CROSS_REFERENCE = pattern(
     r"\bexcept as (?:otherwise )?\w+ (?:in|by|under|below|above)\b|\bunless otherwise\b"
 )
 # Each word of these could be mere framing.
 _NARROWS_A_REFUSAL = pattern(
-    r"\b(?:as an?\s)?separate|\b(?:\w+ed (?:by|from) [\w\s]*)?(?:who|that) [\w\s]*\bnot\b"
+    r"""\b(?:as an?\s)?separate|\b(?:\w+ed (?:by|from) [\w\s]*)?(?:who|that) [\w\s]*\bnot\b
+    |\b(?:\w+ed\s)?(?:to|in) (?:an?\s)?groups?\b"""
 )
 _GLOSS = pattern(r"(?<=\0)\s?[-–—]\s[^,;\0]*(?=, which)")
 _HARMLESS_ASIDE = pattern(
@@ -92,7 +99,7 @@ class Unread:
         return (
             mention.label.startswith(("type", "covered_only"))
             or mention.label.endswith("_age")
-            or (not is_own and mention.label.startswith(("max_", "per")))
+            or ((draft.by_model or not is_own) and mention.label.startswith(("max_", "per")))
         )
 
     def _left_to_review(self, text: str) -> Iterator[Place]:
@@ -118,7 +125,8 @@ class Unread:
         found = [
             (clause.start + match.start(), clause.start + match.end())
             for clause in (self._draft.clause, *self._draft.sources)
-            for match in _EXPLANATION.finditer(self.text[clause.start : clause.end])
+            for harmless in (_EXPLANATION, NARROWS_NOTHING)
+            for match in harmless.finditer(self.text[clause.start : clause.end])
         ]
         if self._draft.get(*CAPS):
             found += [match.span() for match in _GLOSS.finditer(self.text)]
@@ -127,8 +135,10 @@ class Unread:
     def qualifiers(self, clause: Clause) -> Iterator[Place]:
         """Stretches that say something, each from the word that introduces it."""
         end = clause.end
-        if clause is not self._draft.clause and clause.segment is self._draft.clause.segment:
-            # Of an earlier clause, only the subject is shared.
+        own = self._draft.clause
+        is_beside = clause.segment is own.segment or clause.segment.cell is not None
+        if clause is not own and is_beside:
+            # Of an earlier clause or another cell, only the subject is shared.
             end = next((m.start() for m in _MAIN_VERB.finditer(self.text, clause.start, end)), end)
         for stretch in _STRETCH.finditer(self.text, clause.start, end):
             if (start := self._start_of_qualifier(stretch)) is not None:

@@ -4,7 +4,7 @@ import re
 
 from ..linking.words import EMPTY_WORDS, SERVICE_NOUN, head, stems
 from ..values.ages import PERSON
-from ..wording import pattern
+from ..wording import pattern, without_parentheses
 
 _FILLER = frozenset(
     stems(
@@ -36,6 +36,7 @@ _FILLER = frozenset(
         dentist physician practitioner supplier doctor dental
         share existing itself added supplied bought applied order advance greater usual group
         eligibility identical pair supply quantity number spend worth aftercare
+        beginning starting qualified
         """
     )
 )
@@ -68,10 +69,11 @@ LIMITING = pattern(
 )
 _NOT_A_NAME = pattern(
     r"""^(?:some$|please|call|contact|keep|view|show|see|refer|ask|use|report|send|submit|bill|get
-    |general$)\b
+    |general$|schedule an?|includes?|describing|causing|when|if|who|its)\b
     |\b(?:you|we|our|us|their|global package|(?-i:Section|SECTION|Chapter|Step)|member services)\b
-    |^\W*[\d/]+$|[=$]"""
+    |^\W*[\d/]+$|[=$]|^\(.*\)$|^(?:\w+\s){0,2}(?:HCPCS|CPT)$|^(?:amounts?|costs?)\b"""
 )
+_A_CLAUSE = pattern(r"\s(?:is|are|includes|performs|requires)\s|\s--\s")
 _PERSON = re.compile(rf"{PERSON}$", re.IGNORECASE)
 
 
@@ -88,8 +90,12 @@ def may_be_a_service(name: str) -> bool:
     first_noun = _first_noun(name)
     if not says_what(name) or _PERSON.search(first_noun) or _NOT_A_NAME.search(name):
         return False
-    is_service = re.search(r"(?i)(?:services?|codes?)$", re.split(r"\s(?:of|for)\s", first_noun)[0])
-    return head(name) not in _NOT_A_SERVICE or bool(is_service)
+    if _A_CLAUSE.search(without_parentheses(first_noun)):
+        return False
+    is_service = re.search(
+        r"(?i)(?:services?|codes?|care)$", re.split(r"\s(?:of|for)\s", first_noun)[0]
+    )
+    return head(first_noun) not in _NOT_A_SERVICE or bool(is_service)
 
 
 def _first_noun(name: str) -> str:

@@ -1,6 +1,7 @@
 """Makes a draft of each statement that the model found."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from ..assembly.amendments import amend_statements
 from ..assembly.assembler import Assembly, is_only_a_title
@@ -14,16 +15,22 @@ from ..assembly.facts import (
     SERVICE_ROLES,
     Fact,
     complete_names,
+    having,
     join_lists,
     read_facts,
 )
 from ..assembly.qualifiers import check_qualifiers, depends_on, only_asks_for_review
+from ..assembly.reference import take_last_service
+from ..assembly.sides import SIDES, settle_sides
 from ..assembly.soundness import (
     check_completeness,
     check_soundness,
     names_a_service,
+    only_opens_a_list,
     states_a_scope,
 )
+from ..assembly.unread import NARROWS_NOTHING
+from ..assembly.waivers import add_waiving_modifiers, is_shown_by_a_modifier
 from ..linking.in_context import ContextLinker
 from ..mention import CAVEAT, Mention
 from ..prediction import Statement
@@ -55,6 +62,8 @@ def draft_statements(
     drafts = [draft for draft in drafts if _is_a_rule(draft)]
     drafts.sort(key=lambda draft: min(f.start for f in draft.clause.facts))
     drafts = [draft for draft in drafts if not any(_says_less(draft, other) for other in drafts)]
+    for earlier, draft in pairwise(drafts):
+        take_last_service(draft, earlier, text)
     assembly = Assembly()
     for draft in amend_statements(drafts, text):
         if not names_a_service(draft, text):
@@ -85,15 +94,24 @@ def _draft(
     caveats = [mention for mention in mentions if mention.label == CAVEAT]
     mentions = complete_names([m for m in mentions if m.label != CAVEAT], text, linker)
     facts = _of_one_type(read_facts(mentions, text, linker))
-    draft = Draft(_main_clause(facts, segments), facts, certainty=certainty)
+    draft = Draft(_main_clause(facts, segments), facts, by_model=True, certainty=certainty)
+    if draft.type == "mutual_exclusion":
+        add_waiving_modifiers(draft, segments, text, linker)
+        settle_sides(draft, text)
+    caveats = [caveat for caveat in caveats if _narrows(draft, text[caveat.start : caveat.end])]
     for caveat in caveats:
         draft.withhold(depends_on(text[caveat.start : caveat.end]))
     draft.caveats = [caveat for caveat in caveats if caveat.score >= _SURE]
     return draft
 
 
+def _narrows(draft: Draft, words: str) -> bool:
+    return not (is_shown_by_a_modifier(draft, words) or NARROWS_NOTHING.fullmatch(words))
+
+
 def _is_a_rule(draft: Draft) -> bool:
     is_stated = bool(draft.clause.facts) and not is_only_a_title(draft)
+    is_stated = is_stated and not only_opens_a_list(draft)
     return is_stated and (draft.is_anchored or draft.is_scope_alone)
 
 
@@ -126,6 +144,9 @@ def _of_one_type(facts: list[Fact]) -> list[Fact]:
     def support(*conditions: str) -> float:
         return max((f.score for f in facts if f.condition in conditions), default=0)
 
+    waits = having(facts, "period") if all(map(support, SIDES)) else []
+    if waits and not support(*ANCHORS):
+        facts = [*facts, replace(waits[0], condition="type", value="mutual_exclusion")]
     limiting = (*CAPS, "min_units", "requires", "does_not_require")
     if support(*limiting) >= support("type"):
         facts = [fact for fact in facts if fact.condition not in ("type", "payable_service")]

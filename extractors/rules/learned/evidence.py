@@ -10,6 +10,7 @@ from ..linking.codes import MODIFIER_CODE, SERVICE_CODE
 from ..mention import Mention
 from ..patterns.quantities import is_cost_sharing
 from ..values.numbers import MONEY, NUMBER, ORDINAL
+from ..values.parts import PAIRED_PART
 from ..values.periods import read_period
 from ..wording import pattern
 
@@ -33,12 +34,12 @@ _WORDS = {
     "per=surface": r"surface|identical",
     "per=quadrant": r"quad|(?:per|each|same) area",
     "per=arch": r"arch|jaw|denture|prosthes|appliance|partial",
-    "per=side": r"side|lateral|eye|ear|foot|leg|arm|limb|extremit|breast|hand|knee|hip|joint|lens",
+    "per=side": rf"{PAIRED_PART}|lateral|extremit|joint|lens",
     "per=provider": r"""provider|practi|office|location|group|physician|supplier|clinic|facilit
         |agenc|surgeon|ist\b""",
     "per=rendering_provider": r"render|perform|treat|practitioner|physician|provider|ist\b",
     "per=code": r"each|code|identical|type|kind|same",
-    "per=line": r"line",
+    "per=line": r"line|report|bill",
     "body_part": r"""t[eo]{2}th|molar|cuspid|incisor|canine|arch|jaw|quad|terior|primary|permanent
         |deciduous|upper|lower|maxill|mandib|left|right|eye|ear|f[eo]{2}t|limb|\d|\b(?-i:[A-T])\b""",
     "modifier": MODIFIER_CODE,
@@ -78,6 +79,13 @@ _NO_COUNT = pattern(
     |{NUMBER} to {NUMBER}|(?<!\ba\s)single
     |{NUMBER}\)? (?:or more\s)?(?:months|years|teeth|surfaces|different|separate|views)\b"""
 )
+_ALL_HOURS = pattern(
+    r"""(?:twenty-four \()?24\)?[\s-]hours? (?:a|per) day
+    |(?:seven|7) (?:\(7\)\s)?days (?:a|per) week"""
+)
+_BOUNDS = pattern(r"\b(?:up to|maximum of|more than|exceed|limited to)\s$")
+_HABIT = pattern(r"\b(?:usually|typically|commonly|rarely) (?:\w+\s){0,3}$")
+_LIFTS = pattern(r"requir|need|necess|without|waive|exempt|have to|subject to|\bno\b|\bn\b|\bnone")
 _CODE = pattern(SERVICE_CODE)
 _DESCRIBES_A_CODE = pattern(rf"{SERVICE_CODE}\s?\((?-i:[A-Z])(?:[^()]|\([^()]*\)|\([^()]*$)*$")
 _GIVES_A_REASON = pattern(r"[\w)],? (?:since|because) (?:(?!\.\s|unless)[^;\n])*$")
@@ -115,7 +123,12 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
     words = text[mention.start : mention.end]
     match mention.label:
         case "max_units":
-            return bool(_NO_COUNT.match(text, mention.start))
+            is_all_hours = _ALL_HOURS.match(text, mention.start) and not _BOUNDS.search(before)
+            return bool(
+                _NO_COUNT.match(text, mention.start) or is_all_hours or _HABIT.search(before)
+            )
+        case "does_not_require=prior_authorization":
+            return not _LIFTS.search(sentence_of(mention, text))
         case "max_amount":
             return is_cost_sharing(text, mention.start)
         case "per=tooth" | "per=quadrant" | "per=arch":

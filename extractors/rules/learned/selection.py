@@ -3,21 +3,34 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..assembly.facts import ANCHORS, CAPS, SERVICE_ROLES, term_kind
+from ..assembly.facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES, term_kind
 from ..assembly.inheritance import OPENS_CRITERIA
 from ..assembly.qualifiers import CAUSE
-from ..assembly.vocabulary import may_be_a_service
+from ..assembly.sides import SIDES, is_among_themselves
+from ..assembly.vocabulary import is_filler, may_be_a_service
+from ..linking.words import stems
 from ..mention import CAVEAT, Mention
 from ..patterns.tables import fits_its_cell
 from ..prediction import Statement
 from ..segments import VERB
 from ..wording import overlap, pattern
-from .evidence import has_evidence
+from .evidence import has_evidence, sentence_of
 from .spans import SpanFitter
 
 # A rule must have a service and a cap a period, so a fainter mention of one will do.
 _FAINT, _VERY_FAINT = 0.1, 0.01
-_SURE = 0.9
+_DOUBTFUL, _SURE = 0.6, 0.9
+_MUCH = 0.3
+_SINGLE = ("period", *CAPS)
+_MISTAKEN_FOR = {
+    "prior_service": ("diagnosis",),
+    "no_prior_service": ("no_diagnosis",),
+    "diagnosis": ("risk_category", "prior_service"),
+    "risk_category": ("diagnosis", "program"),
+    "program": ("risk_category", "place"),
+}
+_CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
+_IF_NEEDED = pattern(r"(?:if|when|as) (?:necessary|needed)")
 # The same words cannot have two labels of one row in one rule.
 _EXCLUSIVE_LABELS = (
     ("type=",),
@@ -28,16 +41,18 @@ _EXCLUSIVE_LABELS = (
     ("modifier", "unless_modifier"),
     ("per=provider", "per=rendering_provider"),
 )
+_PARTS = ("per=tooth", "per=quadrant", "per=arch", "per=side")
 _TYPES = ("type=mutual_exclusion", "type=non_coverage")
-_SIDES = ("payable_service", "not_payable_service")
-_AMONG_THEMSELVES = pattern(r"\b(?:two|together|mutually|each other|one another|more than one)\b")
 _IN_A_LIST = pattern(r"(?:[\s,/()]|\b(?:and|or)\b)+")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
 _EXCUSES = pattern(r"\b(?:unless|except|additional|more|exceed|beyond|waive)")
+_ONLY_WITH = pattern(r"\bnot?\b(?:(?!more|additional)[^.;])*\bunless\b")
 _VERB = pattern(rf"\s{VERB}")
 _PROVES_NEED = pattern(r"[^.;\n]*\bnecessity\b")
 _NAMES_A_GROUP = pattern(r"waiver|program|members|participants|\bfor\b")
-_NO_SCOPE = pattern(r"\b(?:NCCI|Medicare|Medicaid|State Plan)\b(?!.*waiver)|^(?:all\s)?teeth$")
+_NO_SCOPE = pattern(
+    r"\b(?:NCCI|Medicare|Medicaid|Medical Assistance|State Plan)\b(?!.*waiver)|^(?:all\s)?teeth$"
+)
 
 
 def select(statement: Statement, fitter: SpanFitter, text: str, trusted: bool) -> list[Mention]:
@@ -50,11 +65,12 @@ def select(statement: Statement, fitter: SpanFitter, text: str, trusted: bool) -
             if (trusted and mention.score >= _SURE) or _is_plausible(mention, fitter, text)
         ]
 
-    rows = [*_EXCLUSIVE_LABELS, *[_SIDES] * (not _AMONG_THEMSELVES.search(text))]
+    rows = [*_EXCLUSIVE_LABELS, *[SIDES] * (not is_among_themselves(text))]
     own = [m for m in statement.mentions if not _is_beaten(m, statement.mentions, rows)]
     if any(mention.label in CAPS for mention in own):
         own = [part for mention in own for part in _what_is_replaced(mention, text)]
-    chosen = plausible(own)
+    chosen = plausible([_recast(mention, fitter, text) for mention in own])
+    chosen = [mention for mention in chosen if not _is_a_stray(mention, chosen, fitter, text)]
     for choices, least_score in _needed({mention.label for mention in chosen}):
         faint = (m for m in statement.rivals if m.label in choices and m.score >= least_score)
         found = (plausible([m]) for m in faint if not _is_taken(m, chosen))
@@ -66,6 +82,35 @@ def select(statement: Statement, fitter: SpanFitter, text: str, trusted: bool) -
         spare = [mention for mention in spare if not overlap(mention, listed)]
         chosen += plausible([listed])
     return [_restated(mention, chosen, text) for mention in chosen]
+
+
+def _recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
+    """A cause is a diagnosis, and a name takes the role whose terms hold it."""
+    if mention.label == CAVEAT and (cause := _CAUSE.match(text, mention.start, mention.end)):
+        return replace(mention, label="diagnosis", start=cause.end())
+    if mention.score >= _SURE or fitter.is_linked(mention):
+        return mention
+    others = (replace(mention, label=label) for label in _MISTAKEN_FOR.get(mention.label, ()))
+    return next(filter(fitter.is_linked, others), mention)
+
+
+def _is_a_stray(mention: Mention, chosen: list[Mention], fitter: SpanFitter, text: str) -> bool:
+    """Whether it is a doubtful mention that the rest of its statement has no room for."""
+    others = [other for other in chosen if other is not mention]
+    if mention.label in _SINGLE:
+        return any(o.label == mention.label and o.score > mention.score + _MUCH for o in others)
+    if mention.label == "unless=medical_necessity":
+        return bool(_IF_NEEDED.fullmatch(text, mention.start, mention.end)) and not _EXCUSES.search(
+            text
+        )
+    if mention.label in SCOPES and not any(other.label.startswith(ANCHORS) for other in others):
+        return (
+            mention.score < _DOUBTFUL
+            and bool(term_kind(mention.label))
+            and not fitter.is_linked(mention)
+        )
+    is_capped = any(other.label in CAPS for other in others)
+    return mention.label == "requires=medical_necessity" and is_capped and mention.score < _DOUBTFUL
 
 
 def _what_is_replaced(mention: Mention, text: str) -> list[Mention]:
@@ -108,6 +153,7 @@ def _is_plausible(mention: Mention, fitter: SpanFitter, text: str) -> bool:
             return may_be_a_service(words) or fitter.is_linked(mention)
     is_title = not segment.own and segment.kind == "heading"
     is_vague = is_title and not _NAMES_A_GROUP.search(segment.text)
+    is_vague = is_vague or all(map(is_filler, stems(words)))
     return not _NO_SCOPE.search(words) and (not is_vague or fitter.is_linked(mention))
 
 
@@ -120,8 +166,12 @@ def _needed(labels: set[str]) -> list[tuple[tuple[str, ...], float]]:
         parts.append((("payable_service",), _FAINT))
     if not labels.isdisjoint(CAPS) and "period" not in labels:
         parts.append((("period",), _FAINT))
-    if not labels.isdisjoint(_SIDES) and labels.isdisjoint(_TYPES):
+    if not labels.isdisjoint(SIDES) and labels.isdisjoint(_TYPES):
         parts.append((_TYPES, _FAINT))
+    if "period" in labels and not any(label.startswith(ANCHORS) for label in labels):
+        parts.append((("max_units",), _FAINT))
+    if "not_payable_service" in labels and not any(label.startswith("per=") for label in labels):
+        parts.append((_PARTS, _FAINT))
     return parts
 
 
@@ -146,6 +196,6 @@ def _restated(mention: Mention, chosen: list[Mention], text: str) -> Mention:
     if kind == "documentation" and _PROVES_NEED.match(text, mention.start):
         kind = "medical_necessity"
     is_alone = not any(other.label.startswith(ANCHORS) for other in chosen)
-    if is_alone and not _EXCUSES.search(text):
+    if is_alone and (_ONLY_WITH.search(sentence_of(mention, text)) or not _EXCUSES.search(text)):
         stance = "requires"
     return replace(mention, label=f"{stance}={kind}")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..assembly.code_lists import whole_lists
 from ..assembly.facts import AGES, SERVICE_ROLES, term_kind
 from ..assembly.qualifiers import CAUSE
 from ..linking.codes import SERVICE_CODES
@@ -12,25 +13,25 @@ from ..mention import Mention
 from ..segments import Segment
 from ..values.ages import find_ages
 from ..values.numbers import MONEY, NUMBER
+from ..values.parts import TOOTH_STATE
 from ..values.periods import PERIOD
 from ..wording import overlap, pattern
 
-_LOOSE_START = pattern(r"(?:[^()]*\)(?=.))?(?:[\s,.;:]|(?:and|or|the|an?|if|of|for|to|with)\s)*")
+_LOOSE_START = pattern(
+    rf"(?:[^()]*\)(?=.))?(?:[\s,.;:/]|(?:and|or|the|an?|if|of|for|to|with|{TOOTH_STATE})\s)*"
+)
 _LOOSE_END = pattern(
-    r"(?:[\s,.;:(]|\s(?:and|or|the|an?|of|for|to|in|on|with|is|are|might|may|be))+$"
+    r"(?:[\s,.;:(]|\s(?:and|or|the|an?|of|for|to|in|on|with|is|are|might|may|be|who|have|has))+$"
 )
 _FUNCTION_WORD = pattern(r"(?:an?|the|of|for|to|in|on|with|and|or|by|all|any|is|are|at)\b")
 # What may stand between two pieces of one name.
 _WITHIN_A_NAME = pattern(r"[\s/-](?:(?!and\b|or\b|nor\b|as\b|codes?\b)[a-z-]+\s){0,3}")
 _OPENS_PARTICULARS = pattern(
-    rf""",?\s(?:(?P<cause>{CAUSE})|(?P<gloss>which includes?|including|such as)
+    rf""",?\s(?:(?P<cause>{CAUSE})|(?P<gloss>(?:which|that) includes?|including|such as)
     |for|on|of|in)\s(?:an?\s|the\s)?"""
 )
 _PARTICULARS = ("diagnosis", "body_part", "place")
 _CODES = re.compile(SERVICE_CODES)
-_DESCRIPTION = r"(?:\s?\((?:[^()]|\([^()]*\))*\))?"
-_DESCRIBED_CODES = re.compile(SERVICE_CODES + _DESCRIPTION)
-_CODE_LIST = re.compile(rf"(?:{SERVICE_CODES}{_DESCRIPTION}(?:,\s?|\s)?(?:(?:and/or|and|or)\s)?)+")
 _WHOLE_VALUES = {
     "period": PERIOD,
     "max_amount": pattern(MONEY),
@@ -45,7 +46,7 @@ class SpanFitter:
         self._segments, self._text, self._linker = segments, text, linker
 
     def fit(self, mentions: list[Mention]) -> list[Mention]:
-        fitted = (self._fitted(mention) for mention in self._unbroken(self._whole_lists(mentions)))
+        fitted = map(self._fitted, self._unbroken(whole_lists(mentions, self._text)))
         return [part for m in fitted if m.start < m.end for part in self._parts(m)]
 
     def segment_of(self, mention: Mention) -> Segment:
@@ -58,26 +59,6 @@ class SpanFitter:
 
     def _words(self, mention: Mention) -> str:
         return self._text[mention.start : mention.end]
-
-    def _whole_lists(self, mentions: list[Mention]) -> list[Mention]:
-        """Codes in one list share their role, however the model marked each."""
-        for listed in _CODE_LIST.finditer(self._text):
-            codes = [
-                Mention("", *code.span())
-                for code in _DESCRIBED_CODES.finditer(self._text, *listed.span())
-            ]
-            marked = [
-                mention
-                for mention in mentions
-                if term_kind(mention.label) == "service"
-                and codes[0].start <= mention.start
-                and any(overlap(mention, code) for code in codes)
-            ]
-            mentions = [mention for mention in mentions if mention not in marked]
-            for label in {mention.label for mention in marked}:
-                score = max(mention.score for mention in marked if mention.label == label)
-                mentions += [replace(code, label=label, score=score) for code in codes]
-        return mentions
 
     def _unbroken(self, mentions: list[Mention]) -> Iterator[Mention]:
         """Joins the pieces of a name. Apart, each would be taken for an alternative."""

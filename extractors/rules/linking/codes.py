@@ -13,6 +13,9 @@ _ICD10 = r"(?-i:[A-TV-Z]\d[\dA-Z](?:\.[\dA-Z]{1,4})?)"
 _ICD9 = r"\d{3}(?:\.\d{1,2})?"
 DIAGNOSIS_CODES = rf"(?<![\w.])({_ICD10}|{_ICD9})(?:{_THROUGH}({_ICD10}|{_ICD9}))?(?!\w)"
 MODIFIER_CODE = r"(?<!\w)(?-i:[A-Z][A-Z\d]|\d[A-Z\d])(?!\w)"
+AND = r"(?:,?\s(?:and/or|and|or)\s|,\s?|/)"
+_MODIFIER_LIST = rf"-?{MODIFIER_CODE}(?:{AND}-?{MODIFIER_CODE})*"
+MODIFIERS = rf"\bmodifiers? {_MODIFIER_LIST}|(?<!\w){_MODIFIER_LIST} modifiers?\b"
 
 # A term id, and where its words start and end.
 Coded = tuple[str, int, int]

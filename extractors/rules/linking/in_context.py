@@ -1,5 +1,6 @@
 """Linking for one passage, whose other words may complete a name or tell its field."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from ....kg.passage import Passage
 from ..wording import pattern
 from .codes import stated_codes
 from .linker import Link, Linker
-from .words import EMPTY_WORDS, stems
+from .words import CLASS_NOUNS, EMPTY_WORDS, stems
 
 _DENTAL = pattern(
     r"""dent(?:al|ist|ure|ition)|tooth|teeth|odont|\boral (?:exam|eval|surg|hyg|health|proph)
@@ -18,6 +19,7 @@ _DENTAL = pattern(
     |\bfillings?\b|veneer|[io]nlay|apicoect|pontic|build-?up|\b(?:night|occlusal) guard
     |\bbridges?\b|\bgum\b"""
 )
+_INITIALS = re.compile(r"([A-Z]{2,5})(?: [Ss]ervices?)?")
 # The share of a document's passages that must speak of teeth to make it a dental policy.
 _DENTAL_SHARE = 0.2
 _LONGEST_INCOMPLETE_NAME = 5
@@ -47,7 +49,8 @@ class ContextLinker:
         links = self.linker.link(kind, phrase)
         if kind != "service":
             return [self._likeliest(kind, link) for link in links]
-        if not all(link.term_ids for link in links) and (completed := self._completed(phrase)):
+        is_linked = all(link.term_ids for link in links)
+        if not is_linked and (completed := self._completed(phrase) or self._titled(phrase)):
             return [Link(0, len(phrase), phrase, completed)]
         return [self._in_field(link) for link in links]
 
@@ -80,6 +83,17 @@ class ContextLinker:
             if term_ids and term_ids != lexicon.find(word, exact=True):
                 return term_ids
         return ()
+
+    def _titled(self, phrase: str) -> tuple[str, ...]:
+        """Under "Hearing Exams", "the exam" and "HE" stand for what the heading names."""
+        lexicon, own = self.linker.lexicon("service"), set(stems(phrase)) - EMPTY_WORDS
+        if initials := _INITIALS.fullmatch(phrase):
+            words = r"[a-z]+[\s-]".join(initials[1])
+            spelled = re.search(rf"\b{words}[a-z]+", self._titles, re.IGNORECASE)
+            return lexicon.find(spelled[0], exact=True) if spelled else ()
+        title = self._titles.rpartition("\n")[2]
+        is_short_for = own and own <= CLASS_NOUNS and own & set(stems(title))
+        return lexicon.find(title, exact=True) if is_short_for else ()
 
     def _in_field(self, link: Link) -> Link:
         if not link.term_ids or stated_codes("service", link.name):

@@ -16,6 +16,7 @@ from ..values.ages import PERSON
 from ..wording import plain, without_parentheses
 from .words import (
     ACTIONS,
+    CLASS_NOUNS,
     DENTAL_WORDS,
     EMPTY_WORDS,
     SERVICE_NOUN,
@@ -44,6 +45,8 @@ _WHERE = frozenset(stems("teeth"))
 _ACTIONS = frozenset(stems(ACTIONS))
 # Labels begin with these in every field: "Complete (CBC)", "Repair, hernia".
 _VAGUE = _ACTIONS | set(stems("complete partial limited simple complex initial routine other"))
+# Each of these takes its meaning from the noun after it: a personal item is not personal care.
+_BROAD = frozenset(stems("medical health personal clinical general"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +146,8 @@ class Lexicon:
     def _same(self, words: frozenset[str]) -> list[_Name]:
         core = words - _OPTIONAL
         same = self._by_words.get(words) or self._by_words.get(core)
-        return same or (self._by_core.get(core, []) if core else [])
+        same = same or (self._by_core.get(core, []) if core else [])
+        return [name for name in same if name.words <= words] if core <= _BROAD else same
 
     def _spellings(self, words: frozenset[str]) -> Iterator[frozenset[str]]:
         """The words with their slips mended, then with the slips that a term may have."""
@@ -214,7 +218,7 @@ class Lexicon:
         is_label = other.text == self._terminology.label(self._kind, other.term_id)
         noun = self._respelled(head(name) or "")
         match self._kind:
-            case "service" if len(core) == 1 and core <= _VAGUE:
+            case "service" if (len(core) == 1 and core <= _VAGUE) or core <= _BROAD | CLASS_NOUNS:
                 return False
             case "service" if len(core) == 1:
                 return other.short - _HARDWARE == core or (

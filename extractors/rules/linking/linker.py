@@ -10,7 +10,11 @@ from .codes import stated_codes
 from .lexicon import Lexicon
 from .words import ACTIONS, is_plural, stems
 
-_SEPARATOR = pattern(r"(?:\s*(?:[,;/•&]|\b(?:and/or|and|or|nor|as well as)\b)\s*)+")
+# A slash or an ampersand between capitals is inside an abbreviation.
+_SEPARATOR = pattern(
+    r"""(?:\s*(?:[,;•]|(?-i:(?<![A-Z])[/&]|[/&](?![A-Z]{1,3}\b))|\b(?:and/or|and|or|nor
+    |as well as)\b)\s*)+"""
+)
 _ARTICLE = pattern(r"(?:(?:a|an|the|all|any|both|either|for|at)\s+)*")
 _LONGEST_NAME_IN_PIECES = 7
 ACTION = any_of(ACTIONS)
@@ -21,6 +25,11 @@ _SHARED_START = pattern(
     |(?:(?:gold|cosmetic|temporary|provisional|lost|stolen|broken|spare|duplicate|deluxe|custom|
     replacement|experimental|elective|permanent|primary)\s)+(?=\w)
     """
+)
+# "Fixed and removable retainers" are all retainers.
+_OPPOSITES = ("fixed removable", "upper lower", "direct indirect", "unilateral bilateral")
+_EVERY_KIND = pattern(
+    "|".join(rf"{any_of(pair)} (?:and|or|and/or) {any_of(pair)}\s" for pair in _OPPOSITES)
 )
 _COUNTED_AS = pattern(r"\s(?:visits?|sessions?)$")
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
@@ -66,6 +75,10 @@ class Linker:
         if coded and kind != "service":
             return coded
         names = _List(self.lexicon(kind), phrase).links()
+        both = _EVERY_KIND.match(phrase)
+        if both and not all(name.term_ids for name in names):
+            term_ids = self.lexicon(kind).find(phrase[both.end() :])
+            names = [Link(0, len(phrase), phrase, term_ids)] if term_ids else names
         if coded:
             names = [name for name in names if _stands_apart(name, coded, phrase)]
         return sorted(coded + names, key=lambda link: link.start)

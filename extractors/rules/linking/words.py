@@ -115,6 +115,8 @@ EMPTY_WORDS = _stems_of(
     "service procedure treatment benefit care code item work application placement type covered "
     "eligible supplemental single standard traditional conventional category material"
 )
+# Alone or together, these leave it to a heading to say which service is meant.
+CLASS_NOUNS = _stems_of("screening exam test testing visit session")
 # Said or left unsaid in a dental policy; elsewhere they narrow the meaning.
 DENTAL_WORDS = _stems_of("dental oral")
 

@@ -16,7 +16,7 @@ _PAYMENT = any_of(
 )
 _FRAME = pattern(
     rf"""(?:[\s,:"\0]|[-–—]\s|\b(?:
-    (?:(?:separate|maximum|total|program|medicaid|\w+'s)\s)?{_PAYMENT} (?:for|of|on)
+    (?:(?:separate|maximum|total|program|medicaid|\w+'s)\s)?{_PAYMENT} (?:for|of|on|related to)
     |(?:the\s)?(?:cost|use|provision|purchase|number) of
     |(?:no\s|not\s)?more than|up to|a (?:maximum|total) of|only|also|however|therefore|thus
     |similarly

@@ -6,6 +6,7 @@ from ..linking.codes import SERVICE_CODES
 from ..values.ages import find_ages, read_ages
 from ..values.dates import DATE, DAY_OF_YEAR
 from ..values.numbers import MONEY, NUMBER
+from ..values.parts import PAIRED_PART
 from ..values.periods import LENGTH, PERIOD
 from ..wording import any_of, pattern
 from .sheet import Sheet
@@ -38,7 +39,7 @@ _PARTS = {
     |posterior)\s){0,2}tooth(?! surface)(?: number)?|(?<=same\s)(?:crown|bridge)""",
     "quadrant": r"quad(?:rant)?|area(?: of the mouth)?",
     "arch": r"(?:dental\s)?arch|jaw|denture|prosthesis",
-    "side": r"side|eye|ear|foot|leg|arm|limb|extremity|breast|hand|knee",
+    "side": PAIRED_PART,
     "rendering_provider": r"(?:rendering|treating|performing) (?:provider|dentist|practitioner)",
     "provider": r"""(?:(?:billing|dental|group)\s)?
         (?:provider|dentist|practice|office|physician|practitioner|supplier|clinic)

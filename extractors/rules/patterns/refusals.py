@@ -55,8 +55,10 @@ _WAITS = pattern(
     r"""\b(?:beginning|starting|no (?:sooner|earlier) than|not until)(?=\s\0+\s(?:after|from
     |following))"""
 )
+_WITH = r"with\b(?! (?:an?\s)?(?:modifier|diagnos|more))"
+_RIGHT_BESIDE = pattern(rf"\s{_WITH}")
 _BESIDE = pattern(
-    r"""(?:(?<=\0\s)|(?<=\d\s)|(?<=\)\s)|(?<=,\s))with\b(?! (?:an?\s)?(?:modifier|diagnos|more))
+    rf"""(?:(?<=\0\s)|(?<=\d\s)|(?<=\)\s)|(?<=,\s)){_WITH}
     |\b(?:in addition to|together|subsequent to|after|following|same time|both)\b
     |\bhistory of (?!\w+ disease)"""
 )
@@ -134,6 +136,8 @@ def _is_relative(sheet: Sheet, refusal: re.Match[str]) -> bool:
     if _BEYOND_A_COUNT.search(words):
         return False
     if _SEPARATELY.search(words) or _ANOTHER_IS_DONE.search(words):
+        return True
+    if _RIGHT_BESIDE.match(sheet.text, refusal.end()):
         return True
     if sheet.marked("period", start=start, end=end):
         return not _AGAIN.search(words)

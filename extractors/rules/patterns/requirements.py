@@ -67,6 +67,7 @@ _PLAINLY_AFTER = pattern(r"\brequired for\b")
 _WITHOUT = pattern(r"\bwithout\s(?:an?\s)?$")
 _REFUSES = pattern(r"\b(?:not?|denied)\b")
 _DENIES = pattern(r"\bnot (?:\w+\s){0,2}$")
+_INCLUDES = pattern(r"\binclud(?:es?|ing)\b")
 _FILLS = pattern(r"\b(?:get|fill|receive|for|pay)\w*\s$")
 _ONLY_READ_WORDS = pattern(r"\w+ (?:\w+\s){0,4}\0+\W*$")
 _EXCUSES = pattern(r"\b(?:unless|except (?:when|where|if|with|as|in|for cases))\b[^;]{0,70}$")
@@ -133,7 +134,8 @@ def _is_only_mentioned(sheet: Sheet, kind: str, match: re.Match[str]) -> bool:
         is_denied = _DENIES.search(before) or "not been established" in after
         is_adjective = match[0].endswith("necessary") and _ATTRIBUTIVE.match(after)
         is_advice = sheet.segment.has_verb and not _ABOUT_PAYMENT.search(sheet.text)
-        return bool(is_denied or is_adjective or is_advice)
+        is_of_a_part = " " not in match[0] and _INCLUDES.search(before)
+        return bool(is_denied or is_adjective or is_advice or is_of_a_part)
     if kind == "prior_authorization":
         is_stated = _PLAINLY_BEFORE.search(before) or _PLAINLY_AFTER.search(after)
         return not is_stated and _ABOUT_THE_PROCESS.search(sheet.text) is not None

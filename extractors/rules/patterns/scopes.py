@@ -2,28 +2,27 @@
 
 import re
 
-from ..linking.codes import DIAGNOSIS_CODES, MODIFIER_CODE, TEETH
+from ..linking.codes import AND, DIAGNOSIS_CODES, MODIFIERS, TEETH
 from ..values.ages import PERSON
+from ..values.parts import TOOTH_STATE
 from ..wording import any_of, pattern
 from .phrases import Phrases
 from .sheet import Sheet
 
-_AND = r"(?:,?\s(?:and/or|and|or)\s|,\s?|/)"
 _TOOTH_KIND = any_of(
     "permanent primary deciduous baby anterior posterior upper lower maxillary mandibular first "
     "second third 1st 2nd 3rd front back left right wisdom"
 )
 _TOOTH_NOUN = r"(?:(?:pre)?molars?|bicuspids?|incisors?|canines?|cuspids?)(?:\s(?:teeth|tooth))?"
-_SOME_TEETH = rf"""(?:(?:{_TOOTH_KIND}(?:{_AND}|\s))+(?:{_TOOTH_NOUN}|teeth|tooth|dentition|arch)
+_SOME_TEETH = rf"""(?:(?:{_TOOTH_KIND}(?:{AND}|\s))+(?:{_TOOTH_NOUN}|teeth|tooth|dentition|arch)
     |{_TOOTH_NOUN})"""
 _ONE_TOOTH = re.sub(r"\((?!\?)", "(?:", TEETH)
 _BODY_PART = pattern(
-    rf"""\b(?:on|for|in|to|of) (?:an?\s|the\s|all\s|\w+ surfaces? of\s)?(?:(?:unrestored|erupted
-    |caries-free|sound)\s)?
-    (?P<it>{_SOME_TEETH}(?:{_AND}{_SOME_TEETH})*)\b(?! (?:root|crown|compos|rest))"""
+    rf"""\b(?:on|for|in|to|of) (?:an?\s|the\s|all\s|\w+ surfaces? of\s)?(?:{TOOTH_STATE}\s)?
+    (?P<it>{_SOME_TEETH}(?:{AND}{_SOME_TEETH})*)\b(?! (?:root|crown|compos|rest))"""
 )
 _TOOTH_NUMBERS = pattern(
-    rf"\b(?:teeth|tooth)(?: numbers?| numbered| nos?\.)?:? {_ONE_TOOTH}(?:{_AND}{_ONE_TOOTH})*"
+    rf"\b(?:teeth|tooth)(?: numbers?| numbered| nos?\.)?:? {_ONE_TOOTH}(?:{AND}{_ONE_TOOTH})*"
 )
 _LEVEL = r"(?:high|higher|increased|elevated|moderate|medium|low|average)"
 _RISK = pattern(
@@ -31,7 +30,7 @@ _RISK = pattern(
     |special (?:health\s?care\s)?needs)\b"""
 )
 _PREGNANT = pattern(
-    rf"\b(?:pregnant|post-?partum)(?:{_AND}(?:pregnant|post-?partum))?|(?<=during\s)pregnancy"
+    rf"\b(?:pregnant|post-?partum)(?:{AND}(?:pregnant|post-?partum))?|(?<=during\s)pregnancy"
 )
 _NAMED = r"(?-i:[A-Z][\w&/-]*)"
 _PROGRAM = pattern(
@@ -46,7 +45,7 @@ _PROGRAM_MEMBERS = pattern(
 )
 _PROGRAM_TITLE = pattern(rf"(?:(?:{_NAMED}|and)\s){{1,6}}(?-i:Waiver|WAIVER)\b|\b(?-i:EPSDT)\b")
 _BEFORE_PLACE = pattern(r"\b(?:in|at)(?= (?:an?\s|the\s|your\s)?)|\bresid\w+ (?:in|of)")
-_PLACE_CODES = pattern(rf"\b(?:place of service|POS)(?: codes?)? (?P<it>\d\d(?:{_AND}\d\d)*)\b")
+_PLACE_CODES = pattern(rf"\b(?:place of service|POS)(?: codes?)? (?P<it>\d\d(?:{AND}\d\d)*)\b")
 _BEFORE_DIAGNOSIS = pattern(
     rf"""(?P<none>\b(?:without|no) (?:an?\s)?(?:history|diagnosis) of|\b{PERSON} without
     |\bin the absence of)
@@ -60,12 +59,9 @@ _BEFORE_EARLIER_SERVICE = pattern(
 )
 _DIAGNOSIS_CODES = pattern(
     rf"""\b(?:diagnos[ie]s(?: codes?)?
-    |ICD-?\d+(?:-CM)?(?: codes?)?):?\s(?P<it>{DIAGNOSIS_CODES}(?:{_AND}{DIAGNOSIS_CODES})*)"""
+    |ICD-?\d+(?:-CM)?(?: codes?)?):?\s(?P<it>{DIAGNOSIS_CODES}(?:{AND}{DIAGNOSIS_CODES})*)"""
 )
-_MODIFIERS = pattern(
-    rf"""\bmodifiers? -?{MODIFIER_CODE}(?:{_AND}-?{MODIFIER_CODE})*
-    |(?<!\w)-?{MODIFIER_CODE}(?:{_AND}-?{MODIFIER_CODE})* modifiers?\b"""
-)
+_MODIFIERS = pattern(MODIFIERS)
 _EXCEPTION = pattern(
     r"\b(?:unless|except|excluding|other than|without|not (?:for|on|in))\b(?:\s[\w'-]+){0,6}\s$"
 )

@@ -49,6 +49,7 @@ _ABOUT_THE_TOPIC = pattern(r"\W*(?:it|they|this|these)\b")
 _IS_PAID = pattern(
     rf"\b(?:is|are|be) (?:\w+\s){{0,2}}(?:{PAID}|benefits?|applied|placed|provided|performed)\b"
 )
+_WITH = pattern(r"\swith (?:an?\s|any\s)?")
 _NEITHER = pattern(r"neither\b")
 _PLAN_MAXIMUM = pattern(
     r"\b(?:maximum\s)?(?P<it>benefit)(?:(?<=maximum\sbenefit)| (?:limit|maximum|cap))"
@@ -295,7 +296,10 @@ class ServiceFinder:
         openings += [match.end() for match in _BESIDE.finditer(sheet.unread, start, end)]
         found = False
         for place in map(self._phrases.after, openings):
-            if place and "\0" not in sheet.unread[slice(*place)] and self._is_service(place):
+            if not place or "\0" in sheet.unread[slice(*place)]:
+                continue
+            is_the_object = _WITH.fullmatch(sheet.text, cue.end, place[0])
+            if self._is_service(place) or (is_the_object and self._plausible(place)):
                 found = self._mark("payable_service", place)
         return found
 

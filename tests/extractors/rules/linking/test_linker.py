@@ -118,3 +118,14 @@ def test_one_word_links_to_a_label_that_it_heads_only_if_it_names_a_thing(phrase
     labels = {"Y1": "Repair, hernia", "Y2": "Complete (blood count)", "Y3": "Steamer unit, small"}
     linker = Linker(Terminology(Term("service", *term) for term in labels.items()))
     assert linked(linker, phrase) == terms
+
+
+@pytest.mark.parametrize(
+    "phrase", ["medical procedures", "health", "personal items", "screening exam", "SNF/NF"]
+)
+def test_a_broad_word_is_not_linked_to_a_term_that_has_it(phrase):
+    assert linked(BUILT_IN, phrase) == [f"~{phrase}"]
+
+
+def test_both_kinds_of_a_thing_are_the_thing():
+    assert linked(IMPORTED, "fixed and removable bridges") == ["X600"]

@@ -1,0 +1,64 @@
+"""A passage may state one rule twice, first loosely and then exactly. The exact one is kept."""
+
+from ..linking.words import EMPTY_WORDS, stems
+from ..wording import overlap
+from .draft import Draft
+from .facts import SERVICE_ROLES, Fact
+
+_MONTHS = {"year": 12, "month": 1}
+
+
+def without_restatements(drafts: list[Draft]) -> list[Draft]:
+    kept: list[Draft] = []
+    for draft in sorted(drafts, key=_exactness, reverse=True):
+        if draft.problem or not any(_restates(draft, other) for other in kept if not other.problem):
+            kept.append(draft)
+    return [draft for draft in drafts if draft in kept]
+
+
+def _exactness(draft: Draft) -> tuple[int, int, int, float]:
+    """More conditions accuse fewer lines, and a name of no term cannot be checked."""
+    linked = [name for name in draft.get(*SERVICE_ROLES) if name.linked]
+    checkable = {name.condition for name in linked}
+    return len(_terms(draft)), len(checkable), len({n.value for n in linked}), draft.confidence
+
+
+def _restates(loose: Draft, exact: Draft) -> bool:
+    if loose.type != exact.type:
+        return False
+    same = [_are_same(loose.get(role), exact.get(role)) for role in SERVICE_ROLES]
+    if loose.type != "mutual_exclusion":
+        return all(same) and _terms(loose) == _terms(exact)
+    # One side in words and then by its codes.
+    said = set(stems(exact.clause.segment.text)) | EMPTY_WORDS
+    differing = [
+        name
+        for role, is_same in zip(SERVICE_ROLES, same, strict=True)
+        for name in ([] if is_same else loose.get(role))
+    ]
+    is_alike = all(not name.linked and said.issuperset(stems(name.value)) for name in differing)
+    return is_alike and _terms(loose) <= _terms(exact)
+
+
+def _are_same(first: list[Fact], second: list[Fact]) -> bool:
+    if not first or not second:
+        return first == second
+    if {_meaning(name) for name in first} == {_meaning(name) for name in second}:
+        return True
+    return all(any(overlap(name, other) for other in second) for name in first)
+
+
+def _meaning(name: Fact) -> object:
+    return name.value if name.linked else frozenset(stems(name.value)) - EMPTY_WORDS
+
+
+def _terms(draft: Draft) -> set[tuple[str, object]]:
+    """All that it says but its services, with five years the same as sixty months."""
+    found: set[tuple[str, object]] = set()
+    for fact in draft.facts:
+        value = fact.value
+        if fact.condition == "period" and value and value[1] in _MONTHS:
+            value = value[0] * _MONTHS[value[1]]
+        if fact.condition not in SERVICE_ROLES:
+            found.add((fact.condition, value))
+    return found

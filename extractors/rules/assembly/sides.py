@@ -1,0 +1,154 @@
+"""Holds the two sides of an exclusion to the places where its sentence puts them.
+
+A finder may take a name from a clause that only gives a reason, or from another sentence.
+"""
+
+import re
+from collections.abc import Callable
+
+from ..linking.codes import SERVICE_CODE
+from ..wording import pattern, without_parentheses
+from .draft import Draft
+from .facts import Fact, within
+
+SIDES = REFUSED, PAYABLE = "not_payable_service", "payable_service"
+UNCLEAR = "It is unclear which of its services is not payable with which."
+
+_CONTAINS = pattern(r"\b(?:includes?|is inclusive of)\b")
+_PART_OF = (
+    r"(?:(?:included|bundled) (?:in|into)|(?:part|components?) of|(?:integral|incidental) to)"
+)
+_IS_REFUSED = pattern(
+    rf"""\bnot (?:\w+\s){{0,3}}(?:(?:report|bill|reimburs|allow)(?:ed|able)|paid|payable)\b
+    |{_PART_OF}"""
+)
+_IMPERSONAL = pattern(r"\b(?:payment|reimbursement|reporting) (?:\w+\s){1,3}$")
+_REFUSES = pattern(r"\b(?:can)?not (?:\w+ly\s|also\s)?(?:report|bill|pay for|reimburse)\b")
+_ADVERBS = r"(?:\s(?:\w+ly|also))*"
+# What follows the verb is a service of its own, and not "these codes" or "the same day".
+_NAMES_THE_OTHER = pattern(
+    rf"""(?:{_ADVERBS}\s(?:with|in addition to)|(?<=\sin)|(?<=\sto)|(?<=\sof)|(?<=\swith))
+    \s(?!(?:\w+ of\s)?(?:the|these|this|that|those|such|it|them
+    |either|each|one another|modifier)\b)"""
+)
+# "Not reported for verification" refuses a use of a code, not the code beside another.
+_A_USE = pattern(
+    r"""\b(?:reported|reportable|report|billed|misused)\b(?: separately)?(?: with modifier \w+)?
+    \s(?:for|to(?: describe| report)?|as|under|by|using|with other procedures on)
+    \s(?:(?:an?|the|this|CPT|HCPCS|codes?)\s)*$"""
+)
+_IS_A_PART = pattern(rf"[^.;]*?\b(?:is|are) (?:\w+\s){{0,3}}{_PART_OF}")
+_FOLLOWS_A_REFUSAL = pattern(r"\bnot (?:\w+\s){1,3}with\b[^.;]*$")
+_OPENS_ITS_CODES = pattern(r"(?:\s\w+){0,2}\s?\((?:e\.g\.,?\s)?(?:[A-Z]+ |codes?\s)*")
+_BETWEEN_PARTS = pattern(r"\s*plus\b")
+_OF_PAYMENT = pattern(
+    r"\b(?:fees?|reimburs\w+|pay\w*|paid|allowances?|rates?|separate\w*|bill\w*|report\w*|charge)\b"
+)
+_AMONG_THEMSELVES = pattern(r"\b(?:two|together|mutually|each other|one another|more than one)\b")
+_CODE = re.compile(SERVICE_CODE)
+
+
+def is_among_themselves(text: str) -> bool:
+    """Whether the words may set services of one list against each other."""
+    return _AMONG_THEMSELVES.search(text) is not None
+
+
+def settle_sides(draft: Draft, text: str) -> None:
+    segment, flat = draft.clause.segment, without_parentheses(text)
+    cues = within(draft.get("type"), segment.start, segment.end)
+    if cues and segment.has_verb:
+        readings = [(_fitting(draft, cue, flat), cue) for cue in cues]
+        names, cue = max(readings, key=lambda reading: _sides_in(reading[0], draft))
+        draft.facts = [f for f in draft.facts if f.condition not in SIDES or f in names]
+        if _is_only_described(draft, cue, text):
+            draft.withhold("It says what a service includes, but nothing of payment.")
+        if _borrows_the_wrong_payable(draft, cue, flat):
+            draft.withhold("It does not name the service that the other is not payable with.")
+    _part_sides(draft)
+    if not draft.get(REFUSED) or _refuses_a_use(draft, flat) or _splits_a_name(draft, text):
+        draft.withhold(UNCLEAR)
+
+
+def _sides_in(names: list[Fact], draft: Draft) -> int:
+    segment = draft.clause.segment
+    return len({name.condition for name in within(names, segment.start, segment.end)})
+
+
+def _fitting(draft: Draft, cue: Fact, flat: str) -> list[Fact]:
+    """The names of each side that stand on the right side of the verb."""
+    segment, kept = draft.clause.segment, []
+    for side in SIDES:
+        fits = _position(side, cue, flat)
+        names = draft.get(side)
+        stated = within(names, segment.start, segment.end)
+        own = [name for name in stated if fits(name)]
+        earlier = [name for name in names if name.start < segment.start]
+        # The sentence may call by name what an earlier one gave by code.
+        is_complete = any(name.linked for name in own)
+        kept += own + [n for n in earlier if not own or (n.linked and not is_complete)]
+        kept += [] if stated or earlier else names
+    return kept
+
+
+def _position(side: str, cue: Fact, flat: str) -> Callable[[Fact], bool]:
+    words = flat[max(cue.start - len("not "), 0) : cue.end]
+    if _CONTAINS.search(flat, cue.start, cue.end):
+        return lambda name: (name.start > cue.start) == (side == REFUSED)
+    if side == REFUSED and _REFUSES.search(words):
+        return lambda name: name.start > cue.start
+    is_impersonal = _IMPERSONAL.search(flat, 0, cue.start)
+    if side == REFUSED and _IS_REFUSED.search(words) and not is_impersonal:
+        return lambda name: name.start < cue.start
+    return lambda _: True
+
+
+def _is_only_described(draft: Draft, cue: Fact, text: str) -> bool:
+    """ "The study includes two views" describes it, unless those views could be billed."""
+    segment = draft.clause.segment
+    return (
+        _CONTAINS.search(text, cue.start, cue.end) is not None
+        and not any(name.linked for name in draft.get(REFUSED))
+        and not _OF_PAYMENT.search(segment.text)
+    )
+
+
+def _borrows_the_wrong_payable(draft: Draft, cue: Fact, flat: str) -> bool:
+    segment, names = draft.clause.segment, draft.get(PAYABLE)
+    if not names or within(names, segment.start, segment.end) or names[0].start > segment.start:
+        return False
+    if _CONTAINS.search(flat, cue.start, cue.end):
+        return False
+    first = min(names, key=lambda name: name.start)
+    return bool(
+        _NAMES_THE_OTHER.match(flat, cue.end, segment.end)
+        or _IS_A_PART.match(flat, first.start, segment.start)
+        or _FOLLOWS_A_REFUSAL.search(flat, 0, first.start)
+    )
+
+
+def _part_sides(draft: Draft) -> None:
+    refused, payable = (draft.values(side) for side in SIDES)
+    if payable - refused:
+        draft.facts = [f for f in draft.facts if f.condition != PAYABLE or f.value not in refused]
+    elif payable and not is_among_themselves(draft.clause.segment.text):
+        draft.withhold(UNCLEAR)
+
+
+def _refuses_a_use(draft: Draft, flat: str) -> bool:
+    """ "Do not bill A plus B" refuses the pair in place of a third code, and neither beside it."""
+    payable = [name.start for name in draft.get(PAYABLE)]
+    is_use = payable and _A_USE.search(flat, 0, min(payable))
+    return bool(is_use) or any(_BETWEEN_PARTS.match(flat, name.end) for name in draft.get(*SIDES))
+
+
+def _splits_a_name(draft: Draft, text: str) -> bool:
+    """Whether a name is on one side, and the codes in parentheses after it on the other."""
+    return any(
+        code.condition != name.condition
+        and _CODE.match(text, code.start)
+        and not any(twin.start == code.start for twin in draft.get(name.condition))
+        and _OPENS_ITS_CODES.fullmatch(text, name.end, code.start)
+        for name in draft.get(*SIDES)
+        for code in draft.get(*SIDES)
+        if name.end <= code.start
+    )

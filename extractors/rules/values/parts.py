@@ -1,0 +1,10 @@
+"""Words for parts of the body."""
+
+from ..wording import any_of
+
+# No claim shows the state of a tooth.
+TOOTH_STATE = any_of("unrestored erupted caries-free sound")
+PAIRED_PART = any_of(
+    "side eye ear foot leg arm limb extremity breast hand knee hip wrist elbow shoulder ankle "
+    "kidney ureter ovary lung"
+)
