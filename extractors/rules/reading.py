@@ -9,7 +9,7 @@ from .assembly.consolidation import consolidate
 from .assembly.draft import Draft
 from .assembly.facts import SERVICE_ROLES
 from .assembly.restatements import without_restatements
-from .assembly.soundness import check_refusals
+from .assembly.soundness import check_refusals, check_rival_caps
 from .confidence import Calibration, confidence, signs_of
 from .definitions import settle_year
 from .learned.drafts import draft_statements
@@ -108,6 +108,7 @@ class PassageReader:
             reading.drafts = consolidate(reading.drafts, self._text)
         reading.drafts = without_restatements(reading.drafts)
         check_refusals(reading.drafts)
+        check_rival_caps(reading.drafts)
         reading.grants = [draft for found in assemblies.values() for draft in found.grants]
         if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:
             reading.doubt = LOOKS_LIKE_A_RULE

@@ -10,6 +10,7 @@ from ..wording import without_parentheses
 from .alternatives import split_alternatives
 from .amendments import amend
 from .code_lists import unmarked_codes
+from .columns import heed_column
 from .consolidation import consolidate
 from .draft import Draft
 from .facts import ANCHORS, CAPS, complete_names, having, join_lists, read_facts
@@ -58,6 +59,7 @@ def assemble(
             continue
         if not has_service:
             draft.withhold("It states a limit, but the service could not be told.")
+        heed_column(draft, text, linker)
         add_waiving_modifiers(draft, segments, text, linker)
         check_reference(draft, statements, text)
         check_qualifiers(draft, statements, lists, text)

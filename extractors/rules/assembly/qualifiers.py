@@ -110,7 +110,8 @@ def link_causes(draft: Draft, text: str, linker: ContextLinker) -> None:
 
 def only_asks_for_review(draft: Draft) -> bool:
     required = draft.values("requires")
-    return bool(required) and "prior_authorization" not in required and not draft.get(*CAPS)
+    is_checked = "prior_authorization" in required or draft.get(*CAPS, "does_not_require")
+    return bool(required) and not is_checked
 
 
 def _account_for(draft: Draft, start: int, end: int, text: str) -> None:

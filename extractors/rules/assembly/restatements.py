@@ -18,9 +18,14 @@ def without_restatements(drafts: list[Draft]) -> list[Draft]:
 
 def _exactness(draft: Draft) -> tuple[int, int, int, float]:
     """More conditions accuse fewer lines, and a name of no term cannot be checked."""
-    linked = [name for name in draft.get(*SERVICE_ROLES) if name.linked]
+    linked = [fact for fact in draft.facts if fact.linked and fact.name]
     checkable = {name.condition for name in linked}
-    return len(_terms(draft)), len(checkable), len({n.value for n in linked}), draft.confidence
+    return (
+        len({(f.condition, _value(f)) for f in _terms(draft)}),
+        len(checkable),
+        len({n.value for n in linked}),
+        draft.confidence,
+    )
 
 
 def _restates(loose: Draft, exact: Draft) -> bool:
@@ -28,7 +33,7 @@ def _restates(loose: Draft, exact: Draft) -> bool:
         return False
     same = [_are_same(loose.get(role), exact.get(role)) for role in SERVICE_ROLES]
     if loose.type != "mutual_exclusion":
-        return all(same) and _terms(loose) == _terms(exact)
+        return all(same) and _says_all_of(exact, loose) and _says_all_of(loose, exact)
     # One side in words and then by its codes.
     said = set(stems(exact.clause.segment.text)) | EMPTY_WORDS
     differing = [
@@ -37,7 +42,7 @@ def _restates(loose: Draft, exact: Draft) -> bool:
         for name in ([] if is_same else loose.get(role))
     ]
     is_alike = all(not name.linked and said.issuperset(stems(name.value)) for name in differing)
-    return is_alike and _terms(loose) <= _terms(exact)
+    return is_alike and _says_all_of(exact, loose)
 
 
 def _are_same(first: list[Fact], second: list[Fact]) -> bool:
@@ -52,13 +57,23 @@ def _meaning(name: Fact) -> object:
     return name.value if name.linked else frozenset(stems(name.value)) - EMPTY_WORDS
 
 
-def _terms(draft: Draft) -> set[tuple[str, object]]:
-    """All that it says but its services, with five years the same as sixty months."""
-    found: set[tuple[str, object]] = set()
-    for fact in draft.facts:
-        value = fact.value
-        if fact.condition == "period" and value and value[1] in _MONTHS:
-            value = value[0] * _MONTHS[value[1]]
-        if fact.condition not in SERVICE_ROLES:
-            found.add((fact.condition, value))
-    return found
+def _says_all_of(draft: Draft, other: Draft) -> bool:
+    """Apart from the services. Two readings of one name are the same."""
+    return all(
+        any(
+            mine.condition == theirs.condition
+            and (_value(mine) == _value(theirs) or (mine.name and overlap(mine, theirs)))
+            for mine in _terms(draft)
+        )
+        for theirs in _terms(other)
+    )
+
+
+def _terms(draft: Draft) -> list[Fact]:
+    return [fact for fact in draft.facts if fact.condition not in SERVICE_ROLES]
+
+
+def _value(fact: Fact) -> object:
+    """Five years are the same as sixty months."""
+    is_in_months = fact.condition == "period" and fact.value and fact.value[1] in _MONTHS
+    return fact.value[0] * _MONTHS[fact.value[1]] if is_in_months else fact.value

@@ -1,14 +1,14 @@
 """Withholds drafts that are incomplete or ambiguous. Contradictions are left for the gate."""
 
 import re
+from itertools import combinations
 
 from ....kg.schema import schema
-from ..wording import parentheses, pattern, without_parentheses
+from ..wording import pattern, without_parentheses
 from .draft import Draft
 from .exclusions import check_exclusion, check_sides, is_one_list
 from .facts import (
     AGES,
-    ANCHORS,
     CAPS,
     DATES,
     EXCEPTIONS,
@@ -18,7 +18,9 @@ from .facts import (
     having,
     within,
 )
+from .polarity import check_polarity
 from .qualifiers import depends_on
+from .scope import settle_scope
 from .vocabulary import says_what, sounds_like_a_service
 
 _EXCLUSIVE = pattern(
@@ -36,20 +38,6 @@ _REFUSES = pattern(
     |bill|report|reason|exceed|benefit|a\b)
     |\b(?:den[iy]\w*|exclu\w+|non-?covered|limit\w*)\b"""
 )
-_DENIED = pattern(
-    r"""\b(?:not|no|non|without|outside)\b(?:[\s-](?!cover|pay|paid|more|exceed|reimb
-    |allow)\w+){0,4}[\s-]$"""
-)
-_AFFIRMATIVE_SCOPES = (
-    "risk_category",
-    "program",
-    "diagnosis",
-    "place",
-    "body_part",
-    "prior_service",
-)
-_KINDS_OF_MEMBER = ("risk_category", "diagnosis", "program")
-_GLOSSES = pattern(r"\((?:or|such as|including|generally|this means|for example|e\.g)\b")
 _ACTION_ALONE = pattern(r"replacements?")
 # "Once per tooth" is for life, whereas "once per hand" or "per provider" may be for a day.
 _LASTING = {"tooth", "surface", "quadrant", "arch", "line"}
@@ -68,7 +56,8 @@ def names_a_service(draft: Draft, text: str) -> bool:
     """Also drops the unlinked phrases that cannot be services."""
     is_weak = not draft.get(*CAPS, "type") and "prior_authorization" not in draft.values("requires")
     # To the patterns, much that is no service "must be documented" or "is covered only" for some.
-    is_service = sounds_like_a_service if is_weak and not draft.by_model else says_what
+    is_in_doubt = is_weak and not draft.by_model and not any(f.linked for f in draft.get("service"))
+    is_service = sounds_like_a_service if is_in_doubt else says_what
     draft.facts = [
         fact
         for fact in draft.facts
@@ -140,6 +129,7 @@ def check_soundness(draft: Draft, text: str) -> None:
 
 
 def check_completeness(draft: Draft, text: str) -> None:
+    check_polarity(draft, text)
     if _grants_more_than(draft, text):
         draft.withhold("It allows more than a number, and states no maximum.")
     for fact in draft.facts:
@@ -160,8 +150,7 @@ def check_completeness(draft: Draft, text: str) -> None:
         is_a_stay = "benefit period" in words and {"day", "days"} & draft.values("counted_item")
         if is_a_stay or (not fact.linked and words.startswith("same ")):
             draft.withhold(depends_on(words))
-    _drop_mere_glosses(draft, text)
-    _keep_denials(draft, text)
+    settle_scope(draft, text)
     if draft.get(*CAPS) and draft.values("prior_service") <= draft.values("service"):
         draft.drop("prior_service")  # "A year after the last one" is what a cap means.
     if draft.get("min_units") and not draft.get("requires"):
@@ -181,27 +170,17 @@ def check_refusals(drafts: list[Draft]) -> None:
             draft.withhold("It both refuses a service and says when it is payable.")
 
 
-def _drop_mere_glosses(draft: Draft, text: str) -> None:
-    """ "Those who qualify (such as smokers)" are not smokers alone."""
-    if draft.type != "service_limitation" or not draft.is_anchored:
-        return
-    asides = [aside for aside in parentheses(text) if _GLOSSES.match(text, aside[0])]
-    for fact in draft.get(*_KINDS_OF_MEMBER):
-        if any(start < fact.start < end for start, end in asides):
-            draft.facts.remove(fact)
+def check_rival_caps(drafts: list[Draft]) -> None:
+    """Of two different caps on one case, one has lost the words that tell them apart."""
 
+    def case(draft: Draft) -> set[tuple[str, object]]:
+        return {(f.condition, None if f.condition in CAPS else f.value) for f in draft.facts}
 
-def _keep_denials(draft: Draft, text: str) -> None:
-    """ "Not at high risk" must not become "high risk". No term means it, so it stays a phrase."""
-    for index, fact in enumerate(draft.facts):
-        denied = _DENIED.search(text, max(fact.start - _NEAR, 0), fact.start)
-        if fact.condition not in _AFFIRMATIVE_SCOPES or not denied:
-            continue
-        if not any(cue.start <= denied.start() < cue.end for cue in draft.get(*ANCHORS)):
-            phrase = " ".join(text[denied.start() : fact.end].split())
-            draft.facts[index] = Fact(
-                fact.condition, phrase, denied.start(), fact.end, linked=False
-            )
+    caps = [draft for draft in drafts if draft.get(*CAPS) and not draft.problem]
+    for first, second in combinations(caps, 2):
+        if case(first) == case(second) and first.values(*CAPS) != second.values(*CAPS):
+            for draft in (first, second):
+                draft.withhold("It states two limits, and what tells them apart was not read.")
 
 
 def _grants_more_than(draft: Draft, text: str) -> bool:

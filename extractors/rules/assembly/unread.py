@@ -9,7 +9,7 @@ from ..wording import any_of, blank, parentheses, pattern, without_parentheses
 from .clauses import Clause
 from .draft import Draft
 from .facts import CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, within
-from .vocabulary import is_filler
+from .vocabulary import MADE_OF, is_filler
 
 Place = tuple[int, int]
 
@@ -36,11 +36,12 @@ _EXPLANATION = pattern(
     rf"""
     \b(?:because(?! of)|since|as (?:these|this|they|it)|regardless|even (?:if|when|though)|whatever
         |whether|no matter|however many|for any reason|and (?:is|are) the responsibility
-        |(?:but\s)?not limited to|in accordance with|according to|pursuant to|to help|with no adjustment
+        |(?:but\s)?not limited to|in accordance with|according to|pursuant to|to help
+        |with no adjustment
         |as (?:described|defined|specified|set forth|listed|shown|outlined) (?:in|below|above)
         )\b(?:(?!{EXCEPTION})[^;\0])*
     |^(?:because|since|although)\b[^,]*,
-    |\b(?:including|such as|for example|e\.g\.)
+    |\b(?:including|such as|for example|e\.g\.|{MADE_OF})
         (?:(?!{EXCEPTION}|{CONDITIONAL}\b|\b(?:is|are)\b)[^;\0])*
     |\b(?:at )?no (?:extra |additional )?(?:cost|charge)\b|\b(?:under|in) any (?:condition
     |circum)\w*
@@ -56,7 +57,8 @@ _EXPLANATION = pattern(
 # A service that is billed was performed, and at the time of the other if on its date.
 NARROWS_NOTHING = pattern(
     r"""\b(?:if|when) (?:performed|done|provided)
-    (?: (?:at the (?:same\s)?time|during)\b[\w\s]* procedure)?(?=\s*(?:[,.;)\0]|$))|\bafter that\b"""
+    (?: (?:at the (?:same\s)?time|during)\b[\w\s]* procedure)?
+    (?=\s*(?:[,.;)\0]|$))|\bafter that\b"""
 )
 _CROSS_REFERENCE = pattern(
     r"\bexcept as (?:otherwise )?\w+ (?:in|by|under|below|above)\b|\bunless otherwise\b"

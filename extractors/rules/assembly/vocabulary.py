@@ -74,6 +74,12 @@ _NOT_A_NAME = pattern(
     |^\W*[\d/]+$|[=$]|^\(.*\)$|^(?:\w+\s){0,2}(?:HCPCS|CPT)$|^(?:amounts?|costs?)\b"""
 )
 _A_CLAUSE = pattern(r"\s(?:is|are|includes|performs|requires)\s|\s--\s")
+_AN_ACTIVITY = pattern(r"\b(?:condition|nurs)ing$")
+_AFTER_THE_NOUN = re.compile(
+    r"\s(?:that|which|who|when|in|with|not|replacing|involving|using|\w+ed (?:by|in|to|for|as))\b"
+)
+# What follows these words is a part of the service, and no service beside it.
+MADE_OF = r"(?:(?:consisting|composed|made up) of|comprising)"
 _PERSON = re.compile(rf"{PERSON}$", re.IGNORECASE)
 
 
@@ -95,11 +101,11 @@ def may_be_a_service(name: str) -> bool:
     is_service = re.search(
         r"(?i)(?:services?|codes?|care)$", re.split(r"\s(?:of|for)\s", first_noun)[0]
     )
-    return head(first_noun) not in _NOT_A_SERVICE or bool(is_service)
+    return head(first_noun) not in _NOT_A_SERVICE or bool(is_service or _AN_ACTIVITY.search(name))
 
 
 def _first_noun(name: str) -> str:
-    return re.split(r"\s(?:that|which|who|when|in|with|not|\w+ed (?:by|in|to|for|as))\b", name)[0]
+    return _AFTER_THE_NOUN.split(name)[0]
 
 
 def sounds_like_a_service(name: str) -> bool:

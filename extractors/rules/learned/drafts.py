@@ -3,9 +3,11 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from ..assembly.alternatives import split_alternatives
 from ..assembly.amendments import amend_statements
 from ..assembly.assembler import Assembly, is_only_a_title
 from ..assembly.clauses import Clause
+from ..assembly.columns import heed_column
 from ..assembly.consolidation import consolidate
 from ..assembly.draft import Draft
 from ..assembly.facts import (
@@ -35,10 +37,12 @@ from ..linking.in_context import ContextLinker
 from ..mention import CAVEAT, Mention
 from ..prediction import Statement
 from ..segments import Segment
+from ..wording import pattern
 from .selection import select
 from .spans import SpanFitter
 
 _SURE = 0.7
+_WAITS = pattern(r"\b(?:beginning|starting|only|until|(?:sooner|earlier) than)\s$")
 
 
 def draft_statements(
@@ -78,9 +82,10 @@ def draft_statements(
         if only_asks_for_review(draft) and not any(name.linked for name in draft.get("service")):
             draft.withhold("It may state a requirement, but on no service that is known.")
         _check_wording(draft, drafts, read, text)
-        check_completeness(draft, text)
-        if draft.is_anchored or draft.is_scope_alone:
-            assembly.drafts.append(draft)
+        for alternative in split_alternatives(draft, text):
+            check_completeness(alternative, text)
+            if alternative.is_anchored or alternative.is_scope_alone:
+                assembly.drafts.append(alternative)
     return replace(assembly, drafts=consolidate(assembly.drafts, text)) if merge else assembly
 
 
@@ -93,8 +98,9 @@ def _draft(
 ) -> Draft:
     caveats = [mention for mention in mentions if mention.label == CAVEAT]
     mentions = complete_names([m for m in mentions if m.label != CAVEAT], text, linker)
-    facts = _of_one_type(read_facts(mentions, text, linker))
+    facts = _of_one_type(read_facts(mentions, text, linker), text)
     draft = Draft(_main_clause(facts, segments), facts, by_model=True, certainty=certainty)
+    heed_column(draft, text, linker)
     if draft.type == "mutual_exclusion":
         add_waiving_modifiers(draft, segments, text, linker)
         settle_sides(draft, text)
@@ -138,13 +144,14 @@ def _check_wording(draft: Draft, drafts: list[Draft], read: list[Mention], text:
     draft.is_doubted = bool(probe.problem) or not set(probe.facts) <= set(draft.facts)
 
 
-def _of_one_type(facts: list[Fact]) -> list[Fact]:
+def _of_one_type(facts: list[Fact], text: str) -> list[Fact]:
     """Keeps what the likeliest type of rule can hold, and gives its services their roles."""
 
     def support(*conditions: str) -> float:
         return max((f.score for f in facts if f.condition in conditions), default=0)
 
-    waits = having(facts, "period") if all(map(support, SIDES)) else []
+    periods = having(facts, "period") if all(map(support, SIDES)) else []
+    waits = [period for period in periods if _WAITS.search(text, 0, period.start)]
     if waits and not support(*ANCHORS):
         facts = [*facts, replace(waits[0], condition="type", value="mutual_exclusion")]
     limiting = (*CAPS, "min_units", "requires", "does_not_require")

@@ -31,7 +31,7 @@ _WORDS = {
     **dict.fromkeys(("min_age", "max_age"), rf"{NUMBER}|birth|of life|adult|child|pediatric"),
     "max_amount": rf"{MONEY}|\d",
     "per=tooth": r"tooth|teeth|crown|bridge|site|implant|abutment|molar",
-    "per=surface": r"surface|identical",
+    "per=surface": r"surface|identical|same (?:restoration|filling)",
     "per=quadrant": r"quad|(?:per|each|same) area",
     "per=arch": r"arch|jaw|denture|prosthes|appliance|partial",
     "per=side": rf"{PAIRED_PART}|lateral|extremit|joint|lens",
@@ -83,6 +83,13 @@ _ALL_HOURS = pattern(
     r"""(?:twenty-four \()?24\)?[\s-]hours? (?:a|per) day
     |(?:seven|7) (?:\(7\)\s)?days (?:a|per) week"""
 )
+_A_PRICE = pattern(r"\b(?:fee|rate|price)\b(?:(?!max|limit|up to)[^.;])* is\s$")
+_A_DEADLINE = pattern(r"\bclaims?\b[^.;]* be (?:filed|submitted|received) within\b")
+_PAID_WITH = pattern(r"(?<!only\s)\b(?:payable|paid|billed) with (?:an?\s)?[\w-]+$")
+_IMAGES = pattern(r"x-ray|radiograph|film")
+_NO_PART = pattern(
+    r"\bnot (?:considered\s|deemed\s)?(?:to be\s)?(?:an?\s)?(?:part of|includ|bundled)"
+)
 _BOUNDS = pattern(r"\b(?:up to|maximum of|more than|exceed|limited to)\s$")
 _HABIT = pattern(r"\b(?:usually|typically|commonly|rarely) (?:\w+\s){0,3}$")
 _LIFTS = pattern(r"requir|need|necess|without|waive|exempt|have to|subject to|\bno\b|\bn\b|\bnone")
@@ -109,6 +116,8 @@ def has_evidence(mention: Mention, text: str) -> bool:
     if label in _NEAR_MENTION:
         line = before.rpartition("\n")[2] + text[mention.start : mention.end + _NEAR]
         near = line[-(len(words) + 2 * _NEAR) :]
+        if _NO_PART.search(near) and label == "type=mutual_exclusion":
+            return False
         return not _ABOUT_COSTS.search(line) and _NEAR_MENTION[label].search(near) is not None
     wanted = _IN_MENTION.get(label)
     return (not wanted or bool(wanted.search(words))) and not _is_a_lookalike(mention, text, before)
@@ -130,7 +139,10 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
         case "does_not_require=prior_authorization":
             return not _LIFTS.search(sentence_of(mention, text))
         case "max_amount":
-            return is_cost_sharing(text, mention.start)
+            return is_cost_sharing(text, mention.start) or bool(_A_PRICE.search(before))
+        case "requires=documentation":
+            is_a_service = _PAID_WITH.search(before + words) and _IMAGES.search(words)
+            return bool(is_a_service or _A_DEADLINE.search(sentence_of(mention, text)))
         case "per=tooth" | "per=quadrant" | "per=arch":
             return bool(_BILLING_UNIT.search(before))
         case "requires=prior_authorization":

@@ -7,7 +7,7 @@ from ..assembly.facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES, term_kind
 from ..assembly.inheritance import OPENS_CRITERIA
 from ..assembly.qualifiers import CAUSE
 from ..assembly.sides import SIDES, is_among_themselves
-from ..assembly.vocabulary import is_filler, may_be_a_service
+from ..assembly.vocabulary import MADE_OF, is_filler, may_be_a_service
 from ..linking.words import stems
 from ..mention import CAVEAT, Mention
 from ..patterns.tables import fits_its_cell
@@ -25,7 +25,7 @@ _SINGLE = ("period", *CAPS)
 _MISTAKEN_FOR = {
     "prior_service": ("diagnosis",),
     "no_prior_service": ("no_diagnosis",),
-    "diagnosis": ("risk_category", "prior_service"),
+    "diagnosis": ("risk_category",),
     "risk_category": ("diagnosis", "program"),
     "program": ("risk_category", "place"),
 }
@@ -47,6 +47,7 @@ _IN_A_LIST = pattern(r"(?:[\s,/()]|\b(?:and|or)\b)+")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
 _EXCUSES = pattern(r"\b(?:unless|except|additional|more|exceed|beyond|waive)")
 _ONLY_WITH = pattern(r"\bnot?\b(?:(?!more|additional)[^.;])*\bunless\b")
+_IS_A_PART = pattern(rf"\b{MADE_OF}(?:(?!{VERB})[^;])*$")
 _VERB = pattern(rf"\s{VERB}")
 _PROVES_NEED = pattern(r"[^.;\n]*\bnecessity\b")
 _NAMES_A_GROUP = pattern(r"waiver|program|members|participants|\bfor\b")
@@ -149,6 +150,8 @@ def _is_plausible(mention: Mention, fitter: SpanFitter, text: str) -> bool:
         case "service":
             lead_in = segment.lead_in if segment.is_item else None
             if mention.label == "service" and lead_in and OPENS_CRITERIA.search(lead_in.text):
+                return False
+            if mention.label == "service" and _IS_A_PART.search(text, segment.start, mention.start):
                 return False
             return may_be_a_service(words) or fitter.is_linked(mention)
     is_title = not segment.own and segment.kind == "heading"

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..assembly.code_lists import whole_lists
 from ..assembly.facts import AGES, SERVICE_ROLES, term_kind
 from ..assembly.qualifiers import CAUSE
+from ..assembly.vocabulary import MADE_OF
 from ..linking.codes import SERVICE_CODES
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
@@ -27,7 +28,7 @@ _FUNCTION_WORD = pattern(r"(?:an?|the|of|for|to|in|on|with|and|or|by|all|any|is|
 # What may stand between two pieces of one name.
 _WITHIN_A_NAME = pattern(r"[\s/-](?:(?!and\b|or\b|nor\b|as\b|codes?\b)[a-z-]+\s){0,3}")
 _OPENS_PARTICULARS = pattern(
-    rf""",?\s(?:(?P<cause>{CAUSE})|(?P<gloss>(?:which|that) includes?|including|such as)
+    rf""",?\s(?:(?P<cause>{CAUSE})|(?P<gloss>(?:which|that) includes?|including|such as|{MADE_OF})
     |for|on|of|in)\s(?:an?\s|the\s)?"""
 )
 _PARTICULARS = ("diagnosis", "body_part", "place")

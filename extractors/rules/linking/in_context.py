@@ -6,19 +6,23 @@ from dataclasses import replace
 from functools import cached_property
 
 from ....kg.passage import Passage
+from ..values.ages import PERSON
 from ..wording import pattern
 from .codes import stated_codes
-from .linker import Link, Linker
+from .linker import ACTION, Link, Linker
 from .words import CLASS_NOUNS, EMPTY_WORDS, stems
 
 _DENTAL = pattern(
     r"""dent(?:al|ist|ure|ition)|tooth|teeth|odont|\boral (?:exam|eval|surg|hyg|health|proph)
     |\bD\d{4}
     |sealant|fluoride|bite-?wing|periapical|panor|prophylax|amalgam|\bcrowns?\b|\bgingiv|\bpulp
-    |root (?:canal|plan)|molar|quadrant|space maint|\breline|occlusal|\bcaries|\bcleanings\b
+    |root (?:canal|plan)|molar|quadrant|space maint|\breline|\brebas|occlusal|\bcaries|\bcleanings\b
     |\bfillings?\b|veneer|[io]nlay|apicoect|pontic|build-?up|\b(?:night|occlusal) guard
     |\bbridges?\b|\bgum\b"""
 )
+_ACTION_ALONE = pattern(rf"{ACTION}s?")
+_THINGS = pattern(r"\b(?:denture|crown|bridge|wheelchair|hearing aid)")
+_PEOPLE = pattern(PERSON)
 _INITIALS = re.compile(r"([A-Z]{2,5})(?: [Ss]ervices?)?")
 # The share of a document's passages that must speak of teeth to make it a dental policy.
 _DENTAL_SHARE = 0.2
@@ -48,7 +52,8 @@ class ContextLinker:
     def link(self, kind: str, phrase: str) -> list[Link]:
         links = self.linker.link(kind, phrase)
         if kind != "service":
-            return [self._likeliest(kind, link) for link in links]
+            named = (link for link in links if link.term_ids or not _PEOPLE.fullmatch(link.name))
+            return [self._likeliest(kind, link) for link in named]
         is_linked = all(link.term_ids for link in links)
         if not is_linked and (completed := self._completed(phrase) or self._titled(phrase)):
             return [Link(0, len(phrase), phrase, completed)]
@@ -74,6 +79,7 @@ class ContextLinker:
         words = [
             *reversed(self._titles.split("\n")),
             *reversed(self._titles.split()),
+            *(_THINGS.findall(self._text)[:1] if _ACTION_ALONE.fullmatch(phrase) else []),
             *(["dental"] if self.is_dental else []),
         ]
         if phrase.lower().startswith("benefit"):

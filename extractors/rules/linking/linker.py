@@ -31,6 +31,7 @@ _OPPOSITES = ("fixed removable", "upper lower", "direct indirect", "unilateral b
 _EVERY_KIND = pattern(
     "|".join(rf"{any_of(pair)} (?:and|or|and/or) {any_of(pair)}\s" for pair in _OPPOSITES)
 )
+_THE_REST = pattern(r"other\s")
 _COUNTED_AS = pattern(r"\s(?:visits?|sessions?)$")
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
 _ADJECTIVE = pattern(r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first)$")
@@ -157,13 +158,19 @@ class _List:
         start, end = self._pieces[index]
         own, sure_start = self._phrase[start:end], self._shared_start(index)
         alone = self._named(start, end, sure_start + own)
-        ends = self._possible_ends(index)
+        if index and (other := _THE_REST.match(own)):
+            rest = self._named(start, end, own[other.end() :], exact=True)
+            if rest.term_ids:
+                return rest
+        # A name that is whole alone shares a last noun at most.
+        is_whole = alone.term_ids and not _ADJECTIVE.search(own)
+        ends = self._possible_ends(index)[-1 if is_whole else 0 :]
         starts = self._possible_starts(index, bool(alone.term_ids))
         for shared_end in [*ends, ""]:
             for shared_start in [*starts, sure_start]:
                 link = self._named(start, end, shared_start + own + shared_end)
                 if link.term_ids and (shared_end or not (ends and _SHARED_END.search(ends[0]))):
-                    return link
+                    return alone if link.term_ids == alone.term_ids else link
         lacks_noun = ends and (_ADJECTIVE.search(own) or _SHARED_END.search(ends[0]))
         return Link(start, end, alone.name + (ends[0] if lacks_noun else ""))
 

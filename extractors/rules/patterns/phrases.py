@@ -2,6 +2,7 @@
 
 import re
 
+from ..assembly.vocabulary import MADE_OF
 from ..linking.codes import SERVICE_CODE
 from ..linking.in_context import ContextLinker
 from ..segments import VERB
@@ -39,7 +40,7 @@ _END = pattern(
     |\b(?:when|whenever|if|unless|where|while|that|which|who|whose|because|since|except|excluding
         |other than|but|only|not|including|such as|once|twice|up to|more|limited(?= to)|separately
         |no (?=more)|might|directly|combined|together|also|as long|regardless|per|every
-        |required)\b"""
+        |required|{MADE_OF})\b"""
 )
 _TAIL = pattern(
     rf"""\s?[—–]|\s-\s|\s(?:for|on|in|to|with|without|by|as(?! well)|at|during|due|from|over|under

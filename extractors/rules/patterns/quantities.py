@@ -34,7 +34,7 @@ _EACH = (
     r"|\b(?:on|in|of|for) (?:an?|that|one)\s(?=tooth|arch|quadrant))"
 )
 _PARTS = {
-    "surface": r"(?:tooth\s)?surfaces?",
+    "surface": r"(?:tooth\s)?surfaces?|(?<=same\s)(?:restoration|filling)",
     "tooth": r"""(?:each\s)?(?:(?:permanent|primary|anterior
     |posterior)\s){0,2}tooth(?! surface)(?: number)?|(?<=same\s)(?:crown|bridge)""",
     "quadrant": r"quad(?:rant)?|area(?: of the mouth)?",

@@ -10,7 +10,7 @@ PAID = any_of(
     "reportable reported eligible available permitted recognized purchased accepted"
 )
 _DONE = any_of("provided performed completed made rendered used claimed charged submitted")
-_NOT = r"(?:\b(?:not|never|no longer)|n't|(?<=\bcan)not)"
+_NOT = r"(?:\b(?:not|never|no longer)|n't|\bcannot)"
 _ADVERB = r"(?:\w+ly\s|also\s|both\s|considered\s|to\s)"
 _REFUSED = pattern(
     rf"""

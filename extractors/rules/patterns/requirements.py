@@ -68,6 +68,7 @@ _WITHOUT = pattern(r"\bwithout\s(?:an?\s)?$")
 _REFUSES = pattern(r"\b(?:not?|denied)\b")
 _DENIES = pattern(r"\bnot (?:\w+\s){0,2}$")
 _INCLUDES = pattern(r"\binclud(?:es?|ing)\b")
+_CONCEDES = pattern(r"\b(?:even (?:if|when|with)|whether or not) (?:\w+\s){0,3}$")
 _FILLS = pattern(r"\b(?:get|fill|receive|for|pay)\w*\s$")
 _ONLY_READ_WORDS = pattern(r"\w+ (?:\w+\s){0,4}\0+\W*$")
 _EXCUSES = pattern(r"\b(?:unless|except (?:when|where|if|with|as|in|for cases))\b[^;]{0,70}$")
@@ -130,6 +131,8 @@ def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
 
 def _is_only_mentioned(sheet: Sheet, kind: str, match: re.Match[str]) -> bool:
     before, after = sheet.text[: match.start()], sheet.text[match.end() :]
+    if _CONCEDES.search(before):
+        return True
     if kind == "medical_necessity":
         is_denied = _DENIES.search(before) or "not been established" in after
         is_adjective = match[0].endswith("necessary") and _ATTRIBUTIVE.match(after)

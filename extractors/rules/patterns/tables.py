@@ -1,7 +1,5 @@
 """Reads a table's cell by its column header, where the cell's words alone say too little."""
 
-import re
-
 from ..linking.codes import stated_codes
 from ..segments import Segment
 from ..values.ages import read_ages
@@ -24,7 +22,7 @@ _COLUMNS = {
     ),
     "period": pattern(r"\bperiod\b|\blength\b|^per$|\binterval"),
     "limit": pattern(r"\b(?:max|limit|frequen|units?\b|quantity|qty|allowance|how often)"),
-    "covered": pattern(r"^(?:covered|coverage|benefit|payable)\??$"),
+    "covered": pattern(r"^(?:covered|coverage|benefit|payable)(?:\??$| (?:under|over|for|\d))"),
 }
 _YES = pattern(r"(?:y|yes|x|✓|✔|required|req\.?|always)\W*$")
 _NO = pattern(r"(?:n|no|none|not required)\W*$")
@@ -33,6 +31,7 @@ _BARE_AGES = pattern(
     rf"""(?:[<>≤≥]=?\s?|under |over |through |up to )?{NUMBER}(?:\s?(?:[-–—]|to)\s?{NUMBER}|\s?\+
     | and \w+)?(?: (?:years|yrs))?$"""
 )
+_WHICH_END = pattern(r"\b(min|max)")
 _BARE_NUMBER = pattern(rf"(?:{NUMBER}(?: (?:units?|visits?))?|(?P<money>{MONEY}))$")
 _BARE_PERIOD = pattern(rf"(?:{LENGTH}|(?:\w+\s)?(?:year|month|week|day)|lifetime)$")
 
@@ -63,8 +62,8 @@ def mark_cell(sheet: Sheet) -> bool:
     if _NOTHING.match(text) or _YES.match(text):
         return True
     if kind == "age" and _BARE_AGES.match(text):
-        bounds = list(read_ages(f"{header} {text}" if re.search("(?i)min|max", header) else text))
-        return _whole(sheet, *bounds)
+        ends = [f"{end.lower()}_age" for end in _WHICH_END.findall(header)]
+        return _whole(sheet, *(ends or read_ages(text)))
     if kind in ("body_part", "place", "modifier") and not sheet.segment.has_verb:
         return _whole(sheet, kind) if stated_codes(kind, text) or kind != "modifier" else False
     if kind in ("limit", "period") and _BARE_PERIOD.match(text):

@@ -90,3 +90,8 @@ def test_a_refusal_beside_another_service_is_never_outright(refused):
     assert rules_of(f"Relines are {refused} with dentures.") == [
         "mutual_exclusion; not_payable_service=relines; payable_service=dentures"
     ]
+
+
+def test_cannot_leaves_no_word_behind_to_be_taken_for_a_cane():
+    text = "Code 11042 is included in the fee for 15002 and cannot be billed separately."
+    assert rules_of(text) == [PAIR]

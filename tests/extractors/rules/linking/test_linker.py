@@ -129,3 +129,10 @@ def test_a_broad_word_is_not_linked_to_a_term_that_has_it(phrase):
 
 def test_both_kinds_of_a_thing_are_the_thing():
     assert linked(IMPORTED, "fixed and removable bridges") == ["X600"]
+
+
+def test_a_name_that_is_whole_takes_no_words_from_the_next():
+    assert linked(BUILT_IN, "prophylaxis or other periodontal services") == [
+        "cleanings",
+        "periodontics",
+    ]

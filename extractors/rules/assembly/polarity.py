@@ -1,0 +1,104 @@
+"""Checks that a statement is asserted. Its words may also be denied, recalled or only advised."""
+
+from dataclasses import replace
+
+from ..linking.words import CLASS_NOUNS, stems
+from ..wording import pattern
+from .draft import Draft
+from .facts import ANCHORS, CAPS, EXCEPTIONS, Fact, within
+from .vocabulary import is_filler
+
+_NOT_ASSERTED = pattern(
+    r"""\bnot (?:all|every)\b|\bnot true\b|\bnot (?:deny|be denied|refuse)\b
+    |\bmost (?:members|patients|people)\b|\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
+    |\b(?:would|might|could) (?:limit|cap|require|exclude)\b|\b(?:ask|check|find out)\b.* whether\b
+    |\b(?:recommend(?:s|ed)?|advis(?:es?|ed))(?= (?:that|one|two|three|four|\d))"""
+)
+_PAST = pattern(
+    r"""\bused to\b(?= be\b| cover| require| limit)|\b(?:limit|maximum|cap) was\b
+    |\b(?:was|were) (?:\w+ly\s)?(?:limited|capped)\b|\bno longer (?:be\s)?(?:limited|capped)\b
+    |\b(?:limit|requirement) (?:has been|was) (?:removed|lifted|repealed)"""
+)
+_NO_LIMIT = pattern(r"\b(?:no (?:\w+\s){0,2}(?:limit|maximum|cap)|unlimited)\b")
+_A_LEAST = pattern(r"\b(?:at least|minimum of|no (?:less|fewer) than)\s$")
+_THE_FIRST = pattern(r"\bfirst\s$")
+_OF_APPROVAL = pattern(r"authoriz|approv")
+_NEITHER = pattern(r"\W*(?:neither|no|none)\b[^,;:]*\b(?:requires?|needs?)\b")
+_EXEMPTS = pattern(
+    r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)|limit does not apply)\b[^.\n]*)"""
+)
+_CONTRAST = pattern(r"(?:\bbut|\bwhereas|\bwhile|;)\s(?:\w+\s)?$")
+_SAYS_THE_OPPOSITE = pattern(r"\s(?:do|does|is|are|will)(?: not)?\s*(?:[.;]|$)")
+_PEOPLE = pattern(r"\)?\s(?:patients|members|participants|clients|people)\b")
+_COUNTED = pattern(r"\)?\s([a-z]+)\b")
+_UNITS = CLASS_NOUNS | set(
+    stems(
+        """set course dose hour minute week month year night trip quadrant tooth arch site surface
+        replacement repeat extra further new routine attempt series film case episode encounter"""
+    )
+)
+
+
+def check_polarity(draft: Draft, text: str) -> None:
+    sentence = draft.clause.segment
+    caps = within(draft.get(*CAPS), sentence.start, sentence.end)
+    if denial := _NOT_ASSERTED.search(text, draft.clause.start, draft.clause.end):
+        draft.withhold(f'It says "{denial[0]}", so it may not hold for every claim.')
+    if sentence.text.endswith("?"):
+        draft.withhold("It asks a question.")
+    if _PAST.search(text, draft.clause.start, draft.clause.end):
+        draft.withhold("It speaks of a rule that may no longer hold.")
+    if any(_is_no_maximum(cap, draft, text) for cap in caps):
+        draft.withhold("It has a count or a period, but states no maximum.")
+    if any(_counts_something_else(cap, draft, text) for cap in caps):
+        draft.withhold("It states a limit, but the service could not be told.")
+    exempts = _EXEMPTS.match(text, sentence.end)
+    if exempts and draft.get(*CAPS, "type") and not draft.get(*EXCEPTIONS, "no_diagnosis"):
+        draft.withhold(f'It goes on to make an exception: "{exempts[1]}".')
+    if _NEITHER.match(sentence.text) and draft.get("requires") == draft.get(*ANCHORS):
+        lifted = within(draft.get("requires"), sentence.start, sentence.end)
+        draft.facts = [
+            replace(f, condition="does_not_require") if f in lifted else f for f in draft.facts
+        ]
+    if len(draft.get("service")) > 1:
+        draft.facts = [f for f in draft.facts if not _is_contrasted(f, sentence.start, text)]
+
+
+def _is_no_maximum(cap: Fact, draft: Draft, text: str) -> bool:
+    sentence = draft.clause.segment
+    if _A_LEAST.search(text, sentence.start, cap.start) and not _is_implied(cap, draft):
+        return True
+    if _THE_FIRST.search(text, sentence.start, cap.start) and _OF_APPROVAL.search(sentence.text):
+        return not draft.get("unless")
+    denied = _NO_LIMIT.finditer(text, sentence.start, sentence.end)
+    return any(words.start() <= cap.start < words.end() for words in denied)
+
+
+def _is_implied(cap: Fact, draft: Draft) -> bool:
+    return any(period.start == cap.start for period in draft.get("period"))
+
+
+def _counts_something_else(cap: Fact, draft: Draft, text: str) -> bool:
+    """ "Oxygen supplies: one mask a month" counts masks, and not all such supplies."""
+    if _PEOPLE.match(text, cap.end):
+        return True
+    counted = _COUNTED.match(text, cap.end)
+    is_listed = text[: cap.start].rstrip().endswith((":", ","))
+    if cap.condition != "max_units" or not counted or not is_listed:
+        return False
+    if any(fact.start <= counted.start(1) < fact.end for fact in draft.facts):
+        return False
+    names = draft.get("service")
+    is_named_next = any(counted.end() <= name.start < draft.clause.end for name in names)
+    known = _UNITS | {word for name in names for word in stems(f"{name.name} {name.label}")}
+    is_other = any(word not in known and not is_filler(word) for word in stems(counted[1]))
+    return is_other and not is_named_next
+
+
+def _is_contrasted(name: Fact, start: int, text: str) -> bool:
+    """ "Canes need no order, but walkers do" says the opposite of walkers."""
+    return bool(
+        name.condition == "service"
+        and _CONTRAST.search(text, start, name.start)
+        and _SAYS_THE_OPPOSITE.match(text, name.end)
+    )

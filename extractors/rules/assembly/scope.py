@@ -1,0 +1,102 @@
+"""Reads the words around a scope, which may deny it, except it or give it as an example."""
+
+from ..values.ages import PERSON
+from ..values.numbers import NUMBER
+from ..wording import parentheses, pattern
+from .draft import Draft
+from .facts import AGES, ANCHORS, CAPS, SCOPES, Fact, having, within
+from .qualifiers import depends_on
+from .unread import EXCEPTION
+
+_DENIED = pattern(
+    r"""\b(?:not|no|non|without|outside)\b(?:[\s-](?!cover|pay|paid|more|exceed|reimb
+    |allow)\w+){0,4}[\s-]$"""
+)
+_AFFIRMATIVE_SCOPES = (
+    "risk_category",
+    "program",
+    "diagnosis",
+    "place",
+    "body_part",
+    "prior_service",
+)
+_KINDS_OF_MEMBER = ("risk_category", "diagnosis", "program")
+_GLOSSES = pattern(r"\((?:or|such as|including|generally|this means|for example|e\.g)\b")
+_EXCEPTS = pattern(r"\b(?:except|excluding|but not)\b")
+_NEGATION = pattern(r"\b(?:not?|never|cannot|excluded|denied)\b|n't")
+_EXEMPT = pattern(r"\bnot apply to (?:\w+\s){0,3}$")
+_ANOTHER_COUNT = pattern(rf"\((?:or\s)?{NUMBER} (?:if|for|when)\b")
+_EXCEPTED = pattern(rf"\b{EXCEPTION}\b[^,;.()\n]*$")
+_CONFINED = pattern(rf"\b(?:limited|restricted) to (?:{PERSON}\s)?(?:who are\s)?$")
+_NEAR = 50
+
+
+def settle_scope(draft: Draft, text: str) -> None:
+    _drop_mere_glosses(draft, text)
+    _refuse_the_excepted(draft, text)
+    _leave_out_the_excepted(draft, text)
+    _keep_denials(draft, text)
+    for fact in draft.get(*_AFFIRMATIVE_SCOPES, *AGES) if draft.get(*CAPS) else ():
+        if exempt := _EXEMPT.search(text, max(fact.start - _NEAR, 0), fact.start):
+            draft.withhold(depends_on(text[exempt.start() : fact.end]))
+    for start, end in parentheses(text):
+        # "Two a year (three if pregnant)" is no cap of two on the pregnant.
+        inside = within(draft.facts, start, end)
+        is_of_the_aside = having(inside, *SCOPES) and not having(inside, *CAPS)
+        if is_of_the_aside and draft.get(*CAPS) and _ANOTHER_COUNT.match(text, start):
+            draft.withhold(depends_on(text[start:end]))
+    for age in draft.get(*AGES) if draft.get("requires") and not draft.get(*CAPS) else ():
+        if confined := _CONFINED.search(text, max(age.start - _NEAR, 0), age.start):
+            draft.facts.append(Fact("covered_only", True, *confined.span()))
+
+
+def _refuse_the_excepted(draft: Draft, text: str) -> None:
+    """ "Covered except on molars" refuses molars. As a scope, it would refuse all other teeth."""
+    sentence = draft.clause.segment
+    excepted = _EXCEPTS.search(text, sentence.start, sentence.end)
+    if (
+        draft.is_anchored
+        or not excepted
+        or _NEGATION.search(text, sentence.start, excepted.start())
+    ):
+        return
+    # An age after "except" was read as its opposite already.
+    after = within(draft.get(*_AFFIRMATIVE_SCOPES), excepted.start(), sentence.end)
+    if after == draft.get(*SCOPES) and len({fact.condition for fact in after}) == 1:
+        draft.facts.append(Fact("type", "non_coverage", *excepted.span()))
+    elif after:
+        draft.withhold(depends_on(text[excepted.start() : sentence.end]))
+
+
+def _leave_out_the_excepted(draft: Draft, text: str) -> None:
+    """ "Once a year, except for smokers" is a cap on everyone else, and never on smokers."""
+    anchors = draft.get(*CAPS, "type")
+    for fact in draft.get(*_AFFIRMATIVE_SCOPES) if anchors else ():
+        excepted = _EXCEPTED.search(text, max(fact.start - _NEAR, 0), fact.start)
+        if excepted and all(anchor.start < excepted.start() for anchor in anchors):
+            draft.facts.remove(fact)
+            if not draft.get("unless"):
+                draft.withhold(depends_on(text[excepted.start() : fact.end]))
+
+
+def _drop_mere_glosses(draft: Draft, text: str) -> None:
+    """ "Those who qualify (such as smokers)" are not smokers alone."""
+    if draft.type != "service_limitation" or not draft.is_anchored:
+        return
+    asides = [aside for aside in parentheses(text) if _GLOSSES.match(text, aside[0])]
+    for fact in draft.get(*_KINDS_OF_MEMBER):
+        if any(start < fact.start < end for start, end in asides):
+            draft.facts.remove(fact)
+
+
+def _keep_denials(draft: Draft, text: str) -> None:
+    """ "Not at high risk" must not become "high risk". No term means it, so it stays a phrase."""
+    for index, fact in enumerate(draft.facts):
+        denied = _DENIED.search(text, max(fact.start - _NEAR, 0), fact.start)
+        if fact.condition not in _AFFIRMATIVE_SCOPES or not denied:
+            continue
+        if not any(cue.start <= denied.start() < cue.end for cue in draft.get(*ANCHORS)):
+            phrase = " ".join(text[denied.start() : fact.end].split())
+            draft.facts[index] = Fact(
+                fact.condition, phrase, denied.start(), fact.end, linked=False
+            )

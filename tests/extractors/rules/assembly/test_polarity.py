@@ -1,0 +1,86 @@
+"""A rule that is denied, recalled, advised or asked about is not proposed, by either finder."""
+
+import pytest
+from marked_predictions import rules_from
+
+TWO_A_YEAR = "[two]{a max_units=2} [per year]{a period=1 year}"
+APPROVAL = "[prior authorization]{a requires=prior_authorization}"
+
+
+@pytest.mark.parametrize("method", ["learn", "both"])
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "There is no [annual]{a max_units=1; a period=1 year} limit on [fillings]{a service}.",
+        f"[Cleanings]{{a service}} were formerly limited to {TWO_A_YEAR}.",
+        f"The bill would limit [cleanings]{{a service}} to {TWO_A_YEAR}.",
+        "Dentists recommend [two]{a max_units=2} [cleanings]{a service} [a year]{a period=1 year}.",
+        f"[Cleanings]{{a service}} are offered at least {TWO_A_YEAR}.",
+        f"[Cleanings]{{a service}} are limited to {TWO_A_YEAR} "
+        "(three if [pregnant]{a diagnosis}).",
+        f"[Cleanings]{{a service}} are limited to {TWO_A_YEAR}. Veterans are exempt.",
+        "[Posts]{a not_payable_service} are not considered [part of]{a type=mutual_exclusion} "
+        "[crowns]{a payable_service}.",
+        f"Not all [crowns]{{a service}} require {APPROVAL}.",
+        f"Do [crowns]{{a service}} require {APPROVAL}?",
+        f"Ask us whether [crowns]{{a service}} require {APPROVAL}.",
+        "[Veneers]{a service} are no longer [excluded]{a type=non_coverage}.",
+        "[Hearing aids]{a service}: [two]{a max_units=2} brushes [per year]{a period=1 year}.",
+        f"[Cleanings]{{a service}} are limited to {TWO_A_YEAR}, except for "
+        "[veterans]{a risk_category}.",
+        "L: This does not apply to members [under "
+        f"6]{{a max_age=5}}:\n[Cleanings]{{a service}}, {TWO_A_YEAR}.",
+        "A hygienist may give [cleanings]{a service} to [ten]{a max_units=10} patients [a "
+        "day]{a period=1 day}.",
+    ],
+)
+def test_what_is_not_asserted_gives_no_rule(marked, method):
+    assert rules_from(marked, method) == []
+
+
+@pytest.mark.parametrize(
+    ("marked", "rules"),
+    [
+        (
+            f"Neither [walkers]{{a service}} nor [canes]{{a service}} require {APPROVAL}.",
+            ["does_not_require=prior_authorization; service=canes,walkers"],
+        ),
+        (
+            "[Canes]{a service} [need no approval]{a does_not_require=prior_authorization}, but "
+            "[walkers]{a service} do.",
+            ["does_not_require=prior_authorization; service=canes"],
+        ),
+        (
+            "[Crowns]{a service} are covered, but not on [third molars]{a body_part}.",
+            ["non_coverage; body_part=third-molars; service=crowns"],
+        ),
+        (
+            "[Crowns]{a service} are covered except for members [over 18]{a min_age=19}.",
+            ["max_age=18; service=crowns"],
+        ),
+        (
+            "[Walkers]{a service} are covered only for members with [diabetes]{a diagnosis} or "
+            "for members [under 19]{a max_age=18}.",
+            ["diagnosis=diabetes; service=walkers", "max_age=18; service=walkers"],
+        ),
+        (
+            "A [full mouth series]{a service} made up of [bitewings]{a service} and more is paid "
+            "[once]{a max_units=1} [a year]{a period=1 year}.",
+            ["max_units=1; period=1 year; service=D0210"],
+        ),
+        (
+            f"[Crowns]{{a service}} require {APPROVAL} and are limited to members "
+            "[under 19]{a max_age=18}.",
+            ["covered_only=True; max_age=18; requires=prior_authorization; service=crowns"],
+        ),
+    ],
+)
+def test_words_that_turn_a_statement_round_are_heeded(marked, rules):
+    assert rules_from(marked) == rules
+
+
+def test_a_concession_requires_nothing():
+    marked = (
+        "[Veneers]{a service} [are excluded]{a type=non_coverage}, even if ordered by a dentist."
+    )
+    assert rules_from(marked, "rule") == ["non_coverage; service=veneers"]
