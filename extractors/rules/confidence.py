@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from .assembly.draft import Draft
 from .assembly.facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, within
+from .assembly.qualifiers import only_asks_for_review
 from .prediction import Prediction
 from .wording import overlap, without_parentheses
 
@@ -21,6 +22,7 @@ _UNFITTED_WEIGHTS = {
     "scope_alone": -0.5,
     "exclusion": -0.3,
 }
+_FOR_A_REVIEW, _FOR_AN_EXCLUSION, _FOR_THE_REST = 0.75, 0.5, 0.1
 _LONG_CLAUSE = 300
 _MANY_WORDS = 8
 _MANY_FACTS = 8
@@ -70,6 +72,17 @@ def _support(fact: Fact, prediction: Prediction) -> float:
         if mention.label.partition("=")[0] == fact.condition and overlap(mention, fact)
     )
     return max(scores, default=0.0)
+
+
+def least_confidence(draft: Draft) -> float:
+    """Much that reads like a rule is on no service at all, so one on no known term needs more."""
+    if any(name.linked for name in draft.get(*SERVICE_ROLES)):
+        return 0
+    if draft.type == "mutual_exclusion":
+        return _FOR_AN_EXCLUSION
+    if only_asks_for_review(draft):
+        return _FOR_A_REVIEW
+    return 0 if draft.get(*CAPS) else _FOR_THE_REST
 
 
 def confidence(signs: Mapping[str, float], calibration: Calibration, source: str) -> float:

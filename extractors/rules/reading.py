@@ -10,7 +10,7 @@ from .assembly.draft import Draft
 from .assembly.facts import SERVICE_ROLES
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals, check_rival_caps
-from .confidence import Calibration, confidence, signs_of
+from .confidence import Calibration, confidence, least_confidence, signs_of
 from .definitions import settle_year
 from .learned.drafts import draft_statements
 from .linking.in_context import ContextLinker
@@ -100,8 +100,9 @@ class PassageReader:
     ) -> Reading:
         assemblies = self.opinions(prediction, options, calibration, trusted=trusted)
         ruled, learned = (assemblies.get(finder, Assembly()).drafts for finder in FINDERS)
-        for draft in learned:
-            if draft.confidence < options.min_model_confidence:
+        for draft in (*ruled, *learned):
+            least = options.min_model_confidence if draft.by_model else 0
+            if draft.confidence < max(least, least_confidence(draft)):
                 draft.withhold(_UNSURE)
         reading = Reading(self._passage, choose(ruled, learned, trusted=trusted))
         if options.consolidate and len(assemblies) > 1:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..linking.codes import stated_codes
 from ..linking.words import head
-from ..values.numbers import NUMBER, read_number
+from ..values.numbers import NUMBER, ORDINAL, read_number
 from ..values.parts import PAIRED_PART
 from ..wording import pattern
 from .draft import Draft
@@ -27,6 +27,7 @@ _EXTRA_BEFORE = pattern(r"\b(?:additional|extra|another|further)\s$")
 _ON_TOP_OF = pattern(
     rf"\b(?:in addition to|on top of|beyond|besides) (?:the|their|your)?\s?(?:\w+\s)?({NUMBER})"
 )
+_ORDINAL = pattern(rf"(?:an?\s)?{ORDINAL}")
 _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _IN_ALL = pattern(rf"\btotal of ({NUMBER})")
 _APART = {
@@ -34,8 +35,9 @@ _APART = {
     "code": pattern(r"\beach of these (?:codes|services|procedures)\b"),
 }
 # An edit on units is set for each code.
-_OF_EACH_CODE = pattern(r"\bMUEs?\b|\bunits? of service\b|^these codes\b")
+_OF_EACH_CODE = pattern(r"\bMUEs?\b|\bunits? of service\b|(?-i:These) codes\b")
 _ONE_OF_THEM = pattern(r"\b(?:any|one|either) (?:\w+\s){0,3}?(?:of|from) (?:these|this|the)\b")
+_ONE_TIME = pattern(r"(?:one[-\s]time|once) only(?=[).;,])")
 _ON_ONE_LINE = pattern(r"\b(?:reported|billed)(?= (?:with|as) (?:(?:only|(?:no\s)?more than)\s)?$)")
 _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
 _AND = pattern(r"\b(and)\s(?:\w+\s)?$")
@@ -73,7 +75,7 @@ def _settle_counts(draft: Draft, earlier: list[Draft], text: str) -> None:
     _add_extra_allowance(draft, earlier, text)
     _replace_for_a_reason(draft, text)
     _keep_counts_apart(draft, text)
-    _count_on_a_line(draft, text)
+    _imply_period(draft, text)
 
 
 def _prefer_stated_ages(draft: Draft, text: str) -> None:
@@ -150,6 +152,8 @@ def _add_extra_allowance(draft: Draft, earlier: list[Draft], text: str) -> None:
     if totals or len(caps) != 1 or caps[0].value is None:
         return
     (cap,) = caps
+    if _ORDINAL.fullmatch(text, cap.start, cap.end):
+        return  # "A third" is the total already.
     stated = _ON_TOP_OF.search(text, draft.clause.start, draft.clause.end)
     is_extra = _EXTRA_AFTER.match(text, cap.end) or _EXTRA_BEFORE.search(text, 0, cap.start)
     if not (stated or is_extra or re.search("additional|extra", text[cap.start : cap.end])):
@@ -192,10 +196,10 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
         return
     start, last = services[0].start, services[-1]
     sentence = draft.clause.segment
-    each = _OF_EACH_CODE.search(sentence.text)
+    each = _OF_EACH_CODE.search(text, sentence.start, sentence.end)
     is_shared = _ONE_OF_THEM.search(sentence.text) or _POOLED.search(sentence.text)
     if each and not is_shared and (len(services) > 1 or "-" in services[0].name):
-        draft.facts.append(Fact("per", "code", *(sentence.start + at for at in each.span())))
+        draft.facts.append(Fact("per", "code", *each.span()))
     for both, per in ((_BOTH_ARCHES, "arch"), (_BOTH_SIDES, "side")):
         if found := both.search(text, start, last.end):
             draft.facts.append(Fact("per", per, *found.span()))
@@ -208,9 +212,11 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
         draft.facts.append(Fact("per", "code", *joint.span(1)))
 
 
-def _count_on_a_line(draft: Draft, text: str) -> None:
-    """ "Is billed with one unit" names no period, and so limits the line alone."""
+def _imply_period(draft: Draft, text: str) -> None:
+    """ "Is billed with one unit" limits the line alone, and "one time only" is for life."""
     for cap in draft.get("max_units") if not draft.get("period", "per") else ():
+        if ever := _ONE_TIME.match(text, cap.start):
+            draft.facts.append(Fact("period", (1, "lifetime"), *ever.span()))
         billed = _ON_ONE_LINE.search(text, draft.clause.segment.start, cap.start)
         if billed and re.match(r"\s(?:units?|UOS)\b", text[cap.end :]):
             draft.facts.append(Fact("per", "line", *billed.span()))

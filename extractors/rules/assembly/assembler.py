@@ -68,7 +68,8 @@ def assemble(
             settle_sides(draft, text)
         for alternative in split_alternatives(draft, text):
             check_soundness(alternative, text)
-            assembly.drafts.append(alternative)
+            if alternative.is_anchored or alternative.is_scope_alone:
+                assembly.drafts.append(alternative)
     if merge:
         assembly.drafts = consolidate(assembly.drafts, text)
     return assembly

@@ -38,6 +38,10 @@ _CONTAINS = pattern(r"\bincludes?\b")
 _PART = pattern(r"included in|part of|integral|component")
 _PASSIVE = pattern(r"(?:ed|ble|paid)\b|part of|integral|component")
 _REFUSES_OBJECT = pattern(r"\b(?:report|bill|cover|pay for|reimburse)$")
+_REFUSES_PAYMENT = pattern(
+    r"\b(?:can)?not (?:\w+\s){0,2}(?:report|bill|pay|paid|reimburs|allow|cover|claim)"
+)
+_A_KIND_OF_CODE = pattern(r'"|^(?:procedure|service|code)s?$|\bcolumn\b')
 _LONGEST_SIMPLE_SENTENCE = 30
 
 
@@ -45,10 +49,20 @@ def check_exclusion(draft: Draft, text: str) -> None:
     words = _words(draft, text)
     if not draft.get("payable_service") or _is_one_code(draft.values(*SIDES)):
         draft.withhold("It does not name the service that the other is not payable with.")
-    elif not any(fact.linked for fact in draft.get(*SIDES)):
+    elif not any(fact.linked for fact in draft.get(*SIDES)) and not _is_outspoken(draft):
         draft.withhold("It bundles one service into another, but names neither by a known term.")
     elif not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
         draft.withhold("It refuses one service after another, but does not say for how long.")
+
+
+def _is_outspoken(draft: Draft) -> bool:
+    """Whether one sentence names both sides and refuses payment, and does not only describe."""
+    segment, names = draft.clause.segment, draft.get(*SIDES)
+    return (
+        names == within(names, segment.start, segment.end)
+        and _REFUSES_PAYMENT.search(segment.text) is not None
+        and not any(_A_KIND_OF_CODE.search(name.value) for name in names)
+    )
 
 
 def _is_one_code(services: set[str]) -> bool:

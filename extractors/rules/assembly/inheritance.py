@@ -228,8 +228,8 @@ class Inheritance:
             )
             return
         if not draft.get(*SCOPES) or not source.is_anchored:
-            is_other_age = bool(draft.get(*AGES))
-            _fill(draft, source.facts, [c for c in _FROM_ABOVE if not (is_other_age and c in AGES)])
+            own = [c for bounds in (AGES, DATES) if draft.get(*bounds) for c in bounds]
+            _fill(draft, source.facts, [c for c in _FROM_ABOVE if c not in own])
         if (
             draft.get("period")
             and not draft.is_anchored

@@ -1,23 +1,26 @@
 """Checks that a statement is asserted. Its words may also be denied, recalled or only advised."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from ..linking.words import CLASS_NOUNS, stems
-from ..wording import pattern
+from ..wording import pattern, without_parentheses
 from .draft import Draft
-from .facts import ANCHORS, CAPS, EXCEPTIONS, Fact, within
+from .facts import ANCHORS, CAPS, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having, within
 from .vocabulary import is_filler
 
 _NOT_ASSERTED = pattern(
     r"""\bnot (?:all|every)\b|\bnot true\b|\bnot (?:deny|be denied|refuse)\b
-    |\bmost (?:members|patients|people)\b|\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
+    |\bmost (?:members|patients|people|children|adults)\b|\bif an? (?:\w+\s)?plan\b
+    |\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
     |\b(?:would|might|could) (?:limit|cap|require|exclude)\b|\b(?:ask|check|find out)\b.* whether\b
     |\b(?:recommend(?:s|ed)?|advis(?:es?|ed))(?= (?:that|one|two|three|four|\d))"""
 )
 _PAST = pattern(
     r"""\bused to\b(?= be\b| cover| require| limit)|\b(?:limit|maximum|cap) was\b
     |\b(?:was|were) (?:\w+ly\s)?(?:limited|capped)\b|\bno longer (?:be\s)?(?:limited|capped)\b
-    |\b(?:limit|requirement) (?:has been|was) (?:removed|lifted|repealed)"""
+    |\b(?:limit|requirement) (?:has been|was) (?:removed|lifted|repealed)
+    |\bformerly\b|\bformer (?:limit|rule|cap)|\bpreviously (?:confined|limited|restricted)"""
 )
 _NO_LIMIT = pattern(r"\b(?:no (?:\w+\s){0,2}(?:limit|maximum|cap)|unlimited)\b")
 _A_LEAST = pattern(r"\b(?:at least|minimum of|no (?:less|fewer) than)\s$")
@@ -25,10 +28,21 @@ _THE_FIRST = pattern(r"\bfirst\s$")
 _OF_APPROVAL = pattern(r"authoriz|approv")
 _NEITHER = pattern(r"\W*(?:neither|no|none)\b[^,;:]*\b(?:requires?|needs?)\b")
 _EXEMPTS = pattern(
-    r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)|limit does not apply)\b[^.\n]*)"""
+    r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)
+    |(?:limit|this|that) does not (?:apply|hold))\b[^.\n]*)"""
 )
-_CONTRAST = pattern(r"(?:\bbut|\bwhereas|\bwhile|;)\s(?:\w+\s)?$")
-_SAYS_THE_OPPOSITE = pattern(r"\s(?:do|does|is|are|will)(?: not)?\s*(?:[.;]|$)")
+_LIMITS = pattern(
+    r"""\b(?:limit|max|exceed|up to|only|no more|more (?:often\s)?than|cap|restrict|at most|cover
+    |allow|MUE|confine|regardless|stops)"""
+)
+_PAYS = pattern(
+    r"""\b(?:pa[iy]|benefit|reimburs|eligib|entitle|availab|may\b|can\b|get|receive|provide|offer
+    |bill|report|replace|approv|authoriz|permit|no\b|not\b|never|den[iy]|supplied|furnish|issue
+    |dispense|compensa|includ|held\b|you\b|buy|purchas|units?\b)|[:–—]|\s-\s"""
+)
+_OF_COSTS = pattern(r"co-?pay|coinsurance|deductible")
+_DESCRIBES = pattern(r"\b(?:comes?|lasts?|takes?|averages?)\b")
+_CONTRAST = pattern(r";|\b(?:but|whereas|unlike|(?:al)?though|while)\b")
 _PEOPLE = pattern(r"\)?\s(?:patients|members|participants|clients|people)\b")
 _COUNTED = pattern(r"\)?\s([a-z]+)\b")
 _UNITS = CLASS_NOUNS | set(
@@ -48,7 +62,7 @@ def check_polarity(draft: Draft, text: str) -> None:
         draft.withhold("It asks a question.")
     if _PAST.search(text, draft.clause.start, draft.clause.end):
         draft.withhold("It speaks of a rule that may no longer hold.")
-    if any(_is_no_maximum(cap, draft, text) for cap in caps):
+    if any(_is_no_maximum(cap, draft, text) for cap in caps) or (caps and _only_describes(draft)):
         draft.withhold("It has a count or a period, but states no maximum.")
     if any(_counts_something_else(cap, draft, text) for cap in caps):
         draft.withhold("It states a limit, but the service could not be told.")
@@ -60,8 +74,7 @@ def check_polarity(draft: Draft, text: str) -> None:
         draft.facts = [
             replace(f, condition="does_not_require") if f in lifted else f for f in draft.facts
         ]
-    if len(draft.get("service")) > 1:
-        draft.facts = [f for f in draft.facts if not _is_contrasted(f, sentence.start, text)]
+    _drop_the_contrasted(draft, text)
 
 
 def _is_no_maximum(cap: Fact, draft: Draft, text: str) -> bool:
@@ -72,6 +85,17 @@ def _is_no_maximum(cap: Fact, draft: Draft, text: str) -> bool:
         return not draft.get("unless")
     denied = _NO_LIMIT.finditer(text, sentence.start, sentence.end)
     return any(words.start() <= cap.start < words.end() for words in denied)
+
+
+def _only_describes(draft: Draft) -> bool:
+    """ "Batteries come in packs of eight" has a count, and no word of payment or of a limit."""
+    sentence = draft.clause.segment
+    if sentence.cell is not None or (sentence.is_item and sentence.lead_in):
+        return False
+    is_of_costs = _OF_COSTS.search(sentence.text) and not _LIMITS.search(sentence.text)
+    is_a_sentence = sentence.has_verb or _DESCRIBES.search(sentence.text)
+    is_idle = not _LIMITS.search(sentence.text) and not _PAYS.search(sentence.text)
+    return bool(is_of_costs or (is_a_sentence and is_idle))
 
 
 def _is_implied(cap: Fact, draft: Draft) -> bool:
@@ -95,10 +119,13 @@ def _counts_something_else(cap: Fact, draft: Draft, text: str) -> bool:
     return is_other and not is_named_next
 
 
-def _is_contrasted(name: Fact, start: int, text: str) -> bool:
+def _drop_the_contrasted(draft: Draft, text: str) -> None:
     """ "Canes need no order, but walkers do" says the opposite of walkers."""
-    return bool(
-        name.condition == "service"
-        and _CONTRAST.search(text, start, name.start)
-        and _SAYS_THE_OPPOSITE.match(text, name.end)
-    )
+    sentence = draft.clause.segment
+    joints = _CONTRAST.finditer(without_parentheses(text), sentence.start, sentence.end)
+    cuts = [sentence.start, *(joint.start() for joint in joints), sentence.end]
+    parts = [within(draft.facts, *part) for part in pairwise(cuts)]
+    stated = [part for part in parts if having(part, *ANCHORS) or having(part, *SCOPES)]
+    named = {fact.condition for part in stated for fact in having(part, *SERVICE_ROLES)}
+    others = [fact for part in parts if part not in stated for fact in having(part, *named)]
+    draft.facts = [fact for fact in draft.facts if fact not in others]

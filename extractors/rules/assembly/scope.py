@@ -26,6 +26,8 @@ _EXCEPTS = pattern(r"\b(?:except|excluding|but not)\b")
 _NEGATION = pattern(r"\b(?:not?|never|cannot|excluded|denied)\b|n't")
 _EXEMPT = pattern(r"\bnot apply to (?:\w+\s){0,3}$")
 _ANOTHER_COUNT = pattern(rf"\((?:or\s)?{NUMBER} (?:if|for|when)\b")
+_OR_ANOTHER = pattern(r", or (?:once|twice|every)\b")
+_AMONG_OTHERS = pattern(r"\b(?:including|even) (?:those\s|\w+ who are\s)(?:\w+\s)?$")
 _EXCEPTED = pattern(rf"\b{EXCEPTION}\b[^,;.()\n]*$")
 _CONFINED = pattern(rf"\b(?:limited|restricted) to (?:{PERSON}\s)?(?:who are\s)?$")
 _NEAR = 50
@@ -45,6 +47,12 @@ def settle_scope(draft: Draft, text: str) -> None:
         is_of_the_aside = having(inside, *SCOPES) and not having(inside, *CAPS)
         if is_of_the_aside and draft.get(*CAPS) and _ANOTHER_COUNT.match(text, start):
             draft.withhold(depends_on(text[start:end]))
+    for cap in draft.get(*CAPS):
+        rival = _OR_ANOTHER.search(text, cap.end, draft.clause.end)
+        if rival and not within(draft.get(*CAPS, "period"), rival.start(), draft.clause.end):
+            # "Every ten years, or every two for smokers": the smokers are those of the other cap.
+            theirs = within(draft.get(*SCOPES), rival.end(), draft.clause.end)
+            draft.facts = [fact for fact in draft.facts if fact not in theirs]
     for age in draft.get(*AGES) if draft.get("requires") and not draft.get(*CAPS) else ():
         if confined := _CONFINED.search(text, max(age.start - _NEAR, 0), age.start):
             draft.facts.append(Fact("covered_only", True, *confined.span()))
@@ -73,7 +81,8 @@ def _leave_out_the_excepted(draft: Draft, text: str) -> None:
     anchors = draft.get(*CAPS, "type")
     for fact in draft.get(*_AFFIRMATIVE_SCOPES) if anchors else ():
         excepted = _EXCEPTED.search(text, max(fact.start - _NEAR, 0), fact.start)
-        if excepted and all(anchor.start < excepted.start() for anchor in anchors):
+        is_fronted = excepted and excepted.start() == draft.clause.segment.start
+        if excepted and (is_fronted or all(one.start < excepted.start() for one in anchors)):
             draft.facts.remove(fact)
             if not draft.get("unless"):
                 draft.withhold(depends_on(text[excepted.start() : fact.end]))
@@ -81,6 +90,9 @@ def _leave_out_the_excepted(draft: Draft, text: str) -> None:
 
 def _drop_mere_glosses(draft: Draft, text: str) -> None:
     """ "Those who qualify (such as smokers)" are not smokers alone."""
+    for fact in draft.get(*SCOPES):
+        if _AMONG_OTHERS.search(text, max(fact.start - _NEAR, 0), fact.start):
+            draft.facts.remove(fact)
     if draft.type != "service_limitation" or not draft.is_anchored:
         return
     asides = [aside for aside in parentheses(text) if _GLOSSES.match(text, aside[0])]

@@ -4,6 +4,7 @@ import re
 from itertools import combinations
 
 from ....kg.schema import schema
+from ..values.numbers import NUMBER
 from ..wording import pattern, without_parentheses
 from .draft import Draft
 from .exclusions import check_exclusion, check_sides, is_one_list
@@ -24,8 +25,8 @@ from .scope import settle_scope
 from .vocabulary import says_what, sounds_like_a_service
 
 _EXCLUSIVE = pattern(
-    r"""\b(?:only|(?<!not\s)limited to|restricted to|reserved for|confined to|solely
-    |must be (?:at least|under|between|age)|age limit)\b"""
+    rf"""\b(?:only|(?<!not\s)limited to|restricted to|reserved for|confined to|solely
+    |must be (?:at least|under|between|age|birth|{NUMBER}(?=.* of age))|age limit)(?!\w)"""
 )
 _GRANTED = pattern(
     r"""\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed

@@ -34,7 +34,8 @@ _NEGATIVE_FACTS = (*EXCEPTIONS, "no_diagnosis", "no_prior_service")
 _LONGEST_INTRODUCTION = 8
 _EXPLANATION = pattern(
     rf"""
-    \b(?:because(?! of)|since|as (?:these|this|they|it)|regardless|even (?:if|when|though)|whatever
+    \b(?:(?<!ly\s)(?<!just\s)because(?! of)|since|as (?:these|this|they|it)|regardless
+        |even (?:if|when|though)|whatever
         |whether|no matter|however many|for any reason|and (?:is|are) the responsibility
         |(?:but\s)?not limited to|in accordance with|according to|pursuant to|to help
         |with no adjustment
@@ -47,6 +48,8 @@ _EXPLANATION = pattern(
     |circum)\w*
     |\bfor (?:one|1),? (?:two|2)\b[^;\0]*?surfaces(?: or involving [\w\s]+)?
     |\bor,? in the case of a group[^,]*,[^,;]*
+    |\b(?:under|of) any (?:[\w-]+\s){{0,3}}(?:plan|contract)\b|\bfor (?:that|this) reason\b
+    |\bat least \w+ (?:\w+\s)?days (?:ahead|before|in advance)
     |\bper (?:\w+\s){{0,4}}(?:instructions|guidelines)\b
     |\bin addition to the [\w\s]+ benefit|\bin and out of network|\b(?:before
     |prior to) (?:treatment|\w+ing)\b

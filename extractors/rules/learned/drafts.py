@@ -11,8 +11,10 @@ from ..assembly.columns import heed_column
 from ..assembly.consolidation import consolidate
 from ..assembly.draft import Draft
 from ..assembly.facts import (
+    AGES,
     ANCHORS,
     CAPS,
+    EXCEPTIONS,
     SCOPES,
     SERVICE_ROLES,
     Fact,
@@ -21,7 +23,7 @@ from ..assembly.facts import (
     join_lists,
     read_facts,
 )
-from ..assembly.qualifiers import check_qualifiers, depends_on, only_asks_for_review
+from ..assembly.qualifiers import check_qualifiers, depends_on
 from ..assembly.reference import take_last_service
 from ..assembly.sides import SIDES, settle_sides
 from ..assembly.soundness import (
@@ -31,7 +33,7 @@ from ..assembly.soundness import (
     only_opens_a_list,
     states_a_scope,
 )
-from ..assembly.unread import NARROWS_NOTHING
+from ..assembly.unread import EXCEPTION, NARROWS_NOTHING
 from ..assembly.waivers import add_waiving_modifiers, is_shown_by_a_modifier
 from ..linking.in_context import ContextLinker
 from ..mention import CAVEAT, Mention
@@ -42,6 +44,7 @@ from .selection import select
 from .spans import SpanFitter
 
 _SURE = 0.7
+_EXCEPTS = pattern(rf"\b(?:{EXCEPTION}|does not apply)\b")
 _WAITS = pattern(r"\b(?:beginning|starting|only|until|(?:sooner|earlier) than)\s$")
 
 
@@ -79,8 +82,6 @@ def draft_statements(
         ):
             assembly.grants.append(draft)
             continue
-        if only_asks_for_review(draft) and not any(name.linked for name in draft.get("service")):
-            draft.withhold("It may state a requirement, but on no service that is known.")
         _check_wording(draft, drafts, read, text)
         for alternative in split_alternatives(draft, text):
             check_completeness(alternative, text)
@@ -137,7 +138,10 @@ def _check_wording(draft: Draft, drafts: list[Draft], read: list[Mention], text:
     probe = replace(draft, facts=list(draft.facts))
     others = [probe if other is draft else other for other in drafts]
     check_qualifiers(probe, others, read, text)
-    if draft.is_anchored and not draft.get(*CAPS, "min_units"):
+    is_excepted = _EXCEPTS.search(draft.clause.segment.text) and not draft.get(
+        *EXCEPTIONS, "no_diagnosis", *AGES
+    )
+    if draft.is_anchored and (is_excepted or not draft.get(*CAPS, "min_units")):
         draft.facts, draft.problem = list(probe.facts), probe.problem
     check_soundness(probe, text)
     draft.unexplained, draft.is_scattered = probe.unexplained, probe.is_scattered

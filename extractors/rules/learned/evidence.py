@@ -55,7 +55,8 @@ _IN_MENTION = {label: pattern(words) for label, words in _WORDS.items()}
 
 _PAYS = r"""(?:cover|pay|paid|benefit|reimburs|allow|eligib|availab|compensa|purchas|recogni|accept
     |bill|provide\b|provided|furnish|extend|considered|open\b|fund|report|approv|claim)"""
-_REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)(?:\W+\w+){{0,3}}?\W+{_PAYS}
+_REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)
+    (?:\W+(?!forfeit|lose|delay|affect|reduce|change)\w+){{0,3}}?\W+{_PAYS}
     |exclu|\bden[iy]|non-?\s?(?:covered|payable|reimb)|inelig|disallow|reject|\boutside
     |own expense"""
 _NEAR_MENTION = {
@@ -76,7 +77,7 @@ _DESCRIBES_SERVICES = pattern(
 )
 _NO_COUNT = pattern(
     rf"""once (?:the|you|they|it|an? (?!(?:\w+\s)?(?:day|week|month|year|life)))
-    |{NUMBER} to {NUMBER}|(?<!\ba\s)single
+    |{NUMBER} to {NUMBER}|(?<!\ba\s)single|(?:19|20)\d\d\b(?! [a-z]+s\b)
     |{NUMBER}\)? (?:or more\s)?(?:months|years|teeth|surfaces|different|separate|views)\b"""
 )
 _ALL_HOURS = pattern(
@@ -90,7 +91,10 @@ _IMAGES = pattern(r"x-ray|radiograph|film")
 _NO_PART = pattern(
     r"\bnot (?:considered\s|deemed\s)?(?:to be\s)?(?:an?\s)?(?:part of|includ|bundled)"
 )
+_IMPLIES_ONE = pattern(r"(?:an?\s|the\s)?(?:second|another|initial|first)")
+_TURNS_DOWN = pattern(rf"{_REFUSES}|\bonly\b|\bafter\b|\blimit|\bmay\b")
 _BOUNDS = pattern(r"\b(?:up to|maximum of|more than|exceed|limited to)\s$")
+_LATER = pattern(r"\bafter which (?:\w+\s)?$")
 _HABIT = pattern(r"\b(?:usually|typically|commonly|rarely) (?:\w+\s){0,3}$")
 _LIFTS = pattern(r"requir|need|necess|without|waive|exempt|have to|subject to|\bno\b|\bn\b|\bnone")
 _CODE = pattern(SERVICE_CODE)
@@ -132,12 +136,16 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
     words = text[mention.start : mention.end]
     match mention.label:
         case "max_units":
+            if _IMPLIES_ONE.fullmatch(words) and not _TURNS_DOWN.search(sentence_of(mention, text)):
+                return True
             is_all_hours = _ALL_HOURS.match(text, mention.start) and not _BOUNDS.search(before)
             return bool(
                 _NO_COUNT.match(text, mention.start) or is_all_hours or _HABIT.search(before)
             )
         case "does_not_require=prior_authorization":
             return not _LIFTS.search(sentence_of(mention, text))
+        case "prior_service":
+            return bool(_LATER.search(before))
         case "max_amount":
             return is_cost_sharing(text, mention.start) or bool(_A_PRICE.search(before))
         case "requires=documentation":

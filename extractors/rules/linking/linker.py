@@ -170,7 +170,7 @@ class _List:
             for shared_start in [*starts, sure_start]:
                 link = self._named(start, end, shared_start + own + shared_end)
                 if link.term_ids and (shared_end or not (ends and _SHARED_END.search(ends[0]))):
-                    return alone if link.term_ids == alone.term_ids else link
+                    return alone if is_whole and link.term_ids == alone.term_ids else link
         lacks_noun = ends and (_ADJECTIVE.search(own) or _SHARED_END.search(ends[0]))
         return Link(start, end, alone.name + (ends[0] if lacks_noun else ""))
 

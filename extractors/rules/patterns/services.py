@@ -13,7 +13,7 @@ from .refusals import PAID, PART_OF
 from .sheet import Sheet
 
 _ANCHORS = ("max_units", "max_amount", "min_units", "requires", "does_not", "type")
-_JOINT = pattern(r";|,? (?:and|but|or|while|whereas|therefore)\b,?")
+_JOINT = pattern(r";|,? (?:and(?!/or)|but|or|while|whereas|therefore)\b,?")
 _FRONTED = pattern(
     r"""\W*(?:for|if|when|where|in|under|after|as|since|because|although|except|unless|effective
     |with

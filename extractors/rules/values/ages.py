@@ -61,6 +61,7 @@ _TOP = pattern(
 )
 _BOTTOM = pattern(rf"\b(?:{_ABOVE}|past|reach\w*|attain\w*|turn\w*|onwards?)\b|{_OR_MORE}|[>≥]")
 _DENIED_BOUND = pattern(r"\bno[rt]? (older|more|over|younger|less|under)\b")
+_AND_UP = pattern(_OR_MORE)
 _BY_ORDINAL = pattern(r"birthday|of life")
 _PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+ (?:[A-Z][a-z]+ ?)+$")
 _ADULT_AGE = 21
@@ -104,7 +105,7 @@ def read_ages(text: str) -> dict[str, int]:
     if denied := _DENIED_BOUND.search(text):
         is_top = denied[1].lower() in ("older", "more", "over")
         return {"max_age" if is_top else "min_age": first // months}
-    if _TOP.search(text):
+    if _TOP.search(text) and not _AND_UP.search(text):
         ends_before = _EXCLUSIVE_TOP.search(text) or ("birthday" in text and "month" not in text)
         return {"max_age": (first - bool(ends_before and not inclusive)) // months}
     if _BOTTOM.search(text):

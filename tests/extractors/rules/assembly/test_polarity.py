@@ -21,6 +21,11 @@ APPROVAL = "[prior authorization]{a requires=prior_authorization}"
         f"[Cleanings]{{a service}} are limited to {TWO_A_YEAR}. Veterans are exempt.",
         "[Posts]{a not_payable_service} are not considered [part of]{a type=mutual_exclusion} "
         "[crowns]{a payable_service}.",
+        "[Batteries]{a service} come in packs of [six]{a max_units=6} [a month]{a period=1 month}.",
+        "[Two]{a max_units=2} [cleanings]{a service} [a year]{a period=1 year} have no copayment.",
+        "[Crowns]{a service} are covered at any age, including those [under 9]{a max_age=8}.",
+        "[Crowns]{a service} are [not covered]{a type=non_coverage} just because a tooth is dark.",
+        "Members [do not lose coverage]{a type=non_coverage} for [fillings]{a service}.",
         f"Not all [crowns]{{a service}} require {APPROVAL}.",
         f"Do [crowns]{{a service}} require {APPROVAL}?",
         f"Ask us whether [crowns]{{a service}} require {APPROVAL}.",
@@ -62,6 +67,20 @@ def test_what_is_not_asserted_gives_no_rule(marked, method):
             "[Walkers]{a service} are covered only for members with [diabetes]{a diagnosis} or "
             "for members [under 19]{a max_age=18}.",
             ["diagnosis=diabetes; service=walkers", "max_age=18; service=walkers"],
+        ),
+        (
+            "[Bitewings]{a service} are paid [once]{a max_units=1} [in 2 years]{a period=2 year}, "
+            "or twice for members with [diabetes]{a diagnosis}.",
+            ["max_units=1; period=2 year; service=bitewings"],
+        ),
+        (
+            "Members with [diabetes]{a diagnosis} may have a [third]{a max_units=3} "
+            "[dental cleaning]{a service} [a year]{a period=1 year} on top of the usual two.",
+            ["diagnosis=diabetes; max_units=3; period=1 year; service=cleanings"],
+        ),
+        (
+            "[Sealants]{a service} are limited [to ages 6 and up]{a min_age=6}.",
+            ["min_age=6; service=D1351"],
         ),
         (
             "A [full mouth series]{a service} made up of [bitewings]{a service} and more is paid "

@@ -95,3 +95,15 @@ def test_a_refusal_beside_another_service_is_never_outright(refused):
 def test_cannot_leaves_no_word_behind_to_be_taken_for_a_cane():
     text = "Code 11042 is included in the fee for 15002 and cannot be billed separately."
     assert rules_of(text) == [PAIR]
+
+
+def test_two_unknown_services_make_a_rule_only_where_payment_is_refused():
+    assert rules_of("Throat swabs are not payable with nasal swabs.") == [
+        "mutual_exclusion; not_payable_service=~Throat swabs; payable_service=~nasal swabs"
+    ]
+    assert rules_of("Draping is integral to the biopsy.") == []
+
+
+def test_and_or_does_not_end_a_list():
+    text = "They are unproven; therefore, code E0221 and/or code E0225 will be denied."
+    assert rules_of(text) == ["non_coverage; service=E0221,E0225"]
