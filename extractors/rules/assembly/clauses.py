@@ -52,7 +52,7 @@ def _unbreakable(facts: list[Fact], text: str) -> list[tuple[int, int]]:
         end = ends.get(fact.condition, fact.start)
         gap = text[end : fact.start]
         if fact.condition not in (*CAPS, "period") and re.fullmatch(
-            r"(?:[\s,)/]|and|or|an?|the)+", gap
+            r"(?:[\s,)/]|and|or|an?|the|CPT|HCPCS|codes?)+", gap
         ):
             spans.append((end, fact.start))
         ends[fact.condition] = fact.end
