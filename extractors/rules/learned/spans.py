@@ -19,7 +19,7 @@ from ..values.periods import PERIOD
 from ..wording import overlap, pattern
 
 _LOOSE_START = pattern(
-    rf"(?:[^()]*\)(?=.))?(?:[\s,.;:/]|(?:and|or|the|an?|if|of|for|to|with|{TOOTH_STATE})\s)*"
+    rf"(?:[^()]*\)(?=.))?(?:[\s,.;:/]|(?:and|or|the|an?|if|of|for|to|with|excluding|except|{TOOTH_STATE})\s)*"
 )
 _LOOSE_END = pattern(
     r"(?:[\s,.;:(]|\s(?:and|or|the|an?|of|for|to|in|on|with|is|are|might|may|be|who|have|has))+$"

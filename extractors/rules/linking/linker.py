@@ -32,6 +32,7 @@ _EVERY_KIND = pattern(
     "|".join(rf"{any_of(pair)} (?:and|or|and/or) {any_of(pair)}\s" for pair in _OPPOSITES)
 )
 _THE_REST = pattern(r"other\s")
+_TAIL = re.compile(r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s")
 _COUNTED_AS = pattern(r"\s(?:visits?|sessions?)$")
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
 _ADJECTIVE = pattern(r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first)$")
@@ -203,14 +204,13 @@ class _List:
 
     def _belong_together(self, earlier: Link, later: Link) -> bool:
         """Unlinked neighbours stay one phrase unless each can be understood alone."""
+        own = [self._phrase[link.start : link.end].split() for link in (earlier, later)]
+        has_tail = _TAIL.search(earlier.name)
         if earlier.term_ids or later.term_ids:
-            return False
+            # "Clasps for an upper or lower denture" are not about dentures themselves.
+            return bool(not earlier.term_ids and has_tail and _ADJECTIVE.search(own[0][-1]))
         if self._phrase[earlier.end : later.start] in ("&", "/"):
             return True
-        own = [self._phrase[link.start : link.end].split() for link in (earlier, later)]
-        has_tail = re.search(
-            r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s", earlier.name
-        )
         is_whole = is_plural(own[0][-1]) or (len(own[0]) > 1 and not _ADJECTIVE.search(own[0][-1]))
         in_series = "," in self._phrase[earlier.end : later.start]
         return bool(has_tail) or not (is_whole and (len(own[1]) > 1 or in_series))

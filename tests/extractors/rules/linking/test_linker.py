@@ -136,3 +136,8 @@ def test_a_name_that_is_whole_takes_no_words_from_the_next():
         "cleanings",
         "periodontics",
     ]
+
+
+def test_what_a_part_is_for_is_no_service_of_the_list():
+    phrase = "magnets for a complete or partial denture"
+    assert linked(BUILT_IN, phrase) == [f"~{phrase}"]
