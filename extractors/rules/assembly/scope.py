@@ -38,14 +38,21 @@ def settle_scope(draft: Draft, text: str) -> None:
     _refuse_the_excepted(draft, text)
     _leave_out_the_excepted(draft, text)
     _keep_denials(draft, text)
-    for fact in draft.get(*_AFFIRMATIVE_SCOPES, *AGES) if draft.get(*CAPS) else ():
+    if draft.get(*CAPS):
+        _leave_out_those_of_another_cap(draft, text)
+    elif draft.get("requires"):
+        _confine_to_ages(draft, text)
+
+
+def _leave_out_those_of_another_cap(draft: Draft, text: str) -> None:
+    for fact in draft.get(*_AFFIRMATIVE_SCOPES, *AGES):
         if exempt := _EXEMPT.search(text, max(fact.start - _NEAR, 0), fact.start):
             draft.withhold(depends_on(text[exempt.start() : fact.end]))
     for start, end in parentheses(text):
         # "Two a year (three if pregnant)" is no cap of two on the pregnant.
         inside = within(draft.facts, start, end)
         is_of_the_aside = having(inside, *SCOPES) and not having(inside, *CAPS)
-        if is_of_the_aside and draft.get(*CAPS) and _ANOTHER_COUNT.match(text, start):
+        if is_of_the_aside and _ANOTHER_COUNT.match(text, start):
             draft.withhold(depends_on(text[start:end]))
     for cap in draft.get(*CAPS):
         rival = _OR_ANOTHER.search(text, cap.end, draft.clause.end)
@@ -53,7 +60,11 @@ def settle_scope(draft: Draft, text: str) -> None:
             # "Every ten years, or every two for smokers": the smokers are those of the other cap.
             theirs = within(draft.get(*SCOPES), rival.end(), draft.clause.end)
             draft.facts = [fact for fact in draft.facts if fact not in theirs]
-    for age in draft.get(*AGES) if draft.get("requires") and not draft.get(*CAPS) else ():
+
+
+def _confine_to_ages(draft: Draft, text: str) -> None:
+    """ "Needs approval, and is limited to members under 21" is not covered for the others."""
+    for age in draft.get(*AGES):
         if confined := _CONFINED.search(text, max(age.start - _NEAR, 0), age.start):
             draft.facts.append(Fact("covered_only", True, *confined.span()))
 

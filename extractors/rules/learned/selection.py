@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ..assembly.facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES, term_kind
 from ..assembly.inheritance import OPENS_CRITERIA
-from ..assembly.qualifiers import CAUSE
 from ..assembly.sides import SIDES, is_among_themselves
 from ..assembly.vocabulary import MADE_OF, is_filler, may_be_a_service
 from ..linking.words import stems
@@ -14,22 +13,15 @@ from ..patterns.tables import fits_its_cell
 from ..prediction import Statement
 from ..segments import VERB
 from ..wording import overlap, pattern
-from .evidence import has_evidence, sentence_of
+from .evidence import has_evidence
+from .recasting import EXCUSES, SURE, recast, restated, what_is_replaced
 from .spans import SpanFitter
 
 # A rule must have a service and a cap a period, so a fainter mention of one will do.
 _FAINT, _VERY_FAINT = 0.1, 0.01
-_DOUBTFUL, _SURE = 0.6, 0.9
+_DOUBTFUL = 0.6
 _MUCH = 0.3
 _SINGLE = ("period", *CAPS)
-_MISTAKEN_FOR = {
-    "prior_service": ("diagnosis",),
-    "no_prior_service": ("no_diagnosis",),
-    "diagnosis": ("risk_category",),
-    "risk_category": ("diagnosis", "program"),
-    "program": ("risk_category", "place"),
-}
-_CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
 _IF_NEEDED = pattern(r"(?:if|when|as) (?:necessary|needed)")
 # The same words cannot have two labels of one row in one rule.
 _EXCLUSIVE_LABELS = (
@@ -44,12 +36,8 @@ _EXCLUSIVE_LABELS = (
 _PARTS = ("per=tooth", "per=quadrant", "per=arch", "per=side")
 _TYPES = ("type=mutual_exclusion", "type=non_coverage")
 _IN_A_LIST = pattern(r"(?:[\s,/()]|\b(?:and|or)\b)+")
-_REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
-_EXCUSES = pattern(r"\b(?:unless|except|additional|more|exceed|beyond|waive)")
-_ONLY_WITH = pattern(r"\bnot?\b(?:(?!more|additional)[^.;])*\bunless\b")
 _IS_A_PART = pattern(rf"\b{MADE_OF}(?:(?!{VERB})[^;])*$")
 _VERB = pattern(rf"\s{VERB}")
-_PROVES_NEED = pattern(r"[^.;\n]*\bnecessity\b")
 _NAMES_A_GROUP = pattern(r"waiver|program|members|participants|\bfor\b")
 _NO_SCOPE = pattern(
     r"\b(?:NCCI|Medicare|Medicaid|Medical Assistance|State Plan)\b(?!.*waiver)|^(?:all\s)?teeth$"
@@ -63,14 +51,14 @@ def select(statement: Statement, fitter: SpanFitter, text: str, trusted: bool) -
         return [
             mention
             for mention in fitter.fit(mentions)
-            if (trusted and mention.score >= _SURE) or _is_plausible(mention, fitter, text)
+            if (trusted and mention.score >= SURE) or _is_plausible(mention, fitter, text)
         ]
 
     rows = [*_EXCLUSIVE_LABELS, *[SIDES] * (not is_among_themselves(text))]
     own = [m for m in statement.mentions if not _is_beaten(m, statement.mentions, rows)]
     if any(mention.label in CAPS for mention in own):
-        own = [part for mention in own for part in _what_is_replaced(mention, text)]
-    chosen = plausible([_recast(mention, fitter, text) for mention in own])
+        own = [part for mention in own for part in what_is_replaced(mention, text)]
+    chosen = plausible([recast(mention, fitter, text) for mention in own])
     chosen = [mention for mention in chosen if not _is_a_stray(mention, chosen, fitter, text)]
     for choices, least_score in _needed({mention.label for mention in chosen}):
         faint = (m for m in statement.rivals if m.label in choices and m.score >= least_score)
@@ -82,45 +70,26 @@ def select(statement: Statement, fitter: SpanFitter, text: str, trusted: bool) -
     while listed := next(_listed(spare, chosen, text), None):
         spare = [mention for mention in spare if not overlap(mention, listed)]
         chosen += plausible([listed])
-    return [_restated(mention, chosen, text) for mention in chosen]
-
-
-def _recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
-    """A cause is a diagnosis, and a name takes the role whose terms hold it."""
-    if mention.label == CAVEAT and (cause := _CAUSE.match(text, mention.start, mention.end)):
-        return replace(mention, label="diagnosis", start=cause.end())
-    if mention.score >= _SURE or fitter.is_linked(mention):
-        return mention
-    others = (replace(mention, label=label) for label in _MISTAKEN_FOR.get(mention.label, ()))
-    return next(filter(fitter.is_linked, others), mention)
+    return [restated(mention, chosen, text) for mention in chosen]
 
 
 def _is_a_stray(mention: Mention, chosen: list[Mention], fitter: SpanFitter, text: str) -> bool:
     """Whether it is a doubtful mention that the rest of its statement has no room for."""
     others = [other for other in chosen if other is not mention]
+    twins = [other for other in others if other.label == mention.label]
     if mention.label in _SINGLE:
-        return any(o.label == mention.label and o.score > mention.score + _MUCH for o in others)
+        return any(twin.score > mention.score + _MUCH for twin in twins)
     if mention.label == "unless=medical_necessity":
-        return bool(_IF_NEEDED.fullmatch(text, mention.start, mention.end)) and not _EXCUSES.search(
-            text
-        )
-    if mention.label in SCOPES and not any(other.label.startswith(ANCHORS) for other in others):
-        return (
-            mention.score < _DOUBTFUL
-            and bool(term_kind(mention.label))
-            and not fitter.is_linked(mention)
-        )
-    is_capped = any(other.label in CAPS for other in others)
-    return mention.label == "requires=medical_necessity" and is_capped and mention.score < _DOUBTFUL
-
-
-def _what_is_replaced(mention: Mention, text: str) -> list[Mention]:
-    """A cap on replacements counts the first one too."""
-    action = _REPLACEMENT.match(text, mention.start, mention.end)
-    if not action or mention.label != "service":
-        return [mention]
-    rest = replace(mention, label="diagnosis" if action["cause"] else "service", start=action.end())
-    return [rest] if rest.start < rest.end else []
+        is_an_aside = _IF_NEEDED.fullmatch(text, mention.start, mention.end)
+        return bool(is_an_aside and not EXCUSES.search(text))
+    if mention.score >= _DOUBTFUL:
+        return False
+    if mention.label == "requires=medical_necessity":
+        return any(other.label in CAPS for other in others)
+    # A rule of scope alone covers more without a whole condition, but less without one value.
+    is_spare = not twins and not any(other.label.startswith(ANCHORS) for other in others)
+    is_a_name = mention.label in SCOPES and term_kind(mention.label)
+    return bool(is_spare and is_a_name and not fitter.is_linked(mention))
 
 
 def _is_taken(mention: Mention, chosen: list[Mention]) -> bool:
@@ -189,16 +158,3 @@ def _listed(spare: list[Mention], chosen: list[Mention], text: str) -> Iterator[
                 is_last_before_a_verb = name.start > other.start and _VERB.match(text, name.end)
                 if name.score >= _FAINT or not is_last_before_a_verb:
                     yield replace(name, label=other.label)
-
-
-def _restated(mention: Mention, chosen: list[Mention], text: str) -> Mention:
-    """Records that prove necessity are no second requirement, and an exception needs a rule."""
-    stance, _, kind = mention.label.partition("=")
-    if stance not in ("requires", "unless"):
-        return mention
-    if kind == "documentation" and _PROVES_NEED.match(text, mention.start):
-        kind = "medical_necessity"
-    is_alone = not any(other.label.startswith(ANCHORS) for other in chosen)
-    if is_alone and (_ONLY_WITH.search(sentence_of(mention, text)) or not _EXCUSES.search(text)):
-        stance = "requires"
-    return replace(mention, label=f"{stance}={kind}")

@@ -1,0 +1,56 @@
+"""Gives a mention the role that its words call for, where the model chose a neighbouring one."""
+
+from dataclasses import replace
+
+from ..assembly.facts import ANCHORS
+from ..assembly.qualifiers import CAUSE
+from ..mention import CAVEAT, Mention
+from ..wording import pattern
+from .evidence import sentence_of
+from .spans import SpanFitter
+
+SURE = 0.9
+_MISTAKEN_FOR = {
+    "prior_service": ("diagnosis",),
+    "no_prior_service": ("no_diagnosis",),
+    "diagnosis": ("risk_category",),
+    "risk_category": ("diagnosis", "program"),
+    "program": ("risk_category", "place"),
+}
+_CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
+_REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
+EXCUSES = pattern(r"\b(?:unless|except|additional|more|exceed|beyond|waive)")
+_ONLY_WITH = pattern(r"\bnot?\b(?:(?!more|additional)[^.;])*\bunless\b")
+_PROVES_NEED = pattern(r"[^.;\n]*\bnecessity\b")
+
+
+def recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
+    """A cause is a diagnosis, and a name takes the role whose terms hold it."""
+    if mention.label == CAVEAT and (cause := _CAUSE.match(text, mention.start, mention.end)):
+        return replace(mention, label="diagnosis", start=cause.end())
+    if mention.score >= SURE or fitter.is_linked(mention):
+        return mention
+    others = (replace(mention, label=label) for label in _MISTAKEN_FOR.get(mention.label, ()))
+    return next(filter(fitter.is_linked, others), mention)
+
+
+def what_is_replaced(mention: Mention, text: str) -> list[Mention]:
+    """A cap on replacements counts the first one too."""
+    action = _REPLACEMENT.match(text, mention.start, mention.end)
+    if not action or mention.label != "service":
+        return [mention]
+    rest = replace(mention, label="diagnosis" if action["cause"] else "service", start=action.end())
+    return [rest] if rest.start < rest.end else []
+
+
+def restated(mention: Mention, chosen: list[Mention], text: str) -> Mention:
+    """Records that prove necessity are no second requirement, and an exception needs a rule."""
+    stance, _, kind = mention.label.partition("=")
+    if stance not in ("requires", "unless"):
+        return mention
+    if kind == "documentation" and _PROVES_NEED.match(text, mention.start):
+        kind = "medical_necessity"
+    is_alone = not any(other.label.startswith(ANCHORS) for other in chosen)
+    if is_alone and (_ONLY_WITH.search(sentence_of(mention, text)) or not EXCUSES.search(text)):
+        stance = "requires"
+    return replace(mention, label=f"{stance}={kind}")
