@@ -187,7 +187,7 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
         # Else the same surfaces of two teeth would count together.
         draft.facts += [replace(f, value="tooth") for f in draft.get("per") if f.value == "surface"]
     for per, wording in _APART.items():
-        found = wording.search(text, draft.clause.start, draft.clause.end)
+        found = wording.search(text, _start_of_case(draft, text), draft.clause.end)
         counts = draft.get("max_units") or (per == "side" and draft.type == "mutual_exclusion")
         if found and counts and per not in draft.values("per"):
             draft.facts.append(Fact("per", per, *found.span()))
@@ -210,6 +210,14 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
     is_pooled = _POOLED.search(draft.clause.segment.text)
     if joint and len(nouns) > 1 and not is_pooled and not any(map(_is_code, services)):
         draft.facts.append(Fact("per", "code", *joint.span(1)))
+
+
+def _start_of_case(draft: Draft, text: str) -> int:
+    """An example is of the case that the sentence before it states."""
+    sentence = draft.clause.segment
+    if not sentence.text.startswith("For example"):
+        return draft.clause.start
+    return max(text.rfind(mark, 0, sentence.start - len(". ")) for mark in (". ", "\n")) + 1
 
 
 def _imply_period(draft: Draft, text: str) -> None:

@@ -20,7 +20,7 @@ from .reference import check_reference
 from .sides import settle_sides
 from .soundness import check_soundness, names_a_service, only_opens_a_list, states_a_scope
 from .vocabulary import LIMITING
-from .waivers import add_waiving_modifiers
+from .waivers import read_waivers
 
 
 @dataclass(slots=True)
@@ -60,7 +60,7 @@ def assemble(
         if not has_service:
             draft.withhold("It states a limit, but the service could not be told.")
         heed_column(draft, text, linker)
-        add_waiving_modifiers(draft, segments, text, linker)
+        read_waivers(draft, segments, text, linker)
         check_reference(draft, statements, text)
         check_qualifiers(draft, statements, lists, text)
         link_causes(draft, text, linker)

@@ -5,6 +5,7 @@ from .draft import Draft
 from .facts import ANCHORS, CAPS, DATES, EXCEPTIONS, SCOPES
 from .soundness import only
 
+_COMBINED = pattern(r"\bcombin")
 _APPROVAL = pattern(r"\b(?:be approved|be granted|requests? for)\b")
 
 
@@ -86,10 +87,21 @@ def _stated(draft: Draft, *conditions: str) -> set[tuple[str, object]]:
     return {(fact.condition, fact.value) for fact in draft.get(*conditions)}
 
 
+def _share_a_cap(first: Draft, second: Draft) -> bool:
+    """Whether the one number is for the services of both together."""
+    mine, theirs = (
+        {(f.condition, f.start) for f in draft.facts if f.condition != "service"}
+        for draft in (first, second)
+    )
+    return mine == theirs and bool(first.get(*CAPS) and _COMBINED.search(first.clause.segment.text))
+
+
 def _belong_together(first: Draft, second: Draft) -> bool:
     """A cap and a requirement on the same services and scope are one rule; two caps are two."""
     if first.problem or second.problem or {first.type, second.type} != {"service_limitation"}:
         return False
+    if _share_a_cap(first, second):
+        return True
     if _stated(first, "service", *DATES) != _stated(second, "service", *DATES):
         return False
     scope, other_scope = _stated(first, *SCOPES), _stated(second, *SCOPES)

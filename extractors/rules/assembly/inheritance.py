@@ -46,7 +46,7 @@ class Inheritance:
                 self._from_lead_ins(draft)
                 self._settle_type(draft)
                 self._find_subject(draft, clauses[index + 1 :])
-                self._from_sentence_start(draft, clauses[0])
+                share_fronted_scope(draft, clauses[0])
                 self._from_introduction(draft)
                 for above in self._above(segment):
                     is_prose = above.segment.kind == "heading" and above.segment.has_verb
@@ -245,13 +245,13 @@ class Inheritance:
         if earlier and not earlier[-1].is_anchored and _REFERS_BACK.match(segment.text):
             _fill(draft, earlier[-1].facts, _FROM_ABOVE)
 
-    @staticmethod
-    def _from_sentence_start(draft: Draft, first: Clause) -> None:
-        """In "For children, we cover one exam and two cleanings", both are for children."""
-        start = min((f.start for f in having(first.facts, *SERVICE_ROLES, *ANCHORS)), default=0)
-        fronted = [fact for fact in first.facts if fact.end <= start]
-        if not draft.get(*AGES) or not having(fronted, *AGES):
-            _fill(draft, fronted, _FROM_ABOVE)
+
+def share_fronted_scope(draft: Draft, first: Clause) -> None:
+    """In "For children, we cover one exam and two cleanings", both are for children."""
+    start = min((f.start for f in having(first.facts, *SERVICE_ROLES, *ANCHORS)), default=0)
+    fronted = [fact for fact in first.facts if fact.end <= start]
+    if not draft.get(*AGES) or not having(fronted, *AGES):
+        _fill(draft, fronted, _FROM_ABOVE)
 
 
 def _is_refusal(clause: Clause) -> bool:

@@ -41,6 +41,7 @@ _PAYS = pattern(
     |dispense|compensa|includ|held\b|you\b|buy|purchas|units?\b)|[:–—]|\s-\s"""
 )
 _OF_COSTS = pattern(r"co-?pay|coinsurance|deductible")
+_SPELLS_A_COUNT = pattern(r"\b(?:once|twice|one|two|three|four)\b|(?<![$\d])\d+ \w")
 _DESCRIBES = pattern(r"\b(?:comes?|lasts?|takes?|averages?)\b")
 _CONTRAST = pattern(r";|\b(?:but|whereas|unlike|(?:al)?though|while)\b")
 _PEOPLE = pattern(r"\)?\s(?:patients|members|participants|clients|people)\b")
@@ -90,9 +91,9 @@ def _is_no_maximum(cap: Fact, draft: Draft, text: str) -> bool:
 def _only_describes(draft: Draft) -> bool:
     """ "Batteries come in packs of eight" has a count, and no word of payment or of a limit."""
     sentence = draft.clause.segment
-    if sentence.cell is not None or (sentence.is_item and sentence.lead_in):
-        return False
     is_of_costs = _OF_COSTS.search(sentence.text) and not _LIMITS.search(sentence.text)
+    if sentence.cell is not None or (sentence.is_item and sentence.lead_in):
+        return bool(is_of_costs and not _SPELLS_A_COUNT.search(sentence.text))
     is_a_sentence = sentence.has_verb or _DESCRIBES.search(sentence.text)
     is_idle = not _LIMITS.search(sentence.text) and not _PAYS.search(sentence.text)
     return bool(is_of_costs or (is_a_sentence and is_idle))

@@ -28,6 +28,7 @@ _EXEMPT = pattern(r"\bnot apply to (?:\w+\s){0,3}$")
 _ANOTHER_COUNT = pattern(rf"\((?:or\s)?{NUMBER} (?:if|for|when)\b")
 _OR_ANOTHER = pattern(r", or (?:once|twice|every)\b")
 _AMONG_OTHERS = pattern(r"\b(?:including|even) (?:those\s|\w+ who are\s)(?:\w+\s)?$")
+_A_TIER = pattern(r"(?:\w+\s)?(?:level|tier) (?:[IV]+|\d)\s?[-–—:]")
 _EXCEPTED = pattern(rf"\b{EXCEPTION}\b[^,;.()\n]*$")
 _CONFINED = pattern(rf"\b(?:limited|restricted) to (?:{PERSON}\s)?(?:who are\s)?$")
 _NEAR = 50
@@ -48,6 +49,9 @@ def _leave_out_those_of_another_cap(draft: Draft, text: str) -> None:
     for fact in draft.get(*_AFFIRMATIVE_SCOPES, *AGES):
         if exempt := _EXEMPT.search(text, max(fact.start - _NEAR, 0), fact.start):
             draft.withhold(depends_on(text[exempt.start() : fact.end]))
+    tier = _A_TIER.match(text, draft.clause.segment.start)
+    if tier and not within(draft.get(*SCOPES), *tier.span()):
+        draft.withhold(depends_on(tier[0].rstrip(" -–—:")))
     for start, end in parentheses(text):
         # "Two a year (three if pregnant)" is no cap of two on the pregnant.
         inside = within(draft.facts, start, end)

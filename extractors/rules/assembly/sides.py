@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 
 from ..linking.codes import SERVICE_CODE
-from ..wording import pattern, without_parentheses
+from ..wording import overlap, pattern, without_parentheses
 from .draft import Draft
 from .facts import Fact, within
 
@@ -39,13 +39,15 @@ _A_USE = pattern(
 )
 _IS_A_PART = pattern(rf"[^.;]*?\b(?:is|are) (?:\w+\s){{0,3}}{_PART_OF}")
 _FOLLOWS_A_REFUSAL = pattern(r"\bnot (?:\w+\s){1,3}with\b[^.;]*$")
-_OPENS_ITS_CODES = pattern(r"(?:\s\w+){0,2}\s?\((?:e\.g\.,?\s)?(?:[A-Z]+ |codes?\s)*")
+_OPENS_ITS_CODES = pattern(r"\s?\((?:e\.g\.,?\s)?(?:(?-i:[A-Z]+) |codes?\s)*$")
+_BILLED_WITH = pattern(r"\bbe (?:reported|billed) (?:with|as|using)\b[^.;]*$")
 _BETWEEN_PARTS = pattern(r"\s*plus\b")
 _OF_PAYMENT = pattern(
     r"\b(?:fees?|reimburs\w+|pay\w*|paid|allowances?|rates?|separate\w*|bill\w*|report\w*|charge)\b"
 )
 _AMONG_THEMSELVES = pattern(r"\b(?:two|together|mutually|each other|one another|more than one)\b")
 _CODE = re.compile(SERVICE_CODE)
+_NEAR = 30
 
 
 def is_among_themselves(text: str) -> bool:
@@ -65,7 +67,12 @@ def settle_sides(draft: Draft, text: str) -> None:
         if _borrows_the_wrong_payable(draft, cue, flat):
             draft.withhold("It does not name the service that the other is not payable with.")
     _part_sides(draft)
-    if not draft.get(REFUSED) or _refuses_a_use(draft, flat) or _splits_a_name(draft, text):
+    if (
+        not draft.get(REFUSED)
+        or _refuses_a_use(draft, flat)
+        or _splits_a_name(draft, text)
+        or _mistakes_the_right_code(draft, flat)
+    ):
         draft.withhold(UNCLEAR)
 
 
@@ -143,12 +150,23 @@ def _refuses_a_use(draft: Draft, flat: str) -> bool:
 
 def _splits_a_name(draft: Draft, text: str) -> bool:
     """Whether a name is on one side, and the codes in parentheses after it on the other."""
-    return any(
-        code.condition != name.condition
-        and _CODE.match(text, code.start)
-        and not any(twin.start == code.start for twin in draft.get(name.condition))
-        and _OPENS_ITS_CODES.fullmatch(text, name.end, code.start)
-        for name in draft.get(*SIDES)
-        for code in draft.get(*SIDES)
-        if name.end <= code.start
-    )
+    for code in draft.get(*SIDES):
+        opening = _OPENS_ITS_CODES.search(text, max(code.start - _NEAR, 0), code.start)
+        others = [name for name in draft.get(*SIDES) if name.condition != code.condition]
+        if (
+            not opening
+            or not _CODE.match(text, code.start)
+            or any(overlap(code, o) for o in others)
+        ):
+            continue
+        named = text[: opening.start()].lower().removesuffix(" code").removesuffix(" codes")
+        if any(named.endswith(other.name.lower()) for other in others):
+            return True
+    return False
+
+
+def _mistakes_the_right_code(draft: Draft, flat: str) -> bool:
+    """After "the test is billed with A", "it" is the test, and A is the code to use for it."""
+    first = min(name.start for name in draft.get(REFUSED))
+    is_borrowed = first < draft.clause.segment.start and draft.clause.segment.text.startswith("It ")
+    return is_borrowed and _BILLED_WITH.search(flat, 0, first) is not None

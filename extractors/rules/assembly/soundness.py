@@ -146,11 +146,9 @@ def check_completeness(draft: Draft, text: str) -> None:
         check_exclusion(draft, text)
     elif draft.get(*CAPS) and not draft.get("period") and not draft.values("per") & _LASTING:
         draft.withhold("It states a limit, but no period that a rule can hold.")
-    for fact in draft.get("period", "diagnosis"):
-        words = text[fact.start : fact.end]
-        is_a_stay = "benefit period" in words and {"day", "days"} & draft.values("counted_item")
-        if is_a_stay or (not fact.linked and words.startswith("same ")):
-            draft.withhold(depends_on(words))
+    for fact in draft.facts:
+        if _means_something_else(fact, draft, text[fact.start : fact.end]):
+            draft.withhold(depends_on(text[fact.start : fact.end]))
     settle_scope(draft, text)
     if draft.get(*CAPS) and draft.values("prior_service") <= draft.values("service"):
         draft.drop("prior_service")  # "A year after the last one" is what a cap means.
@@ -160,6 +158,20 @@ def check_completeness(draft: Draft, text: str) -> None:
     if draft.type == "non_coverage" and draft.get("period", "per") and not has_history:
         draft.withhold("It refuses a service within a period, but not after what.")
     _drop_idle_facts(draft)
+
+
+def _means_something_else(fact: Fact, draft: Draft, words: str) -> bool:
+    match fact.condition:
+        case "period":
+            # Where days are counted, a benefit period is one stay and not a plan year.
+            return "benefit period" in words and bool(
+                {"day", "days"} & draft.values("counted_item")
+            )
+        case "diagnosis":
+            return words.startswith("same ")
+        case "per":
+            return words.startswith(("by another", "by a different"))
+    return False
 
 
 def check_refusals(drafts: list[Draft]) -> None:

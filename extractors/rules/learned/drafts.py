@@ -23,6 +23,7 @@ from ..assembly.facts import (
     join_lists,
     read_facts,
 )
+from ..assembly.inheritance import share_fronted_scope
 from ..assembly.qualifiers import check_qualifiers, depends_on
 from ..assembly.reference import take_last_service
 from ..assembly.sides import SIDES, settle_sides
@@ -34,7 +35,7 @@ from ..assembly.soundness import (
     states_a_scope,
 )
 from ..assembly.unread import EXCEPTION, NARROWS_NOTHING
-from ..assembly.waivers import add_waiving_modifiers, is_shown_by_a_modifier
+from ..assembly.waivers import is_shown_by_a_modifier, read_waivers
 from ..linking.in_context import ContextLinker
 from ..mention import CAVEAT, Mention
 from ..prediction import Statement
@@ -71,6 +72,8 @@ def draft_statements(
     drafts = [draft for draft in drafts if not any(_says_less(draft, other) for other in drafts)]
     for earlier, draft in pairwise(drafts):
         take_last_service(draft, earlier, text)
+        if draft.clause.segment is earlier.clause.segment:
+            share_fronted_scope(draft, earlier.clause)
     assembly = Assembly()
     for draft in amend_statements(drafts, text):
         if not names_a_service(draft, text):
@@ -103,7 +106,7 @@ def _draft(
     draft = Draft(_main_clause(facts, segments), facts, by_model=True, certainty=certainty)
     heed_column(draft, text, linker)
     if draft.type == "mutual_exclusion":
-        add_waiving_modifiers(draft, segments, text, linker)
+        read_waivers(draft, segments, text, linker)
         settle_sides(draft, text)
     caveats = [caveat for caveat in caveats if _narrows(draft, text[caveat.start : caveat.end])]
     for caveat in caveats:

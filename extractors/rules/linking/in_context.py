@@ -23,6 +23,7 @@ _DENTAL = pattern(
 _ACTION_ALONE = pattern(rf"{ACTION}s?")
 _THINGS = pattern(r"\b(?:denture|crown|bridge|wheelchair|hearing aid)")
 _PEOPLE = pattern(PERSON)
+_SEVERAL = pattern(r"\b(?:and|or)\b|[,/&]")
 _INITIALS = re.compile(r"([A-Z]{2,5})(?: [Ss]ervices?)?")
 # The share of a document's passages that must speak of teeth to make it a dental policy.
 _DENTAL_SHARE = 0.2
@@ -57,7 +58,7 @@ class ContextLinker:
         is_linked = all(link.term_ids for link in links)
         if not is_linked and (completed := self._completed(phrase) or self._titled(phrase)):
             return [Link(0, len(phrase), phrase, completed)]
-        return [self._in_field(link) for link in links]
+        return [self._in_field(self._narrowed(link)) for link in links]
 
     def _likeliest(self, kind: str, link: Link) -> Link:
         """Of several kinds of "high risk", those that the passage speaks of."""
@@ -89,6 +90,18 @@ class ContextLinker:
             if term_ids and term_ids != lexicon.find(word, exact=True):
                 return term_ids
         return ()
+
+    def _narrowed(self, link: Link) -> Link:
+        """Under a heading on screening, "colonoscopy" is the screening one."""
+        lexicon, above = self.linker.lexicon("service"), self.linker.terminology.ancestors
+        title = self._titles.rpartition("\n")[2]
+        if len(link.term_ids) != 1 or _SEVERAL.search(title):
+            return link
+        for word in title.split():
+            ids = lexicon.find(f"{word} {link.name}", exact=True)
+            if ids and all(link.term_ids[0] in above("service", i) - {i} for i in ids):
+                return replace(link, term_ids=ids)
+        return link
 
     def _titled(self, phrase: str) -> tuple[str, ...]:
         """Under "Hearing Exams", "the exam" and "HE" stand for what the heading names."""

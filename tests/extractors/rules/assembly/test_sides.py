@@ -107,3 +107,19 @@ def test_two_unknown_services_make_a_rule_only_where_payment_is_refused():
 def test_and_or_does_not_end_a_list():
     text = "They are unproven; therefore, code E0221 and/or code E0225 will be denied."
     assert rules_of(text) == ["non_coverage; service=E0221,E0225"]
+
+
+def test_a_modifier_that_an_earlier_sentence_allows_for_the_service_waives_too():
+    text = "Code 11042 may be billed with modifier XS. Code 11042 is not payable with 15002."
+    assert rules_of(text) == [f"{PAIR}; unless_modifier=XS"]
+
+
+def test_a_later_exception_that_no_modifier_shows_withholds_the_rule():
+    marked = f"Code [11042]{NO} [is not payable with]{CUE} [15002]{YES}. Burns differ."
+    assert rules_from(marked) == [PAIR]
+    assert rules_from(f"{marked} However, 11042 may be billed for a burn.") == []
+
+
+def test_an_example_keeps_the_side_of_the_statement_before_it():
+    text = "Only the same knee counts. For example, code 11042 is not payable with 15002."
+    assert rules_of(text) == [f"{PAIR}; per=side"]

@@ -102,3 +102,21 @@ def test_one_period_in_two_units_is_one_rule():
         "([36 months]{b period=36 month})."
     )
     assert len(rules_from(marked)) == 1
+
+
+def test_a_group_that_opens_a_sentence_is_that_of_each_rule_in_it():
+    marked = (
+        "For members with [diabetes]{a diagnosis}, [two]{a max_units=2} [eye exams]{a service} and "
+        "[four]{b max_units=4} [walkers]{b service} are paid [each year]{ab period=1 year}."
+    )
+    assert all(rule.startswith("diagnosis=diabetes") for rule in rules_from(marked))
+    assert len(rules_from(marked)) == 2
+
+
+def test_a_heading_narrows_a_name_to_the_kind_that_it_speaks_of():
+    marked = f"H: Partial Dentures\n[Dentures]{{a service}} are paid {YEARLY}."
+    assert rules_from(marked) == ["max_units=1; period=1 year; service=partial-dentures"]
+
+
+def test_a_cap_for_one_tier_is_no_cap_for_all():
+    assert rules_from(f"Tier 2: [Bitewings]{{a service}} are paid {YEARLY}.") == []
