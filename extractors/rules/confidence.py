@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 from .assembly.draft import Draft
 from .assembly.facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, within
-from .assembly.qualifiers import only_asks_for_review
 from .prediction import Prediction
 from .wording import overlap, without_parentheses
 
@@ -22,7 +21,7 @@ _UNFITTED_WEIGHTS = {
     "scope_alone": -0.5,
     "exclusion": -0.3,
 }
-_FOR_A_REVIEW, _FOR_AN_EXCLUSION, _FOR_THE_REST = 0.75, 0.5, 0.1
+_FOR_AN_EXCLUSION, _FOR_THE_REST = 0.5, 0.1
 _LONG_CLAUSE = 300
 _MANY_WORDS = 8
 _MANY_FACTS = 8
@@ -80,8 +79,6 @@ def least_confidence(draft: Draft) -> float:
         return 0
     if draft.type == "mutual_exclusion":
         return _FOR_AN_EXCLUSION
-    if only_asks_for_review(draft):
-        return _FOR_A_REVIEW
     return 0 if draft.get(*CAPS) else _FOR_THE_REST
 
 

@@ -5,11 +5,11 @@ from .assembly.facts import ANCHORS, SCOPES, SERVICE_ROLES
 from .wording import overlap
 
 # What a reading gains by each rule is its confidence less this, so two poor rules lose to one good.
-_COST_OF_A_RULE = 0.25
+_COST_OF_A_RULE = 0.45
 # A rule can be checked only once its services are linked.
 _WORTH_OF_LINKS = 0.2
 # Confidence is fitted on invented text, which flatters the model that learned from the like.
-_HEAD_START = 0.3
+_HEAD_START = 0.2
 
 
 def choose(ruled: list[Draft], learned: list[Draft], *, trusted: bool = False) -> list[Draft]:

@@ -51,7 +51,7 @@ _NAMING_COLUMN = pattern(
 _SPELLS_A_LIMIT = pattern(
     r"\b(?:once|twice|limit\w* (?:to|of)|not covered|(?:per|every) (?:\w+\s)?(?:year|month|life))"
 )
-_CHAPTER_OF_CODES = pattern(r"\b[\dA]0000\s?[-–]\s?[\dV]\d999\b")
+_CHAPTER_OF_CODES = pattern(r"\b[\dA]0000\s?[-–]\s?[\dV]\d999\b|\b0001T\s?[-–]")
 _DATE_OF_ADOPTION = re.compile(r"(?:\s?\(\d{1,2}-\d{1,2}-\d{2,4}\)\w?)+\s*$")
 _LONGEST_TITLE = 16
 _ONLY_REFERENCES = re.compile(r"(?:\([\d\s,-]+\)\w?|\W|\b(?:and|or)\b)*")

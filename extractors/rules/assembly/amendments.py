@@ -32,6 +32,9 @@ _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _IN_ALL = pattern(rf"\btotal of ({NUMBER})")
 _APART = {
     "side": pattern(rf"\bipsilateral(?: \w+)?\b|\bsame {PAIRED_PART}\b"),
+    "provider": pattern(
+        r"\ban? (?:\w+\s)?(?:physician|practitioner|therapist|dentist)(?= may (?:report|bill))"
+    ),
     "code": pattern(r"\beach of these (?:codes|services|procedures)\b"),
 }
 # An edit on units is set for each code.
@@ -226,7 +229,9 @@ def _imply_period(draft: Draft, text: str) -> None:
         if ever := _ONE_TIME.match(text, cap.start):
             draft.facts.append(Fact("period", (1, "lifetime"), *ever.span()))
         billed = _ON_ONE_LINE.search(text, draft.clause.segment.start, cap.start)
-        if billed and re.match(r"\s(?:units?|UOS)\b", text[cap.end :]):
+        if billed and re.match(
+            r"\s(?:units?|UOS)\b(?!(?: of service)? (?:per|for each))", text[cap.end :]
+        ):
             draft.facts.append(Fact("per", "line", *billed.span()))
 
 

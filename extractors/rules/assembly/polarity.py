@@ -7,11 +7,13 @@ from ..linking.words import CLASS_NOUNS, stems
 from ..wording import pattern, without_parentheses
 from .draft import Draft
 from .facts import ANCHORS, CAPS, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having, within
+from .qualifiers import depends_on
 from .vocabulary import is_filler
 
 _NOT_ASSERTED = pattern(
     r"""\bnot (?:all|every)\b|\bnot true\b|\bnot (?:deny|be denied|refuse)\b
     |\bmost (?:members|patients|people|children|adults)\b|\bif an? (?:\w+\s)?plan\b
+    |\bfor many\b
     |\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
     |\b(?:would|might|could) (?:limit|cap|require|exclude)\b|\b(?:ask|check|find out)\b.* whether\b
     |\b(?:recommend(?:s|ed)?|advis(?:es?|ed))(?= (?:that|one|two|three|four|\d))"""
@@ -21,6 +23,9 @@ _PAST = pattern(
     |\b(?:was|were) (?:\w+ly\s)?(?:limited|capped)\b|\bno longer (?:be\s)?(?:limited|capped)\b
     |\b(?:limit|requirement) (?:has been|was) (?:removed|lifted|repealed)
     |\bformerly\b|\bformer (?:limit|rule|cap)|\bpreviously (?:confined|limited|restricted)"""
+)
+_BARS_A_PROVIDER = pattern(
+    r"\b\w+ (?:is|are) (?:excluded|barred|prohibited) from (?:deliver|provid|perform)ing"
 )
 _NO_LIMIT = pattern(r"\b(?:no (?:\w+\s){0,2}(?:limit|maximum|cap)|unlimited)\b")
 _A_LEAST = pattern(r"\b(?:at least|minimum of|no (?:less|fewer) than)\s$")
@@ -59,6 +64,9 @@ def check_polarity(draft: Draft, text: str) -> None:
     caps = within(draft.get(*CAPS), sentence.start, sentence.end)
     if denial := _NOT_ASSERTED.search(text, draft.clause.start, draft.clause.end):
         draft.withhold(f'It says "{denial[0]}", so it may not hold for every claim.')
+    who = sentence.lead_in.text if sentence.lead_in and sentence.is_item else sentence.text
+    if barred := _BARS_A_PROVIDER.search(who):
+        draft.withhold(depends_on(barred[0]))
     if sentence.text.endswith("?"):
         draft.withhold("It asks a question.")
     if _PAST.search(text, draft.clause.start, draft.clause.end):

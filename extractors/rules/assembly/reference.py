@@ -46,6 +46,15 @@ def check_reference(draft: Draft, others: list[Draft], text: str) -> None:
         draft.withhold("It states a limit, but the service could not be told.")
 
 
+def check_borrowed_refusal(draft: Draft, text: str) -> None:
+    """For the model, which may take a service from a sentence that says the opposite of it."""
+    names, sentence = draft.get(draft.subject), draft.clause.segment
+    is_from_above = any(name.start < above.end for name in names for above in sentence.parents)
+    is_at_stake = draft.type == "non_coverage" and sentence.cell is None and not is_from_above
+    if is_at_stake and _is_borrowed(draft, names) and _has_other_subject(draft, text):
+        draft.withhold("It states a limit, but the service could not be told.")
+
+
 def take_last_service(draft: Draft, earlier: Draft, text: str) -> None:
     """For a statement that names no service, in a sentence that is about nothing else."""
     if not draft.get(draft.subject) and not _has_other_subject(draft, text):

@@ -29,6 +29,7 @@ _ANOTHER_COUNT = pattern(rf"\((?:or\s)?{NUMBER} (?:if|for|when)\b")
 _OR_ANOTHER = pattern(r", or (?:once|twice|every)\b")
 _AMONG_OTHERS = pattern(r"\b(?:including|even) (?:those\s|\w+ who are\s)(?:\w+\s)?$")
 _A_TIER = pattern(r"(?:\w+\s)?(?:level|tier) (?:[IV]+|\d)\s?[-–—:]")
+_OPENS_DENIED = pattern(r"(?:not|outside|without)\b")
 _EXCEPTED = pattern(rf"\b{EXCEPTION}\b[^,;.()\n]*$")
 _CONFINED = pattern(rf"\b(?:limited|restricted) to (?:{PERSON}\s)?(?:who are\s)?$")
 _NEAR = 50
@@ -49,7 +50,9 @@ def _leave_out_those_of_another_cap(draft: Draft, text: str) -> None:
     for fact in draft.get(*_AFFIRMATIVE_SCOPES, *AGES):
         if exempt := _EXEMPT.search(text, max(fact.start - _NEAR, 0), fact.start):
             draft.withhold(depends_on(text[exempt.start() : fact.end]))
-    tier = _A_TIER.match(text, draft.clause.segment.start)
+    sentence = draft.clause.segment
+    tier = _A_TIER.match(text, (sentence.lead_in or sentence).start)
+    tier = tier or _A_TIER.match(text, sentence.start)
     if tier and not within(draft.get(*SCOPES), *tier.span()):
         draft.withhold(depends_on(tier[0].rstrip(" -–—:")))
     for start, end in parentheses(text):
@@ -127,3 +130,11 @@ def _keep_denials(draft: Draft, text: str) -> None:
             draft.facts[index] = Fact(
                 fact.condition, phrase, denied.start(), fact.end, linked=False
             )
+    # "Outside A or B" may deny both. As two values, either would be enough.
+    for condition in _AFFIRMATIVE_SCOPES:
+        names = sorted(draft.get(condition), key=lambda name: name.start)
+        is_denied = [bool(_OPENS_DENIED.match(text, name.start)) for name in names]
+        if len(names) > 1 and is_denied[0] and not all(is_denied):
+            start, end = names[0].start, names[-1].end
+            draft.drop(condition)
+            draft.facts.append(Fact(condition, text[start:end], start, end, linked=False))

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 
 from ..linking.codes import SERVICE_CODE
+from ..linking.words import EMPTY_WORDS, head, stems
 from ..wording import overlap, pattern, without_parentheses
 from .draft import Draft
 from .facts import Fact, within
@@ -37,8 +38,10 @@ _A_USE = pattern(
     \s(?:for|to(?: describe| report)?|as|under|by|using|with other procedures on)
     \s(?:(?:an?|the|this|CPT|HCPCS|codes?)\s)*$"""
 )
+_SETS_A_CASE = pattern(r"\b(?:if|when|where|after|once|since|because|includes?|for|with|during)\b")
+_BESIDE = pattern(r"(?<=\swith)|(?<=\sin)|(?:\sseparately)?\s?with\b")
 _IS_A_PART = pattern(rf"[^.;]*?\b(?:is|are) (?:\w+\s){{0,3}}{_PART_OF}")
-_FOLLOWS_A_REFUSAL = pattern(r"\bnot (?:\w+\s){1,3}with\b[^.;]*$")
+_FOLLOWS_A_REFUSAL = pattern(r"\bnot (?:\w+\s){0,2}(?:report|bill|pa[iy])\w*[^.;]*$")
 _OPENS_ITS_CODES = pattern(r"\s?\((?:e\.g\.,?\s)?(?:(?-i:[A-Z]+) |codes?\s)*$")
 _BILLED_WITH = pattern(r"\bbe (?:reported|billed) (?:with|as|using)\b[^.;]*$")
 _BETWEEN_PARTS = pattern(r"\s*plus\b")
@@ -48,6 +51,7 @@ _OF_PAYMENT = pattern(
 _AMONG_THEMSELVES = pattern(r"\b(?:two|together|mutually|each other|one another|more than one)\b")
 _CODE = re.compile(SERVICE_CODE)
 _NEAR = 30
+_LONGEST_NAME = 8
 
 
 def is_among_themselves(text: str) -> bool:
@@ -85,28 +89,37 @@ def _fitting(draft: Draft, cue: Fact, flat: str) -> list[Fact]:
     """The names of each side that stand on the right side of the verb."""
     segment, kept = draft.clause.segment, []
     for side in SIDES:
-        fits = _position(side, cue, flat)
+        fits = _position(side, cue, segment.start, flat)
         names = draft.get(side)
         stated = within(names, segment.start, segment.end)
         own = [name for name in stated if fits(name)]
         earlier = [name for name in names if name.start < segment.start]
         # The sentence may call by name what an earlier one gave by code.
-        is_complete = any(name.linked for name in own)
-        kept += own + [n for n in earlier if not own or (n.linked and not is_complete)]
+        kept += own + [name for name in earlier if not own or _is_a_code_of(name, own, flat)]
         kept += [] if stated or earlier else names
     return kept
 
 
-def _position(side: str, cue: Fact, flat: str) -> Callable[[Fact], bool]:
+def _is_a_code_of(code: Fact, names: list[Fact], flat: str) -> bool:
+    before = set(stems(" ".join(flat[: code.start].split()[-_LONGEST_NAME:]))) | EMPTY_WORDS
+    is_open = code.linked and not any(name.linked for name in names)
+    return is_open and any(before.issuperset(stems(name.name)) for name in names)
+
+
+def _position(side: str, cue: Fact, start: int, flat: str) -> Callable[[Fact], bool]:
     words = flat[max(cue.start - len("not "), 0) : cue.end]
     if _CONTAINS.search(flat, cue.start, cue.end):
         return lambda name: (name.start > cue.start) == (side == REFUSED)
     if side == REFUSED and _REFUSES.search(words):
         return lambda name: name.start > cue.start
     is_impersonal = _IMPERSONAL.search(flat, 0, cue.start)
-    if side == REFUSED and _IS_REFUSED.search(words) and not is_impersonal:
+    if not _IS_REFUSED.search(words) or is_impersonal:
+        return lambda _: True
+    if side == REFUSED:
         return lambda name: name.start < cue.start
-    return lambda _: True
+    # The subject of "is not payable" is refused, unless two stand there against each other.
+    is_free = _SETS_A_CASE.search(flat, start, cue.start) or not _BESIDE.match(flat, cue.end)
+    return lambda name: name.start > cue.start or bool(is_free)
 
 
 def _is_only_described(draft: Draft, cue: Fact, text: str) -> bool:
@@ -159,8 +172,9 @@ def _splits_a_name(draft: Draft, text: str) -> bool:
             or any(overlap(code, o) for o in others)
         ):
             continue
-        named = text[: opening.start()].lower().removesuffix(" code").removesuffix(" codes")
-        if any(named.endswith(other.name.lower()) for other in others):
+        named = set(stems(" ".join(text[: opening.start()].split()[-_LONGEST_NAME:])))
+        last = head(text[max(opening.start() - _NEAR, 0) : opening.start()].rpartition(" of ")[2])
+        if any(head(o.name) == last and named.issuperset(stems(o.name)) for o in others):
             return True
     return False
 

@@ -152,6 +152,8 @@ def check_completeness(draft: Draft, text: str) -> None:
     settle_scope(draft, text)
     if draft.get(*CAPS) and draft.values("prior_service") <= draft.values("service"):
         draft.drop("prior_service")  # "A year after the last one" is what a cap means.
+    if draft.values("diagnosis") & draft.values("no_diagnosis"):
+        draft.withhold("It names one diagnosis as both present and absent.")
     if draft.get("min_units") and not draft.get("requires"):
         draft.withhold("It states a threshold, but not what is required beyond it.")
     has_history = draft.get("prior_service", "no_prior_service")

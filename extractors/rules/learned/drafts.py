@@ -24,8 +24,8 @@ from ..assembly.facts import (
     read_facts,
 )
 from ..assembly.inheritance import share_fronted_scope
-from ..assembly.qualifiers import check_qualifiers, depends_on
-from ..assembly.reference import take_last_service
+from ..assembly.qualifiers import check_qualifiers, depends_on, only_asks_for_review
+from ..assembly.reference import check_borrowed_refusal, take_last_service
 from ..assembly.sides import SIDES, settle_sides
 from ..assembly.soundness import (
     check_completeness,
@@ -85,6 +85,9 @@ def draft_statements(
         ):
             assembly.grants.append(draft)
             continue
+        if only_asks_for_review(draft) and not any(name.linked for name in draft.get("service")):
+            draft.withhold("It may state a requirement, but on no service that is known.")
+        check_borrowed_refusal(draft, text)
         _check_wording(draft, drafts, read, text)
         for alternative in split_alternatives(draft, text):
             check_completeness(alternative, text)

@@ -78,7 +78,8 @@ _DESCRIBES_SERVICES = pattern(
 _NO_COUNT = pattern(
     rf"""once (?:the|you|they|it|an? (?!(?:\w+\s)?(?:day|week|month|year|life)))
     |{NUMBER} to {NUMBER}|(?<!\ba\s)single|(?:19|20)\d\d\b(?! [a-z]+s\b)
-    |{NUMBER}\)? (?:or more\s)?(?:months|years|teeth|surfaces|different|separate|views)\b"""
+    |{NUMBER}\)? (?:or more\s)?(?:months|years|teeth|surfaces|different|separate|views
+    |types?)\b"""
 )
 _ALL_HOURS = pattern(
     r"""(?:twenty-four \()?24\)?[\s-]hours? (?:a|per) day
@@ -95,6 +96,7 @@ _IMPLIES_ONE = pattern(r"(?:an?\s|the\s)?(?:second|another|initial|first)")
 _TURNS_DOWN = pattern(rf"{_REFUSES}|\bonly\b|\bafter\b|\blimit|\bmay\b")
 _BOUNDS = pattern(r"\b(?:up to|maximum of|more than|exceed|limited to)\s$")
 _LATER = pattern(r"\bafter which (?:\w+\s)?$")
+_A_CITATION = pattern(r"(?:(?!AGE)(?-i:[A-Z]{3,})|§|section|chapter|rule)\s?\d")
 _HABIT = pattern(r"\b(?:usually|typically|commonly|rarely) (?:\w+\s){0,3}$")
 _LIFTS = pattern(r"requir|need|necess|without|waive|exempt|have to|subject to|\bno\b|\bn\b|\bnone")
 _CODE = pattern(SERVICE_CODE)
@@ -144,6 +146,8 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
             )
         case "does_not_require=prior_authorization":
             return not _LIFTS.search(sentence_of(mention, text))
+        case "min_age" | "max_age":
+            return bool(_A_CITATION.match(words))
         case "prior_service":
             return bool(_LATER.search(before))
         case "max_amount":

@@ -10,6 +10,7 @@ from ..assembly.qualifiers import CAUSE
 from ..assembly.vocabulary import MADE_OF
 from ..linking.codes import SERVICE_CODES
 from ..linking.in_context import ContextLinker
+from ..linking.words import SERVICE_NOUN
 from ..mention import Mention
 from ..segments import Segment
 from ..values.ages import find_ages
@@ -26,7 +27,7 @@ _LOOSE_END = pattern(
 )
 _FUNCTION_WORD = pattern(r"(?:an?|the|of|for|to|in|on|with|and|or|by|all|any|is|are|at)\b")
 # What may stand between two pieces of one name.
-_WITHIN_A_NAME = pattern(r"[\s/-](?:(?!and\b|or\b|nor\b|as\b|codes?\b)[a-z-]+\s){0,3}")
+_WITHIN_A_NAME = pattern(r"\)?[\s/-](?:(?!and\b|or\b|nor\b|as\b|codes?\b)[a-z-]+\s){0,3}")
 _OPENS_PARTICULARS = pattern(
     rf""",?\s(?:(?P<cause>{CAUSE})|(?P<gloss>(?:which|that) includes?|including|such as|{MADE_OF})
     |for|on|of|in)\s(?:an?\s|the\s)?"""
@@ -38,6 +39,10 @@ _WHOLE_VALUES = {
     "max_amount": pattern(MONEY),
     **dict.fromkeys(("max_units", "min_units"), pattern(NUMBER)),
 }
+# A name does not end in an adjective that has its noun after it.
+_ITS_NOUN = pattern(
+    rf"(?:(?<=al|ic|ar)|(?<=ive|ary|ory))(?:\s(?!and\b|or\b)[a-z]+)? {SERVICE_NOUN.pattern}"
+)
 _WORD_START = re.compile(r"\b\w")
 _LONGEST_EXTENSION = 4
 
@@ -114,7 +119,8 @@ class SpanFitter:
             if end >= mention.end and not _FUNCTION_WORD.match(text, start):
                 # What comes after a service's name is left to `complete_names`.
                 return replace(mention, start=start, end=mention.end if kind == "service" else end)
-        return mention
+        noun = _ITS_NOUN.match(text, mention.end, segment.end) if kind == "service" else None
+        return replace(mention, end=noun.end()) if noun and not self.is_linked(mention) else mention
 
     def _parts(self, name: Mention) -> list[Mention]:
         """ "Splints to treat bruxism" is a known service for a diagnosis, not an unknown one."""

@@ -13,7 +13,7 @@ from .linker import ACTION, Link, Linker
 from .words import CLASS_NOUNS, EMPTY_WORDS, stems
 
 _DENTAL = pattern(
-    r"""dent(?:al|ist|ure|ition)|tooth|teeth|odont|\boral (?:exam|eval|surg|hyg|health|proph)
+    r"""\bdent(?:al|ist|ure|ition)|tooth|teeth|odont|\boral (?:exam|eval|surg|hyg|health|proph)
     |\bD\d{4}
     |sealant|fluoride|bite-?wing|periapical|panor|prophylax|amalgam|\bcrowns?\b|\bgingiv|\bpulp
     |root (?:canal|plan)|molar|quadrant|space maint|\breline|\brebas|occlusal|\bcaries|\bcleanings\b

@@ -21,7 +21,7 @@ from ....ontology.builtin import builtin_terms
 from ...encoders import DEFAULT_ENCODER
 from ..assembly.facts import read_facts, term_kind
 from ..linking.in_context import ContextLinker
-from ..markup import Mark, MarkedPassage
+from ..markup import Mark, MarkedPassage, read_corpus_file
 from ..mention import CAVEAT, Mention
 from ..neural import folder as disk
 from ..neural.model import RuleModel
@@ -31,12 +31,13 @@ from ..wording import plain
 from .bench import Bench
 from .calibration import fit_confidence
 from .descent import Schedule
-from .examples import example_of, read_corpus
+from .examples import Example, example_of, read_corpus
 from .fitting import fit
 from .gold import GoldPassage
 from .scoring import Score, score_spans
 
 _SCHEDULE = Schedule(epochs=20, learning_rate=3e-4, batch_tokens=4096)
+_ADDING = Schedule(epochs=7, learning_rate=1.2e-4, batch_tokens=2048)
 
 
 def corpus_gold(corpus: Sequence[MarkedPassage], terminology: Terminology) -> list[GoldPassage]:
@@ -74,21 +75,53 @@ def _rule(marks: list[Mark], text: str, linker: ContextLinker) -> Rule:
     return rule_from_record(record)
 
 
-def train_on_corpus(encoder: str, epochs: int, terminology: Terminology) -> RuleModel:
+def train_on_corpus(encoder: str, epochs: int | None, terminology: Terminology) -> RuleModel:
     torch.manual_seed(0)
     model = RuleModel.untrained(encoder)
     examples = [example_of(marked) for marked in read_corpus(validation=False)]
+    schedule = _SCHEDULE._replace(epochs=epochs or _SCHEDULE.epochs)
+    _fit(model, examples, [], schedule, terminology)
+    model.settings["training"] = {"passages": len(examples), "epochs": schedule.epochs}
+    return model
+
+
+def add_to_shipped(
+    files: Sequence[Path], epochs: int | None, terminology: Terminology
+) -> RuleModel:
+    """Teaches the shipped model new files, with as many other passages of the corpus."""
+    model = RuleModel.load()
+    added = [marked for file in files for marked in read_corpus_file(file)]
+    ids = {marked.passage.id for marked in added}
+    known = [example_of(m) for m in read_corpus(validation=False) if m.passage.id not in ids]
+    schedule = _ADDING._replace(epochs=epochs or _ADDING.epochs)
+    before = {name: weight.clone() for name, weight in model.network.state_dict().items()}
+    _fit(model, list(map(example_of, added)), known, schedule, terminology)
+    # Halfway back, it keeps more of what it knew than it loses of the new files.
+    for name, weight in model.network.state_dict().items():
+        if weight.shape == before[name].shape:
+            weight.lerp_(before[name], 0.5)
+    rounds = model.settings["training"].setdefault("added", [])
+    rounds.append({"passages": len(added), "epochs": schedule.epochs})
+    return model
+
+
+def _fit(
+    model: RuleModel,
+    examples: Sequence[Example],
+    rehearsed: Sequence[Example],
+    schedule: Schedule,
+    terminology: Terminology,
+) -> None:
     with Progress(console=Console(stderr=True)) as display:
         bar = display.add_task("Training")
         fit(
             model,
             examples,
-            _SCHEDULE._replace(epochs=epochs),
+            schedule,
+            rehearsed=rehearsed,
             terms=terminology,
             progress=lambda _, done, total: display.update(bar, completed=done, total=total),
         )
-    model.settings["training"] = {"passages": len(examples), "epochs": epochs}
-    return model
 
 
 def calibrate(folder: Path, terminology: Terminology) -> None:
@@ -114,7 +147,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Train a rule model on the corpus alone.")
     parser.add_argument("--out", type=Path, default=disk.SHIPPED)
     parser.add_argument("--encoder", default=DEFAULT_ENCODER)
-    parser.add_argument("--epochs", type=int, default=_SCHEDULE.epochs)
+    parser.add_argument("--epochs", type=int)
+    parser.add_argument(
+        "--add", type=Path, nargs="+", metavar="FILE", help="teach the shipped model new files"
+    )
     parser.add_argument(
         "--calibrate-only", action="store_true", help="keep the weights; for when patterns change"
     )
@@ -122,7 +158,11 @@ def main() -> None:
     disk.check_destination(arguments.out)
     terminology = Terminology(builtin_terms())
     if not arguments.calibrate_only:
-        model = train_on_corpus(arguments.encoder, arguments.epochs, terminology)
+        model = (
+            add_to_shipped(arguments.add, arguments.epochs, terminology)
+            if arguments.add
+            else train_on_corpus(arguments.encoder, arguments.epochs, terminology)
+        )
         model.save(arguments.out, compact=True)
     calibrate(arguments.out, terminology)
 
