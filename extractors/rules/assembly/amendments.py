@@ -32,7 +32,7 @@ _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _IN_ALL = pattern(rf"\btotal of ({NUMBER})")
 _APART = {
     "side": pattern(rf"\bipsilateral(?: \w+)?\b|\bsame {PAIRED_PART}\b"),
-    "provider": pattern(
+    "rendering_provider": pattern(
         r"\ban? (?:\w+\s)?(?:physician|practitioner|therapist|dentist)(?= may (?:report|bill))"
     ),
     "code": pattern(r"\beach of these (?:codes|services|procedures)\b"),
@@ -40,6 +40,7 @@ _APART = {
 # An edit on units is set for each code.
 _OF_EACH_CODE = pattern(r"\bMUEs?\b|\bunits? of service\b|(?-i:These) codes\b")
 _ONE_OF_THEM = pattern(r"\b(?:any|one|either) (?:\w+\s){0,3}?(?:of|from) (?:these|this|the)\b")
+_UNITS_ALONE = pattern(r"\s(?:units?|UOS)\b(?!(?:\sof service)?\s(?:per|for each))")
 _ONE_TIME = pattern(r"(?:one[-\s]time|once) only(?=[).;,])")
 _ON_ONE_LINE = pattern(r"\b(?:reported|billed)(?= (?:with|as) (?:(?:only|(?:no\s)?more than)\s)?$)")
 _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
@@ -229,9 +230,7 @@ def _imply_period(draft: Draft, text: str) -> None:
         if ever := _ONE_TIME.match(text, cap.start):
             draft.facts.append(Fact("period", (1, "lifetime"), *ever.span()))
         billed = _ON_ONE_LINE.search(text, draft.clause.segment.start, cap.start)
-        if billed and re.match(
-            r"\s(?:units?|UOS)\b(?!(?: of service)? (?:per|for each))", text[cap.end :]
-        ):
+        if billed and _UNITS_ALONE.match(text, cap.end):
             draft.facts.append(Fact("per", "line", *billed.span()))
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from ....kg.schema import schema
+from ....kg.terminology import Terminology
 from ..linking.codes import SERVICE_CODE
 from ..linking.in_context import ContextLinker
 from ..linking.linker import ACTION
@@ -28,9 +29,10 @@ ANCHORS = (*CAPS, "min_units", "requires", "does_not_require", "type")
 
 _SENTENCE_END = re.compile(r"[.;]\s|\n")
 _ACTION_ON = pattern(rf"\b{ACTION}s? (?:of|to) (?:an?\s|the\s)?$")
+_A_KIND_OF_TOOTH = pattern(r"molar|cuspid|incisor|canine|terior")
 _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _CODE = re.compile(SERVICE_CODE)
-_CONTEXT = 200
+_NEAR, _CONTEXT = 12, 200
 _NEVER_IN_A_NAME = ("per", "type", "max_", "min_", "payable", "not_payable")
 _BETWEEN_NAMES = pattern(
     r"""(?:[\s,/&()]|\b(?:and|or|nor|a|an|the|e\.g\.|CPT|CDT|HCPCS|codes?|as well as|reported as
@@ -145,4 +147,24 @@ def _linked(names: Mention, text: str, linker: ContextLinker) -> list[Fact]:
         label = partial(linker.linker.terminology.label, kind)
         linked = [replace(unlinked, value=i, linked=True, label=label(i)) for i in link.term_ids]
         facts += linked or [unlinked]
+    if kind == "body_part" and _A_KIND_OF_TOOTH.search(
+        text, max(names.start - _NEAR, 0), names.end
+    ):
+        return _in_groups(facts, linker.linker.terminology)
     return facts
+
+
+def _in_groups(teeth: list[Fact], terminology: Terminology) -> list[Fact]:
+    """A text that speaks of a kind of tooth is better served by its group than by each number."""
+    groups = {
+        group: set(terminology.children("body_part", group))
+        for tooth in teeth
+        for group in terminology.parents("body_part", tooth.value)
+    }
+    for group in sorted(groups, key=lambda group: (-len(groups[group]), group)):
+        members = [tooth for tooth in teeth if tooth.value in groups[group]]
+        if len({tooth.value for tooth in members}) == len(groups[group]) > 1:
+            label = terminology.label("body_part", group)
+            whole = replace(members[0], value=group, end=members[-1].end, label=label)
+            teeth = [*(tooth for tooth in teeth if tooth not in members), whole]
+    return teeth

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ..assembly.facts import ANCHORS
 from ..assembly.qualifiers import CAUSE
 from ..mention import CAVEAT, Mention
+from ..values.ages import PERSON
 from ..wording import pattern
 from .evidence import sentence_of
 from .spans import SpanFitter
@@ -17,6 +18,8 @@ _MISTAKEN_FOR = {
     "risk_category": ("diagnosis", "program"),
     "program": ("risk_category", "place"),
 }
+_OTHER_MEMBERS = pattern(rf"\b(?:and|or) (?:for|to) {PERSON} (?:with|who have|who has) (?:an?\s)?$")
+_ITS_EFFECT = pattern(r"\s(?:that|which)\s")
 _CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
 EXCUSES = pattern(r"\b(?:unless|except|additional|more|exceed|beyond|waive)")
@@ -28,6 +31,12 @@ def recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
     """A cause is a diagnosis, and a name takes the role whose terms hold it."""
     if mention.label == CAVEAT and (cause := _CAUSE.match(text, mention.start, mention.end)):
         return replace(mention, label="diagnosis", start=cause.end())
+    if mention.label == "requires=medical_necessity" and _OTHER_MEMBERS.search(
+        text, 0, mention.start
+    ):
+        effect = _ITS_EFFECT.search(text, mention.start, mention.end)
+        named = replace(mention, label="diagnosis", end=effect.start() if effect else mention.end)
+        return named if fitter.is_linked(named) else replace(mention, label="risk_category")
     if mention.score >= SURE or fitter.is_linked(mention):
         return mention
     others = (replace(mention, label=label) for label in _MISTAKEN_FOR.get(mention.label, ()))

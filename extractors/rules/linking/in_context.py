@@ -95,11 +95,12 @@ class ContextLinker:
         """Under a heading on screening, "colonoscopy" is the screening one."""
         lexicon, above = self.linker.lexicon("service"), self.linker.terminology.ancestors
         title = self._titles.rpartition("\n")[2]
-        if len(link.term_ids) != 1 or _SEVERAL.search(title):
+        if not link.term_ids or _SEVERAL.search(title):
             return link
         for word in title.split():
             ids = lexicon.find(f"{word} {link.name}", exact=True)
-            if ids and all(link.term_ids[0] in above("service", i) - {i} for i in ids):
+            is_within = all(above("service", i) & set(link.term_ids) for i in ids)
+            if ids and is_within and ids != link.term_ids:
                 return replace(link, term_ids=ids)
         return link
 

@@ -201,8 +201,8 @@ class Lexicon:
                     fewest < min(len(core), 2) and len({other.term_id for other in found}) == 1
                 )
                 found = found if is_clear else []
-            elif fewest > 1 and len(core) == 2 and len({other.term_id for other in found}) == 1:
-                found = []  # One distant kind of a thing does not stand for all its kinds.
+            elif fewest > 1 and len(core) == 2:
+                found = []  # Distant kinds of a thing do not stand for all its kinds.
             elif fewest and len(core) == 1:
                 # One word sums up groups ("complete dentures", "partial dentures") or nothing.
                 found = [

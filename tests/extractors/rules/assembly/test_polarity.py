@@ -26,6 +26,8 @@ APPROVAL = "[prior authorization]{a requires=prior_authorization}"
         "[Crowns]{a service} are covered at any age, including those [under 9]{a max_age=8}.",
         "[Crowns]{a service} are [not covered]{a type=non_coverage} just because a tooth is dark.",
         "Members [do not lose coverage]{a type=non_coverage} for [fillings]{a service}.",
+        "L: Aides are [excluded]{a type=non_coverage} from providing:\n(a) [Sealants]{a service};",
+        "Only [one]{a max_units=1} type of [walker]{a service} is paid [a year]{a period=1 year}.",
         f"Not all [crowns]{{a service}} require {APPROVAL}.",
         f"Do [crowns]{{a service}} require {APPROVAL}?",
         f"Ask us whether [crowns]{{a service}} require {APPROVAL}.",

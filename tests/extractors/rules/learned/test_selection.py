@@ -120,3 +120,35 @@ def test_a_heading_narrows_a_name_to_the_kind_that_it_speaks_of():
 
 def test_a_cap_for_one_tier_is_no_cap_for_all():
     assert rules_from(f"Tier 2: [Bitewings]{{a service}} are paid {YEARLY}.") == []
+
+
+def test_a_denial_of_two_places_stays_one_phrase():
+    marked = (
+        "[Crowns]{a service} [outside Ohio]{a place} or [Utah]{a place} [are "
+        "excluded]{a type=non_coverage}."
+    )
+    assert rules_from(marked) == ["non_coverage; place=~outside Ohio or Utah; service=crowns"]
+
+
+def test_a_cap_on_what_one_therapist_bills_is_counted_for_each():
+    marked = f"A speech therapist may bill [97110]{{a service}} only {YEARLY}."
+    (rule,) = rules_from(marked)
+    assert "per=rendering_provider" in rule
+
+
+def test_a_second_group_of_members_is_no_requirement_on_the_first():
+    marked = (
+        "[Walkers]{ab service} are covered only for members [under 19]{a max_age=18} and for "
+        "members who have [diabetes]{b requires=medical_necessity}."
+    )
+    assert rules_from(marked) == [
+        "diagnosis=diabetes; service=walkers",
+        "max_age=18; service=walkers",
+    ]
+
+
+def test_teeth_that_are_named_and_numbered_are_given_as_their_group():
+    marked = (
+        "[Crowns]{a service} are covered only on [third molars, teeth 1, 16, 17, 32]{a body_part}."
+    )
+    assert rules_from(marked) == ["body_part=third-molars; service=crowns"]

@@ -141,3 +141,12 @@ def test_a_name_that_is_whole_takes_no_words_from_the_next():
 def test_what_a_part_is_for_is_no_service_of_the_list():
     phrase = "magnets for a complete or partial denture"
     assert linked(BUILT_IN, phrase) == [f"~{phrase}"]
+
+
+def test_distant_kinds_do_not_stand_for_all():
+    assert linked(BUILT_IN, "computed tomography") == ["~computed tomography"]
+
+
+def test_an_accidental_injury_is_not_a_dental_one():
+    medical = ContextLinker(BUILT_IN, "X-rays after accidental injury.", "", False)
+    assert linked(medical, "X-rays") == ["~X-rays"]
