@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from .assembly.draft import Draft
 from .assembly.facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, within
+from .assembly.sides import is_plainly_beside
 from .prediction import Prediction
 from .wording import overlap, without_parentheses
 
@@ -77,7 +78,7 @@ def least_confidence(draft: Draft) -> float:
     """Much that reads like a rule is on no service at all, so one on no known term needs more."""
     if any(name.linked for name in draft.get(*SERVICE_ROLES)):
         return 0
-    if draft.type == "mutual_exclusion":
+    if draft.type == "mutual_exclusion" and not is_plainly_beside(draft):
         return _FOR_AN_EXCLUSION
     return 0 if draft.get(*CAPS) else _FOR_THE_REST
 

@@ -158,7 +158,7 @@ class Inheritance:
         if role == "payable_service" and source:
             # Only the finder can tell that an earlier service is the one which is payable.
             is_named_so = having(topic, role) and not having(source.facts, "type")
-            draft.guesses_payable = not is_named_so
+            draft.guesses_payable = not (is_named_so or own)
         draft.facts += [replace(fact, condition=role) for fact in topic]
         if isinstance(source, Draft):
             self._follow(draft, source)

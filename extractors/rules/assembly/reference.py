@@ -8,7 +8,7 @@ from ..segments import VERB
 from ..values.ages import PERSON
 from ..wording import blank, pattern, without_parentheses
 from .draft import Draft
-from .facts import SERVICE_ROLES, Fact, having
+from .facts import AGES, SERVICE_ROLES, Fact, having
 from .vocabulary import is_filler
 
 _VERB = pattern(VERB)
@@ -25,6 +25,7 @@ _ABOUT_THE_CLAIM = pattern(
     |form)\b"""
 )
 _PRONOUN = pattern(r"\W*(?:(?:however|therefore|also),\s)?(?:it|they|these|this|such)\b")
+_MUST_BE = pattern(rf"\s{PERSON} must be\b")
 _FEE_INCLUDES = pattern(r"includes?\b|is inclusive|covers\b")
 
 
@@ -53,6 +54,16 @@ def check_borrowed_refusal(draft: Draft, text: str) -> None:
     is_at_stake = draft.type == "non_coverage" and sentence.cell is None and not is_from_above
     if is_at_stake and _is_borrowed(draft, names) and _has_other_subject(draft, text):
         draft.withhold("It states a limit, but the service could not be told.")
+
+
+def take_program_as_service(draft: Draft, text: str) -> None:
+    """ "Waiver members must be over 17" confines the waiver's services, whichever those are."""
+    for program in draft.get("program") if draft.is_scope_alone and draft.get(*AGES) else ():
+        if not draft.get("service") and _MUST_BE.match(text, program.end):
+            draft.drop("program")
+            draft.facts.append(
+                replace(program, condition="service", value=program.name, linked=False)
+            )
 
 
 def take_last_service(draft: Draft, earlier: Draft, text: str) -> None:

@@ -1,5 +1,7 @@
 """A passage may state one rule twice, first loosely and then exactly. The exact one is kept."""
 
+from dataclasses import replace
+
 from ..linking.words import EMPTY_WORDS, stems
 from ..wording import overlap
 from .draft import Draft
@@ -33,7 +35,8 @@ def _restates(loose: Draft, exact: Draft) -> bool:
         return False
     same = [_are_same(loose.get(role), exact.get(role)) for role in SERVICE_ROLES]
     if loose.type != "mutual_exclusion":
-        return all(same) and _says_all_of(exact, loose) and _says_all_of(loose, exact)
+        pooled = replace(exact, facts=[f for f in exact.facts if f.value != "code"])
+        return all(same) and _says_all_of(exact, loose) and _says_all_of(loose, pooled)
     # One side in words and then by its codes.
     said = set(stems(exact.clause.segment.text)) | EMPTY_WORDS
     differing = [

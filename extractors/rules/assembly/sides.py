@@ -40,6 +40,7 @@ _A_USE = pattern(
 )
 _SETS_A_CASE = pattern(r"\b(?:if|when|where|after|once|since|because|includes?|for|with|during)\b")
 _BESIDE = pattern(r"(?<=\swith)|(?<=\sin)|(?:\sseparately)?\s?with\b")
+_PLAINLY_BESIDE = pattern(r"\bnot (?:\w+\s){1,3}with (?:an?\s|any\s)?$")
 _IS_A_PART = pattern(rf"[^.;]*?\b(?:is|are) (?:\w+\s){{0,3}}{_PART_OF}")
 _FOLLOWS_A_REFUSAL = pattern(r"\bnot (?:\w+\s){0,2}(?:report|bill|pa[iy])\w*[^.;]*$")
 _OPENS_ITS_CODES = pattern(r"\s?\((?:e\.g\.,?\s)?(?:(?-i:[A-Z]+) |codes?\s)*$")
@@ -57,6 +58,13 @@ _LONGEST_NAME = 8
 def is_among_themselves(text: str) -> bool:
     """Whether the words may set services of one list against each other."""
     return _AMONG_THEMSELVES.search(text) is not None
+
+
+def is_plainly_beside(draft: Draft) -> bool:
+    """Whether the words are "is not payable with" and then the payable service."""
+    segment = draft.clause.segment
+    payable = min((name.start for name in draft.get(PAYABLE)), default=0)
+    return _PLAINLY_BESIDE.search(segment.text, 0, max(payable - segment.start, 0)) is not None
 
 
 def settle_sides(draft: Draft, text: str) -> None:
@@ -136,7 +144,7 @@ def _borrows_the_wrong_payable(draft: Draft, cue: Fact, flat: str) -> bool:
     segment, names = draft.clause.segment, draft.get(PAYABLE)
     if not names or within(names, segment.start, segment.end) or names[0].start > segment.start:
         return False
-    if _CONTAINS.search(flat, cue.start, cue.end):
+    if _CONTAINS.search(flat, cue.start, cue.end) or all(n.name in segment.text for n in names):
         return False
     first = min(names, key=lambda name: name.start)
     return bool(

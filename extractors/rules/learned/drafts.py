@@ -25,7 +25,7 @@ from ..assembly.facts import (
 )
 from ..assembly.inheritance import share_fronted_scope
 from ..assembly.qualifiers import check_qualifiers, depends_on, only_asks_for_review
-from ..assembly.reference import check_borrowed_refusal, take_last_service
+from ..assembly.reference import check_borrowed_refusal, take_last_service, take_program_as_service
 from ..assembly.sides import SIDES, settle_sides
 from ..assembly.soundness import (
     check_completeness,
@@ -108,6 +108,7 @@ def _draft(
     facts = _of_one_type(read_facts(mentions, text, linker), text)
     draft = Draft(_main_clause(facts, segments), facts, by_model=True, certainty=certainty)
     heed_column(draft, text, linker)
+    take_program_as_service(draft, text)
     if draft.type == "mutual_exclusion":
         read_waivers(draft, segments, text, linker)
         settle_sides(draft, text)

@@ -97,6 +97,7 @@ _TURNS_DOWN = pattern(rf"{_REFUSES}|\bonly\b|\bafter\b|\blimit|\bmay\b")
 _BOUNDS = pattern(r"\b(?:up to|maximum of|more than|exceed|limited to)\s$")
 _LATER = pattern(r"\bafter which (?:\w+\s)?$")
 _A_CITATION = pattern(r"(?:(?!AGE)(?-i:[A-Z]{3,})|§|section|chapter|rule)\s?\d")
+_A_PURPOSE = pattern(r"\b(?:to|help) (?:lower|reduce|prevent)\b[^.;,]*\brisk")
 _HABIT = pattern(r"\b(?:usually|typically|commonly|rarely) (?:\w+\s){0,3}$")
 _LIFTS = pattern(r"requir|need|necess|without|waive|exempt|have to|subject to|\bno\b|\bn\b|\bnone")
 _CODE = pattern(SERVICE_CODE)
@@ -148,6 +149,8 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
             return not _LIFTS.search(sentence_of(mention, text))
         case "min_age" | "max_age":
             return bool(_A_CITATION.match(words))
+        case "risk_category":
+            return bool(_A_PURPOSE.search(before[-_NEAR:] + words))
         case "prior_service":
             return bool(_LATER.search(before))
         case "max_amount":

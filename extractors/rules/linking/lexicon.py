@@ -193,7 +193,9 @@ class Lexicon:
         if codes_only:
             found = [other for other in found if is_billable_code(other.term_id)]
         if self._kind == "service":
-            added = [len(other.short - core - _HARDWARE) for other in found]
+            # A name that gives particulars is held to those of a label too.
+            is_exact = short_name(name) != name
+            added = [len((o.words if is_exact else o.short) - core - _HARDWARE) for o in found]
             fewest = min(added, default=0)
             found = [other for other, count in zip(found, added, strict=True) if count == fewest]
             if codes_only and (fewest or len(core) == 1):

@@ -27,6 +27,7 @@ _FRAME = pattern(
     |medically necessary|additional|identical
     |(?:units?|sets?|pairs?|sessions?|visits?|courses?|hours?|times?|items?)(?: of service)? (?:of
     |for)|of
+    |(?:[\w/]+\s)?codes? describing
     |(?:(?:CPT|CDT|HCPCS|HCPCS/CPT|ADA|procedure|Level II)\s)*codes?(?=\s[A-Z]?\d{{4}})
     )(?![\w'-]))*"""
 )

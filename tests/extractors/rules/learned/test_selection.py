@@ -152,3 +152,8 @@ def test_teeth_that_are_named_and_numbered_are_given_as_their_group():
         "[Crowns]{a service} are covered only on [third molars, teeth 1, 16, 17, 32]{a body_part}."
     )
     assert rules_from(marked) == ["body_part=third-molars; service=crowns"]
+
+
+def test_an_age_to_join_a_programme_confines_its_services():
+    marked = "[Harbor waiver]{a program} members must be [19 years of age or older]{a min_age=19}."
+    assert rules_from(marked) == ["min_age=19; service=~Harbor waiver"]
