@@ -6,7 +6,7 @@ from .wording import overlap
 
 # What a reading gains by each rule is its confidence less this, so two poor rules lose to one good.
 _COST_OF_A_RULE = 0.45
-# A rule can be checked only once its services are linked.
+# A rule can be checked only once its services and its scope are linked.
 _WORTH_OF_LINKS = 0.2
 # Confidence is fitted on invented text, which flatters the model that learned from the like.
 _HEAD_START = 0.2
@@ -81,5 +81,7 @@ def _merit(drafts: list[Draft], head_start: float) -> tuple[bool, bool, float]:
 
 
 def _linked_share(draft: Draft) -> float:
+    if not all(fact.linked for fact in draft.get(*SCOPES)):
+        return 0
     names = draft.get(*SERVICE_ROLES)
     return sum(name.linked for name in names) / len(names)
