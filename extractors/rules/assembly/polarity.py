@@ -13,8 +13,7 @@ from .vocabulary import is_filler
 _NOT_ASSERTED = pattern(
     r"""\bnot (?:all|every)\b|\bnot true\b|\bnot (?:deny|be denied|refuse)\b
     |\bmost (?:members|patients|people|children|adults)\b|\bif an? (?:\w+\s)?plan\b
-    |\bfor many\b
-    |\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
+    |\bfor many\b|\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
     |\b(?:would|might|could) (?:limit|cap|require|exclude)\b|\b(?:ask|check|find out)\b.* whether\b
     |\b(?:recommend(?:s|ed)?|advis(?:es?|ed))(?= (?:that|one|two|three|four|\d))"""
 )
@@ -31,7 +30,9 @@ _NO_LIMIT = pattern(r"\b(?:no (?:\w+\s){0,2}(?:limit|maximum|cap)|unlimited)\b")
 _A_LEAST = pattern(r"\b(?:at least|minimum of|no (?:less|fewer) than)\s$")
 _THE_FIRST = pattern(r"\bfirst\s$")
 _OF_APPROVAL = pattern(r"authoriz|approv")
-_NEITHER = pattern(r"\W*(?:neither|no|none)\b[^,;:]*\b(?:requires?|needs?)\b")
+_NEITHER = pattern(
+    r"\W*(?:neither|no|none)\b(?:(?!\b(?:is|are|be|that|which)\b)[^,;:])*\b(?:requires?|needs?)\b"
+)
 _EXEMPTS = pattern(
     r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)
     |(?:limit|this|that) does not (?:apply|hold))\b[^.\n]*)"""

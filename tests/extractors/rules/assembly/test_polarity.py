@@ -105,3 +105,8 @@ def test_a_concession_requires_nothing():
         "[Veneers]{a service} [are excluded]{a type=non_coverage}, even if ordered by a dentist."
     )
     assert rules_from(marked, "rule") == ["non_coverage; service=veneers"]
+
+
+def test_a_refusal_of_what_lacks_approval_does_not_lift_the_requirement():
+    marked = f"No payment is made for [crowns]{{a service}} that require {APPROVAL} and lack it."
+    assert not any("does_not_require" in rule for rule in rules_from(marked))
