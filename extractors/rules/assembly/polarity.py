@@ -26,6 +26,8 @@ _PAST = pattern(
 _BARS_A_PROVIDER = pattern(
     r"\b\w+ (?:is|are) (?:excluded|barred|prohibited) from (?:deliver|provid|perform)ing"
 )
+_THAT_REQUIRE = pattern(r"(?<!,)\s(?:that|which) (?:do not\s)?(?:require|need)s? (?:an?\s)?")
+_GOES_ON_TO_LIST = pattern(r"[^.\n]*(?::|\binclude\b|\bare\b(?! \w+ed\b))")
 _NO_LIMIT = pattern(r"\b(?:no (?:\w+\s){0,2}(?:limit|maximum|cap)|unlimited)\b")
 _A_LEAST = pattern(r"\b(?:at least|minimum of|no (?:less|fewer) than)\s$")
 _THE_FIRST = pattern(r"\bfirst\s$")
@@ -68,6 +70,9 @@ def check_polarity(draft: Draft, text: str) -> None:
     who = sentence.lead_in.text if sentence.lead_in and sentence.is_item else sentence.text
     if barred := _BARS_A_PROVIDER.search(who):
         draft.withhold(depends_on(barred[0]))
+    anchors = draft.get(*ANCHORS)
+    if anchors and all(_picks_out(anchor, sentence.start, text) for anchor in anchors):
+        draft.withhold("It speaks of the services that have a requirement, but not which do.")
     if sentence.text.endswith("?"):
         draft.withhold("It asks a question.")
     if _PAST.search(text, draft.clause.start, draft.clause.end):
@@ -85,6 +90,13 @@ def check_polarity(draft: Draft, text: str) -> None:
             replace(f, condition="does_not_require") if f in lifted else f for f in draft.facts
         ]
     _drop_the_contrasted(draft, text)
+
+
+def _picks_out(anchor: Fact, start: int, text: str) -> bool:
+    """ "Crowns that require approval are marked" is about some crowns. A list below says which."""
+    found = _THAT_REQUIRE.finditer(text, start, anchor.end)
+    is_relative = any(words.end() >= anchor.start for words in found)
+    return is_relative and anchor.start >= start and not _GOES_ON_TO_LIST.match(text, anchor.end)
 
 
 def _is_no_maximum(cap: Fact, draft: Draft, text: str) -> bool:

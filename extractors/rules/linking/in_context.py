@@ -57,7 +57,7 @@ class ContextLinker:
             return [self._likeliest(kind, link) for link in named]
         is_linked = all(link.term_ids for link in links)
         if not is_linked and (completed := self._completed(phrase) or self._titled(phrase)):
-            return [Link(0, len(phrase), phrase, completed)]
+            return [self._in_field(Link(0, len(phrase), phrase, completed))]
         return [self._in_field(self._narrowed(link)) for link in links]
 
     def _likeliest(self, kind: str, link: Link) -> Link:

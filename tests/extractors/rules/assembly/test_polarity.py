@@ -28,6 +28,7 @@ APPROVAL = "[prior authorization]{a requires=prior_authorization}"
         "Members [do not lose coverage]{a type=non_coverage} for [fillings]{a service}.",
         "L: Aides are [excluded]{a type=non_coverage} from providing:\n(a) [Sealants]{a service};",
         "Only [one]{a max_units=1} type of [walker]{a service} is paid [a year]{a period=1 year}.",
+        f"We decide on [crowns]{{a service}} that require {APPROVAL} within a week.",
         f"Not all [crowns]{{a service}} require {APPROVAL}.",
         f"Do [crowns]{{a service}} require {APPROVAL}?",
         f"Ask us whether [crowns]{{a service}} require {APPROVAL}.",

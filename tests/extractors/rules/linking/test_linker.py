@@ -150,3 +150,8 @@ def test_distant_kinds_do_not_stand_for_all():
 def test_an_accidental_injury_is_not_a_dental_one():
     medical = ContextLinker(BUILT_IN, "X-rays after accidental injury.", "", False)
     assert linked(medical, "X-rays") == ["~X-rays"]
+
+
+def test_a_heading_in_a_medical_manual_makes_no_dental_name():
+    medical = ContextLinker(BUILT_IN, "Emergency care.", "Evaluation and Management", False)
+    assert linked(medical, "emergency") == ["~emergency"]
