@@ -94,6 +94,8 @@ def check_polarity(draft: Draft, text: str) -> None:
 
 def _picks_out(anchor: Fact, start: int, text: str) -> bool:
     """ "Crowns that require approval are marked" is about some crowns. A list below says which."""
+    if anchor.value == "medical_necessity":
+        return False  # "On teeth that require it" is the requirement itself.
     found = _THAT_REQUIRE.finditer(text, start, anchor.end)
     is_relative = any(words.end() >= anchor.start for words in found)
     return is_relative and anchor.start >= start and not _GOES_ON_TO_LIST.match(text, anchor.end)

@@ -111,3 +111,10 @@ def test_a_concession_requires_nothing():
 def test_a_refusal_of_what_lacks_approval_does_not_lift_the_requirement():
     marked = f"No payment is made for [crowns]{{a service}} that require {APPROVAL} and lack it."
     assert not any("does_not_require" in rule for rule in rules_from(marked))
+
+
+def test_a_clinical_need_may_be_stated_in_a_relative_clause():
+    marked = (
+        "[Crowns]{a service} are covered [on teeth that need one]{a requires=medical_necessity}."
+    )
+    assert rules_from(marked) == ["requires=medical_necessity; service=crowns"]
