@@ -31,9 +31,9 @@ _MANY_FACTS = 8
 def signs_of(draft: Draft, rivals: list[Draft], prediction: Prediction | None) -> dict[str, float]:
     """Each lies between 0 and 1. `rivals` are the drafts of the other finder."""
     clause, subject = draft.clause, draft.get(draft.subject)
-    twins = list(filter(draft.shares_words, rivals))
-    agreement = max((draft.agreement(twin) for twin in twins), default=0.0)
-    is_alike = any(draft.agreement(twin) == 1 and not twin.problem for twin in twins)
+    twins = {twin: draft.agreement(twin) for twin in filter(draft.shares_words, rivals)}
+    agreement = max(twins.values(), default=0.0)
+    is_alike = any(share == 1 and not twin.problem for twin, share in twins.items())
     places = {fact.start for fact in draft.facts}
     # The description of a code is long, but makes its sentence no harder to read.
     offset = clause.segment.start

@@ -83,8 +83,12 @@ class Segment:
         return has_verb(without_parentheses(self.text))
 
     @property
+    def header(self) -> "Segment | None":
+        return next((above for above in self.parents if above.kind == "column"), None)
+
+    @property
     def column(self) -> str:
-        return next((above.text for above in self.parents if above.kind == "column"), "")
+        return self.header.text if self.header else ""
 
     @property
     def lead_in(self) -> "Segment | None":

@@ -9,16 +9,14 @@ from ..values.numbers import NUMBER, ORDINAL, read_number
 from ..values.parts import PAIRED_PART
 from ..wording import pattern
 from .draft import Draft
-from .facts import AGES, CAPS, EXCEPTIONS, SCOPES, Fact
+from .facts import AGES, CAPS, SCOPES, WAIVERS, Fact, follows_more_than
 
-_WAIVERS = (*EXCEPTIONS, "no_diagnosis")
 _NEAR_SENTENCES = 4
 _OF_THE_RULE = pattern(r"\b(?:this|these|limit|maximum|except|exempt|exclusion|count)")
 _NEAR_WORDS = 30
 _ALL_AGES = pattern(
     r"\b(?:child|children|pediatric) (?:and|or) adult|\badults? (?:and|or) (?:child|pediatric)"
 )
-_MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
 _IS_GRANTED = pattern(
     r"\b(?:is|are|(?:may|will|shall|can)(?: also)? be) (?:covered|granted|approved|allowed|paid)\b"
 )
@@ -103,7 +101,7 @@ def _own(fact: Fact, draft: Draft) -> bool:
 
 
 def _is_exception_alone(draft: Draft) -> bool:
-    return not draft.is_anchored and any(_own(fact, draft) for fact in draft.get(*_WAIVERS))
+    return not draft.is_anchored and any(_own(fact, draft) for fact in draft.get(*WAIVERS))
 
 
 def _attach_exception(exception: Draft, earlier: list[Draft]) -> bool:
@@ -111,7 +109,7 @@ def _attach_exception(exception: Draft, earlier: list[Draft]) -> bool:
     anchored = [draft for draft in earlier if draft.is_anchored]
     # An exception speaks of what was said just before it.
     sentences = list(dict.fromkeys(draft.clause.segment for draft in earlier))[-_NEAR_SENTENCES:]
-    is_far = any(not fact.linked for fact in exception.get(*_WAIVERS))
+    is_far = any(not fact.linked for fact in exception.get(*WAIVERS))
     if is_far and not _OF_THE_RULE.search(exception.clause.segment.text):
         return False
     anchored = [d for d in anchored if d.clause.segment in sentences[-1 if is_far else 0 :]]
@@ -120,7 +118,7 @@ def _attach_exception(exception: Draft, earlier: list[Draft]) -> bool:
     for draft in [d for d in limits if d.values(d.subject) & named] or limits:
         draft.facts += [
             fact
-            for fact in exception.get(*_WAIVERS)
+            for fact in exception.get(*WAIVERS)
             if fact not in draft.facts and _own(fact, exception)
         ]
         if "utilization_review" in exception.values("unless") and draft.get("max_units"):
@@ -130,7 +128,7 @@ def _attach_exception(exception: Draft, earlier: list[Draft]) -> bool:
 
 def _lifts_earlier_cap(draft: Draft, earlier: list[Draft], text: str) -> bool:
     """ "More than two are allowed when ..." makes what passes the cap of two a case for review."""
-    beyond = [cap for cap in draft.get("max_units") if _MORE_THAN.search(text, 0, cap.start)]
+    beyond = [cap for cap in draft.get("max_units") if follows_more_than(cap, text)]
     granted = _IS_GRANTED.search(text, draft.clause.start, draft.clause.end)
     if not beyond or not granted or re.search(r"(?i)\bnot? more", text[: beyond[0].start][-20:]):
         return False

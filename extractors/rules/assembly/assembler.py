@@ -16,6 +16,7 @@ from .draft import Draft
 from .facts import ANCHORS, CAPS, complete_names, having, join_lists, read_facts
 from .inheritance import Inheritance
 from .qualifiers import check_qualifiers, link_causes
+from .reasons import NO_SERVICE
 from .reference import check_reference
 from .sides import settle_sides
 from .soundness import check_soundness, names_a_service, only_opens_a_list, states_a_scope
@@ -58,7 +59,7 @@ def assemble(
         if not has_service and not draft.get(*CAPS) and not draft.clause.segment.lead_in:
             continue
         if not has_service:
-            draft.withhold("It states a limit, but the service could not be told.")
+            draft.withhold(NO_SERVICE)
         heed_column(draft, text, linker)
         read_waivers(draft, segments, text, linker)
         check_reference(draft, statements, text)

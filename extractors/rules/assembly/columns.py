@@ -17,7 +17,7 @@ _A_NETWORK = pattern(r"network|participating|\bPPO\b")
 
 
 def heed_column(draft: Draft, text: str, linker: ContextLinker) -> None:
-    header = next((s for s in draft.clause.segment.parents if s.kind == "column"), None)
+    header = draft.clause.segment.header
     if not header or not draft.is_anchored:
         return
     mentions = []

@@ -46,6 +46,10 @@ class Draft:
     def values(self, *conditions: str) -> set[Any]:
         return {fact.value for fact in self.get(*conditions)}
 
+    def words(self, text: str) -> str:
+        """The words of its clause and of the clauses that bear on it."""
+        return " ".join(text[clause.start : clause.end] for clause in (self.clause, *self.sources))
+
     def drop(self, *conditions: str) -> None:
         self.facts = [fact for fact in self.facts if fact.condition not in conditions]
 

@@ -7,7 +7,8 @@ from ..linking.codes import SERVICE_CODE
 from ..wording import parentheses, pattern, without_parentheses
 from .draft import Draft
 from .facts import Fact, within
-from .sides import SIDES, UNCLEAR
+from .reasons import NO_PAYABLE_SERVICE, UNCLEAR_SIDES
+from .sides import SIDES
 
 _RELATES_TWO = pattern(
     r"""\b(?:with|within|same|after|before|following|subsequent|separate\w*|together|both|addition
@@ -46,9 +47,9 @@ _LONGEST_SIMPLE_SENTENCE = 30
 
 
 def check_exclusion(draft: Draft, text: str) -> None:
-    words = _words(draft, text)
+    words = draft.words(text)
     if not draft.get("payable_service") or _is_one_code(draft.values(*SIDES)):
-        draft.withhold("It does not name the service that the other is not payable with.")
+        draft.withhold(NO_PAYABLE_SERVICE)
     elif not any(fact.linked for fact in draft.get(*SIDES)) and not _is_outspoken(draft):
         draft.withhold("It bundles one service into another, but names neither by a known term.")
     elif not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
@@ -70,15 +71,11 @@ def _is_one_code(services: set[str]) -> bool:
 
 
 def check_sides(draft: Draft, text: str) -> None:
-    words = _words(draft, text)
+    words = draft.words(text)
     if draft.get("payable_service") and not (
         _RELATES_TWO.search(words) and _TURNS_DOWN.search(words) and _has_two_sides(draft, text)
     ):
-        draft.withhold(UNCLEAR)
-
-
-def _words(draft: Draft, text: str) -> str:
-    return " ".join(text[clause.start : clause.end] for clause in (draft.clause, *draft.sources))
+        draft.withhold(UNCLEAR_SIDES)
 
 
 def _has_two_sides(draft: Draft, text: str) -> bool:

@@ -24,11 +24,14 @@ SCOPES = (
 )  # fmt: skip
 DATES = ("effective_from", "effective_to")
 EXCEPTIONS = ("unless", "unless_modifier", "excluded_service")
+# Each of these lets some claims off a rule.
+WAIVERS = (*EXCEPTIONS, "no_diagnosis")
 # Each of these makes a rule out of a service.
 ANCHORS = (*CAPS, "min_units", "requires", "does_not_require", "type")
 
 _SENTENCE_END = re.compile(r"[.;]\s|\n")
 _ACTION_ON = pattern(rf"\b{ACTION}s? (?:of|to) (?:an?\s|the\s)?$")
+_MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
 _A_KIND_OF_TOOTH = pattern(r"molar|cuspid|incisor|canine|terior")
 _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _CODE = re.compile(SERVICE_CODE)
@@ -60,6 +63,10 @@ class Fact:
 
 def having(facts: Iterable[Fact], *conditions: str) -> list[Fact]:
     return [fact for fact in facts if fact.condition in conditions]
+
+
+def follows_more_than(cap: Fact, text: str) -> bool:
+    return bool(_MORE_THAN.search(text, 0, cap.start))
 
 
 def within(facts: Iterable[Fact], start: int, end: int) -> list[Fact]:

@@ -6,8 +6,9 @@ from itertools import pairwise
 from ..linking.words import CLASS_NOUNS, stems
 from ..wording import pattern, without_parentheses
 from .draft import Draft
-from .facts import ANCHORS, CAPS, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having, within
+from .facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES, WAIVERS, Fact, having, within
 from .qualifiers import depends_on
+from .reasons import NO_SERVICE
 from .vocabulary import is_filler
 
 _NOT_ASSERTED = pattern(
@@ -80,9 +81,9 @@ def check_polarity(draft: Draft, text: str) -> None:
     if any(_is_no_maximum(cap, draft, text) for cap in caps) or (caps and _only_describes(draft)):
         draft.withhold("It has a count or a period, but states no maximum.")
     if any(_counts_something_else(cap, draft, text) for cap in caps):
-        draft.withhold("It states a limit, but the service could not be told.")
+        draft.withhold(NO_SERVICE)
     exempts = _EXEMPTS.match(text, sentence.end)
-    if exempts and draft.get(*CAPS, "type") and not draft.get(*EXCEPTIONS, "no_diagnosis"):
+    if exempts and draft.get(*CAPS, "type") and not draft.get(*WAIVERS):
         draft.withhold(f'It goes on to make an exception: "{exempts[1]}".')
     if _NEITHER.match(sentence.text) and draft.get("requires") == draft.get(*ANCHORS):
         lifted = within(draft.get("requires"), sentence.start, sentence.end)

@@ -15,7 +15,16 @@ from ..mention import Mention
 from ..values.ages import PERSON
 from ..wording import pattern, without_parentheses
 from .draft import Draft
-from .facts import CAPS, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having, read_facts, within
+from .facts import (
+    CAPS,
+    SCOPES,
+    SERVICE_ROLES,
+    WAIVERS,
+    Fact,
+    having,
+    read_facts,
+    within,
+)
 from .unread import CONDITIONAL, EXCEPTION, MARKER, OPENS_CLAUSE, Unread
 from .vocabulary import is_filler, may_be_a_service
 from .waivers import is_shown_by_a_modifier
@@ -252,7 +261,7 @@ def _check_lead_ins(draft: Draft, unread: Unread, text: str) -> None:
 
 def _check_later_sentences(draft: Draft, others: list[Draft], text: str) -> None:
     """The next sentences may take back part of what this one said."""
-    if draft.get(*EXCEPTIONS, "no_diagnosis"):
+    if draft.get(*WAIVERS):
         return
     for other in others[others.index(draft) + 1 :]:
         words = text[other.clause.start : other.clause.end]

@@ -9,6 +9,7 @@ from ..values.ages import PERSON
 from ..wording import blank, pattern, without_parentheses
 from .draft import Draft
 from .facts import AGES, SERVICE_ROLES, Fact, having
+from .reasons import NO_PAYABLE_SERVICE, NO_SERVICE
 from .vocabulary import is_filler
 
 _VERB = pattern(VERB)
@@ -42,9 +43,9 @@ def check_reference(draft: Draft, others: list[Draft], text: str) -> None:
         and not is_fee
         and not (in_lead_in and draft.clause.segment.is_item)
     ):
-        draft.withhold("It does not name the service that the other is not payable with.")
+        draft.withhold(NO_PAYABLE_SERVICE)
     elif _has_other_subject(draft, text) or _refers_to_something_else(draft, others, text):
-        draft.withhold("It states a limit, but the service could not be told.")
+        draft.withhold(NO_SERVICE)
 
 
 def check_borrowed_refusal(draft: Draft, text: str) -> None:
@@ -53,7 +54,7 @@ def check_borrowed_refusal(draft: Draft, text: str) -> None:
     is_from_above = any(name.start < above.end for name in names for above in sentence.parents)
     is_at_stake = draft.type == "non_coverage" and sentence.cell is None and not is_from_above
     if is_at_stake and _is_borrowed(draft, names) and _has_other_subject(draft, text):
-        draft.withhold("It states a limit, but the service could not be told.")
+        draft.withhold(NO_SERVICE)
 
 
 def take_program_as_service(draft: Draft, text: str) -> None:

@@ -11,9 +11,9 @@ from ..linking.words import EMPTY_WORDS, head, stems
 from ..wording import overlap, pattern, without_parentheses
 from .draft import Draft
 from .facts import Fact, within
+from .reasons import NO_PAYABLE_SERVICE, UNCLEAR_SIDES
 
 SIDES = REFUSED, PAYABLE = "not_payable_service", "payable_service"
-UNCLEAR = "It is unclear which of its services is not payable with which."
 
 _CONTAINS = pattern(r"\b(?:includes?|is inclusive of)\b")
 _PART_OF = (
@@ -77,7 +77,7 @@ def settle_sides(draft: Draft, text: str) -> None:
         if _is_only_described(draft, cue, text):
             draft.withhold("It says what a service includes, but nothing of payment.")
         if _borrows_the_wrong_payable(draft, cue, flat):
-            draft.withhold("It does not name the service that the other is not payable with.")
+            draft.withhold(NO_PAYABLE_SERVICE)
     _part_sides(draft)
     if (
         not draft.get(REFUSED)
@@ -85,7 +85,7 @@ def settle_sides(draft: Draft, text: str) -> None:
         or _splits_a_name(draft, text)
         or _mistakes_the_right_code(draft, flat)
     ):
-        draft.withhold(UNCLEAR)
+        draft.withhold(UNCLEAR_SIDES)
 
 
 def _sides_in(names: list[Fact], draft: Draft) -> int:
@@ -159,7 +159,7 @@ def _part_sides(draft: Draft) -> None:
     if payable - refused:
         draft.facts = [f for f in draft.facts if f.condition != PAYABLE or f.value not in refused]
     elif payable and not is_among_themselves(draft.clause.segment.text):
-        draft.withhold(UNCLEAR)
+        draft.withhold(UNCLEAR_SIDES)
 
 
 def _refuses_a_use(draft: Draft, flat: str) -> bool:

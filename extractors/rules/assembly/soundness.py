@@ -16,6 +16,7 @@ from .facts import (
     SCOPES,
     SERVICE_ROLES,
     Fact,
+    follows_more_than,
     having,
     within,
 )
@@ -33,7 +34,6 @@ _GRANTED = pattern(
     |provided|offered|applied|placed)\b"""
 )
 _AMONG_OTHERS = pattern(r"\b(?:also|for example|such as|like|e\.g)\b")
-_MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
 _REFUSES = pattern(
     r"""(?:\b(?:not?|never|cannot)|n't)\W+(?:\w+\W+){0,2}(?:more|cover|pay|paid|be\b|allow|reimb
     |bill|report|reason|exceed|benefit|a\b)
@@ -89,9 +89,8 @@ def only_opens_a_list(draft: Draft) -> bool:
 
 def only(draft: Draft, text: str) -> Fact | None:
     """The words, if any, that say that the service is covered only within the draft's scope."""
-    headers = [above for above in draft.clause.segment.parents if above.kind == "column"]
     flat = without_parentheses(text)
-    for place in (draft.clause, *headers):
+    for place in filter(None, (draft.clause, draft.clause.segment.header)):
         if found := _EXCLUSIVE.search(flat, place.start, place.end):
             return Fact("covered_only", True, *found.span())
     return next(iter(draft.get("covered_only")), None)
@@ -199,9 +198,8 @@ def check_rival_caps(drafts: list[Draft]) -> None:
 
 
 def _grants_more_than(draft: Draft, text: str) -> bool:
-    words = " ".join(text[clause.start : clause.end] for clause in (draft.clause, *draft.sources))
-    is_beyond = any(_MORE_THAN.search(text, 0, cap.start) for cap in draft.get(*CAPS))
-    return is_beyond and not _REFUSES.search(words) and not draft.get("unless")
+    is_beyond = any(follows_more_than(cap, text) for cap in draft.get(*CAPS))
+    return is_beyond and not _REFUSES.search(draft.words(text)) and not draft.get("unless")
 
 
 def _drop_idle_facts(draft: Draft) -> None:

@@ -8,7 +8,7 @@ from ..mention import Mention
 from ..wording import any_of, blank, parentheses, pattern, without_parentheses
 from .clauses import Clause
 from .draft import Draft
-from .facts import CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, within
+from .facts import CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, WAIVERS, Fact, within
 from .vocabulary import MADE_OF, is_filler
 
 Place = tuple[int, int]
@@ -30,7 +30,7 @@ _MAIN_VERB = re.compile(
 )
 _IS_EXCEPTION = pattern(rf"\b{EXCEPTION}\b")
 _NEGATES = pattern(rf"\b(?:{EXCEPTION}|without|not|no|absence)\b")
-_NEGATIVE_FACTS = (*EXCEPTIONS, "no_diagnosis", "no_prior_service")
+_NEGATIVE_FACTS = (*WAIVERS, "no_prior_service")
 _LONGEST_INTRODUCTION = 8
 _EXPLANATION = pattern(
     rf"""

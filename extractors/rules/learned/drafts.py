@@ -14,9 +14,9 @@ from ..assembly.facts import (
     AGES,
     ANCHORS,
     CAPS,
-    EXCEPTIONS,
     SCOPES,
     SERVICE_ROLES,
+    WAIVERS,
     Fact,
     complete_names,
     having,
@@ -25,6 +25,7 @@ from ..assembly.facts import (
 )
 from ..assembly.inheritance import share_fronted_scope
 from ..assembly.qualifiers import check_qualifiers, depends_on, only_asks_for_review
+from ..assembly.reasons import NO_SERVICE
 from ..assembly.reference import check_borrowed_refusal, take_last_service, take_program_as_service
 from ..assembly.sides import SIDES, settle_sides
 from ..assembly.soundness import (
@@ -79,7 +80,7 @@ def draft_statements(
         if not names_a_service(draft, text):
             if not draft.get(*CAPS):
                 continue
-            draft.withhold("It states a limit, but the service could not be told.")
+            draft.withhold(NO_SERVICE)
         if draft.is_scope_alone and (
             draft.clause.segment.kind == "lead_in" or not states_a_scope(draft, text)
         ):
@@ -145,9 +146,7 @@ def _check_wording(draft: Draft, drafts: list[Draft], read: list[Mention], text:
     probe = replace(draft, facts=list(draft.facts))
     others = [probe if other is draft else other for other in drafts]
     check_qualifiers(probe, others, read, text)
-    is_excepted = _EXCEPTS.search(draft.clause.segment.text) and not draft.get(
-        *EXCEPTIONS, "no_diagnosis", *AGES
-    )
+    is_excepted = _EXCEPTS.search(draft.clause.segment.text) and not draft.get(*WAIVERS, *AGES)
     if draft.is_anchored and (is_excepted or not draft.get(*CAPS, "min_units")):
         draft.facts, draft.problem = list(probe.facts), probe.problem
     check_soundness(probe, text)
