@@ -35,6 +35,7 @@ _MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
 _A_KIND_OF_TOOTH = pattern(r"molar|cuspid|incisor|canine|terior")
 _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _CODE = re.compile(SERVICE_CODE)
+_GLOSS = re.compile(r" \([^()\d]+\)")
 _NEAR, _CONTEXT = 12, 200
 _NEVER_IN_A_NAME = ("per", "type", "max_", "min_", "payable", "not_payable")
 _BETWEEN_NAMES = pattern(
@@ -89,6 +90,7 @@ def complete_names(mentions: Sequence[Mention], text: str, linker: ContextLinker
         end = max(
             (lexicon.longest_name(text, mention.start + name.start) for name in names), default=0
         )
+        end = max(end, _end_of_gloss(mention, text, linker))
         inside = [other for other in found if mention.end <= other.start < end]
         if end > mention.end and not any(
             other.label.startswith(_NEVER_IN_A_NAME) for other in inside
@@ -100,6 +102,18 @@ def complete_names(mentions: Sequence[Mention], text: str, linker: ContextLinker
             ]
             found.append(replace(mention, end=end))
     return found
+
+
+def _end_of_gloss(name: Mention, text: str, linker: ContextLinker) -> int:
+    """An unknown name may have the known one after it: "study models (diagnostic casts)"."""
+    gloss = _GLOSS.match(text, name.end)
+    if not gloss:
+        return name.end
+    alone, whole = (
+        all(link.term_ids for link in linker.link("service", text[name.start : end]))
+        for end in (name.end, gloss.end())
+    )
+    return gloss.end() if whole and not alone else name.end
 
 
 def read_facts(mentions: Sequence[Mention], text: str, linker: ContextLinker) -> list[Fact]:

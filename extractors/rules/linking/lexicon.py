@@ -40,13 +40,24 @@ _OPTIONAL = EMPTY_WORDS | DENTAL_WORDS
 # A name with one of these may mean the opposite of its other words.
 _NEGATIONS = frozenset(stems("not no without except excluding than"))
 _MEMBERS = re.compile(PERSON, re.IGNORECASE)
-_HARDWARE = frozenset(stems("unit equipment device"))
+_HARDWARE = frozenset(stems("unit equipment device appliance prosthesis"))
 _WHERE = frozenset(stems("teeth"))
 _ACTIONS = frozenset(stems(ACTIONS))
 # Labels begin with these in every field: "Complete (CBC)", "Repair, hernia".
 _VAGUE = _ACTIONS | set(stems("complete partial limited simple complex initial routine other"))
 # Each of these takes its meaning from the noun after it: a personal item is not personal care.
 _BROAD = frozenset(stems("medical health personal clinical general"))
+# However long a name is, each of these makes another service of it.
+_TELLING = _NEGATIONS | _VAGUE | set(
+    stems(
+        """upper lower left right anterior posterior primary permanent adult child additional
+        first second third temporary interim provisional emergency cosmetic lost stolen broken
+        duplicate spare experimental elective fixed removable direct indirect surgical"""
+    )
+)
+_SHORTEST_NEAR_NAME = 4
+# "Root recovery (removal of a residual root)" has two names.
+_ANOTHER_NAME = re.compile(r"\((?:or )?(?!(?:includ|to |for |and |with|e\.g))((?:[\w-]+ ){2,}[\w-]+)\)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +90,8 @@ class Lexicon:
         for term in terminology.of_kind(kind):
             texts = [plain(text) for text in (term.label, *term.synonyms)]
             shortened = (t for t in map(without_parentheses, texts) if set(stems(t)) - _VAGUE)
-            for text in dict.fromkeys([*texts, *shortened]):
+            aliases = (found[1] for found in map(_ANOTHER_NAME.search, texts) if found)
+            for text in dict.fromkeys([*texts, *shortened, *aliases]):
                 if kind == "body_part" and _NUMBERED_TOOTH.match(text):
                     continue
                 if _ACRONYM.fullmatch(text.strip()):
@@ -99,6 +111,10 @@ class Lexicon:
 
     def find(self, name: str, *, exact: bool = False) -> tuple[str, ...]:
         """The terms of that name or, unless `exact`, the narrower ones that it sums up."""
+        return self.find_own(name, exact=exact)
+
+    def find_own(self, name: str, *, exact: bool = False) -> tuple[str, ...]:
+        """As `find`, by the terms' own labels and synonyms alone."""
         acronym = _ACRONYM_ALONE.fullmatch(name.strip())
         if acronym and acronym[1] in self._acronyms:
             return self._outermost(self._acronyms[acronym[1]])
@@ -106,6 +122,23 @@ class Lexicon:
         if key not in self._found:
             self._found[key] = self._find(*key)
         return self._found[key]
+
+    def find_nearly(self, name: str) -> tuple[str, ...]:
+        """The term whose long name it is but for one more word, as when a text quotes a label."""
+        words = frozenset(stems(name)) - _OPTIONAL
+        if len(words) <= _SHORTEST_NEAR_NAME:
+            return ()
+        noun = head(name)
+        spare = [
+            word
+            for word in words - _TELLING
+            if word.isalpha()
+            and not word.startswith("non")
+            and not any(head(other.text) == noun for other in self._by_word.get(word, ()))
+        ]
+        near = [other for word in spare for other in self._by_core.get(words - {word}, ())]
+        ids = self._outermost({other.term_id for other in near if head(other.text) == noun})
+        return ids if len(ids) == 1 else ()
 
     def longest_name(self, text: str, start: int) -> int:
         """Where the longest name that starts at a place ends, if the text has it word for word."""
@@ -224,10 +257,10 @@ class Lexicon:
         match self._kind:
             case "service" if (len(core) == 1 and core <= _VAGUE) or core <= _BROAD | CLASS_NOUNS:
                 return False
+            case "service" if other.short - _HARDWARE == core and core - _TELLING:
+                return True
             case "service" if len(core) == 1:
-                return other.short - _HARDWARE == core or (
-                    head(other.text) == noun and not SERVICE_NOUN.search(name)
-                )
+                return head(other.text) == noun and not SERVICE_NOUN.search(name)
             case "service":
                 is_reordered = other.short <= core and head(other.text) == noun
                 return is_reordered or (

@@ -1,13 +1,14 @@
 """Links a phrase, which may be a list with shared words, to terms."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ....kg.terminology import Terminology
-from ..wording import any_of, parentheses, pattern, without_parentheses
+from ..wording import any_of, overlap, parentheses, pattern, without_parentheses
 from .codes import stated_codes
 from .lexicon import Lexicon
+from .usual_names import lexicon_of
 from .words import ACTIONS, is_plural, stems
 
 # A slash or an ampersand between capitals is inside an abbreviation.
@@ -22,7 +23,7 @@ ACTION = any_of(ACTIONS)
 _SHARED_START = pattern(
     rf"""
     .*?\b{ACTION}s? (?:of|to|for)\s
-    |(?:(?:gold|cosmetic|temporary|provisional|lost|stolen|broken|spare|duplicate|deluxe|custom|
+    |(?:(?:gold|cosmetic|temporary|provisional|missing|lost|stolen|broken|spare|duplicate|deluxe|custom|
     replacement|experimental|elective|permanent|primary)\s)+(?=\w)
     """
 )
@@ -33,9 +34,13 @@ _EVERY_KIND = pattern(
 )
 _THE_REST = pattern(r"other\s")
 _TAIL = re.compile(r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s")
-_COUNTED_AS = pattern(r"\s(?:visits?|sessions?)$")
+_COUNTED_AS = pattern(r"\s(?:visits?|sessions?|appointments?)$")
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
-_ADJECTIVE = pattern(r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first)$")
+_ADJECTIVE = pattern(
+    r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first|missing|lost|stolen|broken|worn)$"
+)
+_A_FIELD = pattern(r"(?:(?<!parti)al|ic|ive|perio)$")
+_WORD_BEFORE = re.compile(r"[\w-]+\s*$")
 _HARMLESS_ASIDE = pattern(
     r"""\((?:(?:includ|which includ|e\.g|such as|for example|also|see |i\.e).*|(?-i:[A-Z]{2,6}s?)
     |s)\)"""
@@ -50,7 +55,7 @@ class Link:
     end: int
     name: str
     term_ids: tuple[str, ...] = ()
-    # Words in parentheses, which may narrow the name, were passed over in order to link it.
+    # A word or an aside, which may narrow the name, was passed over in order to link it.
     loose: bool = False
 
 
@@ -62,7 +67,7 @@ class Linker:
 
     def lexicon(self, kind: str) -> Lexicon:
         if kind not in self._lexicons:
-            self._lexicons[kind] = Lexicon(self.terminology, kind)
+            self._lexicons[kind] = lexicon_of(self.terminology, kind)
         return self._lexicons[kind]
 
     def link(self, kind: str, phrase: str) -> list[Link]:
@@ -76,14 +81,29 @@ class Linker:
         coded = [Link(start, end, phrase[start:end], (code,)) for code, start, end in codes]
         if coded and kind != "service":
             return coded
-        names = _List(self.lexicon(kind), phrase).links()
+        names = _names(self.lexicon(kind), phrase)
         both = _EVERY_KIND.match(phrase)
         if both and not all(name.term_ids for name in names):
             term_ids = self.lexicon(kind).find(phrase[both.end() :])
             names = [Link(0, len(phrase), phrase, term_ids)] if term_ids else names
+        if kind == "service" and not all(name.term_ids for name in names):
+            term_ids = self.lexicon(kind).find_nearly(phrase)
+            names = [Link(0, len(phrase), phrase, term_ids, loose=True)] if term_ids else names
         if coded:
             names = [name for name in names if _stands_apart(name, coded, phrase)]
         return sorted(coded + names, key=lambda link: link.start)
+
+
+def _names(lexicon: Lexicon, phrase: str) -> list[Link]:
+    """The terms' own names come first, even where a usual name spans several of them."""
+    own = _List(lexicon.find_own, phrase).links()
+    if all(link.term_ids for link in own):
+        return own
+    names = []
+    for usual in _List(lexicon.find, phrase).links():
+        inside = [link for link in own if overlap(link, usual) and link not in names]
+        names += inside if inside and all(link.term_ids for link in inside) else [usual]
+    return names
 
 
 def _stands_apart(name: Link, codes: list[Link], phrase: str) -> bool:
@@ -103,8 +123,8 @@ def _stands_apart(name: Link, codes: list[Link], phrase: str) -> bool:
 class _List:
     """A phrase cut at its commas and conjunctions."""
 
-    def __init__(self, lexicon: Lexicon, phrase: str) -> None:
-        self._lexicon, self._phrase = lexicon, phrase
+    def __init__(self, find: Callable[..., tuple[str, ...]], phrase: str) -> None:
+        self._find, self._phrase = find, phrase
         self._pieces = list(self._cut())
 
     def _cut(self) -> Iterator[tuple[int, int]]:
@@ -137,23 +157,42 @@ class _List:
             start, end = self._pieces[first][0], self._pieces[last][1]
             name = self._shared_start(first) + self._phrase[start:end]
             link = self._named(start, end, name, exact=True)
-            if link.term_ids:
+            if link.term_ids and not self._repeats_a_name(first, last):
                 return self._named(start, end, name), last + 1
         return None
 
+    def _repeats_a_name(self, first: int, last: int) -> bool:
+        """ "Implants and implant dentures" has only the words of one name, and is two."""
+        pieces = [self._phrase[slice(*piece)] for piece in self._pieces[first : last + 1]]
+        words = [word for piece in pieces for word in set(stems(piece))]
+        is_each_a_name = all(self._find(piece, exact=True) for piece in pieces)
+        return len(set(words)) < len(words) and is_each_a_name
+
     def _named(self, start: int, end: int, name: str, *, exact: bool = False) -> Link:
-        link = Link(start, end, name, self._lexicon.find(name, exact=exact))
+        link = Link(start, end, name, self._find(name, exact=exact))
         if not link.term_ids and (unit := _COUNTED_AS.search(name)):
-            link = replace(link, term_ids=self._lexicon.find(name[: unit.start()], exact=True))
+            link = replace(link, term_ids=self._find(name[: unit.start()], exact=True))
         asides = [name[slice(*span)] for span in parentheses(name)]
         if link.term_ids or not asides:
             return link
-        term_ids = self._lexicon.find(without_parentheses(name), exact=exact)
+        term_ids = self._find(without_parentheses(name), exact=exact)
+        if not term_ids:
+            return replace(link, term_ids=self._glossed(name))
         loose = not all(
-            _HARMLESS_ASIDE.match(aside) or set(self._lexicon.find(aside[1:-1])) & set(term_ids)
+            _HARMLESS_ASIDE.match(aside) or set(self._find(aside[1:-1])) & set(term_ids)
             for aside in asides
         )
         return replace(link, term_ids=term_ids, loose=loose)
+
+    def _glossed(self, name: str) -> tuple[str, ...]:
+        """An aside may give the known name for all before it, or for the one word before it."""
+        start, end = parentheses(name)[0]
+        if _HARMLESS_ASIDE.match(name, start):
+            return ()
+        gloss, rest = name[start + 1 : end - 1], name[end:]
+        if rest.strip():
+            return self._find(_WORD_BEFORE.sub("", name[:start]) + gloss + rest, exact=True)
+        return self._find(gloss, exact=True) if len(gloss.split()) > 1 else ()
 
     def _with_shared_words(self, index: int) -> Link:
         start, end = self._pieces[index]
@@ -182,7 +221,8 @@ class _List:
         for earlier in range(index - 1, -1, -1):
             if shared := _SHARED_START.match(" ".join(self._words(earlier))):
                 is_action = re.search(r"(?:of|to|for)\s$", shared[0])
-                return shared[0] if is_action or len(self._words(index)) == 1 else ""
+                are_bare = all(len(self._words(i)) == 1 for i in range(earlier + 1, index + 1))
+                return shared[0] if is_action or are_bare else ""
         return ""
 
     def _possible_ends(self, index: int) -> list[str]:
@@ -192,6 +232,9 @@ class _List:
             return []
         later = (self._words(other) for other in range(index + 1, len(self._pieces)))
         words = next((words for words in later if len(words) > 1), [])
+        is_no_action = len(words) == 2 and _A_FIELD.search(words[0]) and _SHARED_END.search(" ".join(words))
+        if is_no_action and not _ADJECTIVE.search(own[-1]):
+            return []  # "Cleaning or periodontal maintenance" is unlike "crown or bridge repair".
         return [" " + " ".join(words[cut:]) for cut in range(1, len(words))]
 
     def _possible_starts(self, index: int, links_alone: bool) -> list[str]:

@@ -36,8 +36,10 @@ _SYNONYMS = (
     "surgery surgical",
     "prosthesis prosthetic",
     "orthosis orthotic",
-    "orthodontic orthodontia",
-    "periodontal periodontic",
+    "orthodontic orthodontia ortho",
+    "periodontal periodontic perio",
+    "endodontic endo",
+    "consultation consult",
     "anesthesia anaesthesia",
     "laboratory lab",
     "pregnancy pregnant",
@@ -113,7 +115,8 @@ _FUNCTION_WORDS = _words_of(
 # Words whose presence or absence does not change which service is meant.
 EMPTY_WORDS = _stems_of(
     "service procedure treatment benefit care code item work application placement type covered "
-    "eligible supplemental single standard traditional conventional category material"
+    "eligible supplemental single standard traditional conventional category material previous "
+    "existing"
 )
 # Alone or together, these leave it to a heading to say which service is meant.
 CLASS_NOUNS = _stems_of("screening exam test testing visit session")
