@@ -41,7 +41,9 @@ class Drafter:
         # The cells of a row mean nothing apart.
         is_part = found and found[0] and not passage.columns
         start, end = found.span() if found and is_part else (0, len(passage.text))
-        excerpt, offset = replace(passage, text=passage.text[start:end]), len(passage.context)
+        notes = passage.notes if end == len(passage.text) else ()
+        excerpt = replace(passage, text=passage.text[start:end], notes=notes)
+        offset = len(passage.context)
 
         (reader,) = self._extractor.readers([excerpt])
         reading = reader.read(None, ExtractionOptions(method="rule", classifier=False), {})

@@ -1,14 +1,17 @@
 """A piece of a policy document with the context that gives it its meaning."""
 
 import hashlib
+import re
 from dataclasses import dataclass
+from itertools import accumulate, pairwise, takewhile
 
 CELL_SEPARATOR = " | "
+FOOTNOTE_MARK = r"\*{1,4}|[†‡]{1,2}|\[\d{1,2}\]"
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A paragraph, list item or table row. No heading, lead-in or column holds a line break."""
+    """A paragraph, list item or table row. Only its text may hold a line break."""
 
     id: str
     text: str
@@ -21,6 +24,8 @@ class Passage:
     lead_ins: tuple[str, ...] = ()
     # For a table row: `text` holds one cell for each column, joined by CELL_SEPARATOR.
     columns: tuple[str, ...] = ()
+    # Words elsewhere that may change what it says: its footnotes first, then exceptions to it.
+    notes: tuple[str, ...] = ()
 
     @property
     def context(self) -> str:
@@ -31,7 +36,18 @@ class Passage:
     @property
     def full_text(self) -> str:
         """What extractors read, and what the offsets of a span refer to."""
-        return self.context + self.text
+        return self.context + "\n".join((self.text, *self.notes))
+
+    @property
+    def footnotes(self) -> tuple[str, ...]:
+        return tuple(takewhile(re.compile(FOOTNOTE_MARK).match, self.notes))
+
+    @property
+    def note_places(self) -> list[tuple[int, int]]:
+        """Where each note starts and ends in `full_text`."""
+        lines = (self.context + self.text, *self.notes)
+        starts = accumulate(len(line) + 1 for line in lines)
+        return [(start, after - 1) for start, after in pairwise(starts)]
 
     @property
     def fingerprint(self) -> str:

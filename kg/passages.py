@@ -42,6 +42,7 @@ def passage_triples(policy: str, passage: Passage, missed: str | None = None) ->
         (BG.headings, _lines(passage.headings)),
         (BG.leadIns, _lines(passage.lead_ins)),
         (BG.columns, _lines(passage.columns)),
+        (BG.notes, _lines(passage.notes)),
         (BG.possiblyMissed, missed),
     ]
     return statements(passage_node(policy, passage), facts)
@@ -61,6 +62,7 @@ def as_passage(about: Description) -> Passage:
         headings=lines(BG.headings),
         lead_ins=lines(BG.leadIns),
         columns=lines(BG.columns),
+        notes=lines(BG.notes),
     )
 
 

@@ -29,7 +29,8 @@ def show_heading(rule: Rule) -> None:
 def show_quote(passage: Passage, words: str | None = None) -> None:
     """The policy's own words under their lead-ins. `words` shortens a long passage."""
     lead_ins = passage.lead_ins if words is None else map(_ending, passage.lead_ins)
-    for line in (*lead_ins, CELL_SEPARATOR.join(passage.columns), words or passage.text):
+    header = CELL_SEPARATOR.join(passage.columns)
+    for line in (*lead_ins, header, words or passage.text, *passage.notes):
         if line:
             show(wrapped(line, "  > "))
     if passage.place:
@@ -51,7 +52,7 @@ def _ending(text: str) -> str:
 def _supporting_words(rule: Rule, passage: Passage) -> str:
     """Of a long passage, the sentences from the rule's first span to its last."""
     text, shift = passage.text, len(passage.context)
-    spans = [span for span in rule.spans if span.start >= shift]
+    spans = [span for span in rule.spans if 0 <= span.start - shift < len(text)]
     if len(text) <= _LONGEST_QUOTE or not spans:
         return text
     start = text.rfind(". ", 0, min(span.start for span in spans) - shift) + 1

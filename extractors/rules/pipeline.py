@@ -122,11 +122,14 @@ class RuleExtractor:
         settings = self._model.settings if self._model else {}
         calibration = settings.get("calibration", {})
         trusted = "started_from" in settings.get("training", {})
+        # A footnote is read with the passages that it is for.
+        footnotes = {(p.document, note.removeprefix("* ")) for p in passages for note in p.footnotes}
         readings = []
         for done, passage in enumerate(passages, 1):
             prediction = predictions.get(passage.id)
             is_marked = prediction and prediction.mentions
-            if may_hold_a_rule(passage) and (is_marked or has_rule_words(passage)):
+            is_read = may_hold_a_rule(passage) and (passage.document, passage.text) not in footnotes
+            if is_read and (is_marked or has_rule_words(passage)):
                 reader = self._reader(passage, passage.document in dental)
                 readings.append(reader.read(prediction, options, calibration, trusted=trusted))
             progress("Assembling rules", done, len(passages))

@@ -7,6 +7,7 @@ from ...kg.passage import Passage
 from .assembly.assembler import Assembly, assemble
 from .assembly.consolidation import consolidate
 from .assembly.draft import Draft
+from .assembly.exceptions import heed_notes
 from .assembly.facts import SERVICE_ROLES
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals, check_rival_caps
@@ -21,7 +22,7 @@ from .missed import LOOKS_LIKE_A_RULE, speaks_of_a_limit
 from .options import ExtractionOptions
 from .patterns.finder import find_mentions
 from .prediction import Prediction
-from .screening import has_rule_words
+from .screening import has_rule_words, read_text
 from .segments import segment
 from .wording import plain
 
@@ -51,7 +52,7 @@ class Reading:
 class PassageReader:
     def __init__(self, passage: Passage, linker: Linker, in_dental_document: bool) -> None:
         self._passage = passage
-        self._text = plain(passage.full_text)
+        self._text = plain(read_text(passage))
         self._segments = segment(passage)
         titles = "\n".join(s.text for s in self._segments if s.kind == "heading")
         self.linker = ContextLinker(linker, self._text, titles, in_dental_document)
@@ -107,6 +108,7 @@ class PassageReader:
         reading = Reading(self._passage, choose(ruled, learned, trusted=trusted))
         if options.consolidate and len(assemblies) > 1:
             reading.drafts = consolidate(reading.drafts, self._text)
+        heed_notes(reading.drafts, self._passage, plain(self._passage.full_text), self.linker)
         reading.drafts = without_restatements(reading.drafts)
         check_refusals(reading.drafts)
         check_rival_caps(reading.drafts)

@@ -32,6 +32,11 @@ _COST_TABLE = pattern(r"\bnetwork\b|you pay")
 _CONTENTS_LINE = pattern(r"\.{5,}\s?\d")
 
 
+def read_text(passage: Passage) -> str:
+    """The start of `full_text` that the finders read. Other notes are passages of their own."""
+    return passage.context + "\n".join((passage.text, *passage.footnotes))
+
+
 def is_too_long(passage: Passage) -> bool:
     """Each sentence is read against the others, which takes too long in a whole chapter."""
     return len(passage.full_text) > LONGEST_PASSAGE
@@ -51,5 +56,5 @@ def has_rule_words(passage: Passage) -> bool:
     if _CODE.search(passage.text) and passage.columns and not _COST_TABLE.search(passage.context):
         return True
     lead_ins = [line[-_LEAD_IN_END:] for line in passage.lead_ins if not passage.columns]
-    near = (*passage.headings[-1:], *lead_ins, *passage.columns, passage.text)
+    near = (*passage.headings[-1:], *lead_ins, *passage.columns, passage.text, *passage.footnotes)
     return has_a_rule_word(plain("\n".join(near)))

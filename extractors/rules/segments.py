@@ -17,7 +17,8 @@ _FINITE_VERB = any_of(
     "describe"
 )
 _AFTER_PRONOUN = r"(?:(?<=\bwe )|(?<=\bwe also )|(?<=\byou ))(?!and|or|for|to|in)[a-z]+"
-VERB = rf"\b(?:{_FINITE_VERB}|\w+n't|{_AFTER_PRONOUN})\b"
+_NEED = r"(?<!the\s)(?<!al\s)need(?=\s(?:prior|pre\w*|approval|authorization|an?|no|our)\b)"
+VERB = rf"\b(?:{_FINITE_VERB}|{_NEED}|\w+n't|{_AFTER_PRONOUN})\b"
 _VERB = pattern(VERB)
 
 _LABEL = (
@@ -115,14 +116,23 @@ def segment(passage: Passage) -> list[Segment]:
                 continue
             is_last = index >= len(passage.headings) and number == len(pieces) - 1
             leads_in = is_last and (text[end - 1] != "." or "following" in text[start:end])
-            kind = "lead_in" if leads_in or text[end - 1] == ":" else "heading"
+            # The colon of "Class II: Basic" opens no list.
+            is_label = index < len(passage.headings) and number < len(pieces) - 1
+            kind = "lead_in" if leads_in or (text[end - 1] == ":" and not is_label) else "heading"
             found.append(Segment(kind, start, end, text[start:end], (*found,), False, number == 0))
         position += len(line) + 1
     above = tuple(found)
+    end = len(passage.context) + len(passage.text)
+    for place in passage.note_places[: len(passage.footnotes)]:
+        found += (
+            Segment("sentence", first, last, text[first:last], above, own=True)
+            for first, last, _ in _sentences(text, *place)
+        )
     if not passage.columns:
-        return found + list(_own_segments(text, position, len(text), above))
+        found += _own_segments(text, position, end, above)
+        return sorted(found, key=lambda piece: piece.start)
     headers = _cells(text, position, len(passage.context) - 1)
-    cells = _cells(text, len(passage.context), len(text))
+    cells = _cells(text, len(passage.context), end)
     for index, (header, cell) in enumerate(zip_longest(headers, cells)):
         column = (
             [Segment("column", header[0], header[1], text[slice(*header)], cell=index)]

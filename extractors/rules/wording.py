@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import Protocol
 
+from ...kg.passage import FOOTNOTE_MARK
+
 _TYPOGRAPHY = str.maketrans("‑‐−’‘“”\xa0\u2009\u202f\t●▪◦○■➢", "---''\"\"    ••••••")
 _PARENTHESIS = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
+# An asterisk and a space that open a line are a bullet.
+_MARK = re.compile(rf"(?:(?<=\S)|(?!\*\s))(?:{FOOTNOTE_MARK})")
 _SPACE_IN_PATTERN = re.compile(r"(?<=\S) (?=\S)")
 
 
@@ -22,7 +26,11 @@ def overlap(first: Placed, second: Placed) -> bool:
 
 def plain(text: str) -> str:
     """The text with one kind of hyphen, quotation mark, space and bullet."""
-    return text.translate(_TYPOGRAPHY)
+    return without_footnote_marks(text.translate(_TYPOGRAPHY))
+
+
+def without_footnote_marks(text: str) -> str:
+    return _MARK.sub(lambda mark: " " * len(mark[0]), text)
 
 
 def pattern(source: str) -> re.Pattern[str]:

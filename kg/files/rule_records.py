@@ -93,7 +93,7 @@ def _read_evidence(fields: Mapping[str, Any]) -> tuple[Passage | None, tuple[Spa
     try:
         evidence = _with_whole_numbers({"text": "", **fields.get("evidence", {})})
         spans = tuple(Span(**_with_whole_numbers(span)) for span in evidence.pop("spans", ()))
-        for name in ("headings", "lead_ins", "columns"):
+        for name in ("headings", "lead_ins", "columns", "notes"):
             evidence[name] = tuple(map(str.strip, _listed(evidence.get(name, []))))
         passage = Passage(_text("passage", fields.get("passage", fields["id"])), **evidence)
         text = passage.full_text
@@ -102,7 +102,8 @@ def _read_evidence(fields: Mapping[str, Any]) -> tuple[Passage | None, tuple[Spa
     except (AttributeError, TypeError, ValueError) as error:
         raise InputError(
             "evidence is not in the form that `rules export` writes: an object with text, "
-            "document, page, start, end, headings, lead_ins, columns and spans, and no other field"
+            "document, page, start, end, headings, lead_ins, columns, notes and spans, "
+            "and no other field"
         ) from error
     if misplaced:
         raise InputError(f'the span "{misplaced[0]}" does not stand at its offsets in the evidence')

@@ -142,11 +142,11 @@ def _main_condition(reading: Reading, doubt: int) -> str:
 
 
 def policy_words(rule: Rule) -> tuple[str | None, str | None]:
-    """The passage with its lead-ins, and its place."""
+    """The passage with its lead-ins and notes, and its place."""
     passage = rule.passage
     if passage is None or not passage.text:
         return None, None
-    return " ".join([*passage.lead_ins, passage.text]), passage.place or passage.id
+    return " ".join([*passage.lead_ins, passage.text, *passage.notes]), passage.place or passage.id
 
 
 def _quantity(amount: int, is_money: int) -> str:

@@ -78,7 +78,7 @@ class NewRule(RuleChanges):
 
 
 class Evidence(BaseModel):
-    """The offsets of a span count in the headings, lead-ins, header row and text, a line each."""
+    """The offsets of a span count in the headings, lead-ins, header row, text and notes, a line each."""
 
     document: str
     page: int | None
@@ -88,6 +88,7 @@ class Evidence(BaseModel):
     lead_ins: list[str]
     columns: list[str]
     text: str
+    notes: list[str]
     spans: list[kg.Span]
 
 

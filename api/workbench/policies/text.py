@@ -35,6 +35,8 @@ class Shown:
     # Headings that begin here, and the lines of context on which the chosen rule draws.
     headings: tuple[str, ...]
     context: list[list[Piece]]
+    # The footnotes and exceptions of the passage under review.
+    notes: list[list[Piece]]
     begins_table: bool
     is_focus: bool
 
@@ -56,6 +58,7 @@ def stretch(index: Index, policy: str, focus: Passage, chosen: Rule | None) -> l
                 [marked(text, offset, own, others) for text, offset in _cells(passage)],
                 _new_headings(before, passage),
                 list(_marked_context(passage, own)),
+                _marked_notes(passage, own) if is_focus else [],
                 bool(passage.columns) and passage.columns != before.columns,
                 is_focus,
             )
@@ -82,6 +85,11 @@ def marked(text: str, offset: int, own: Sequence[Span], others: Sequence[Span] =
 def _marked_context(passage: Passage, own: Sequence[Span]) -> Iterator[list[Piece]]:
     lines = (marked(line, offset, own) for line, offset in _split(passage.context, "\n", 0))
     return (pieces for pieces in lines if any(piece.conditions for piece in pieces))
+
+
+def _marked_notes(passage: Passage, own: Sequence[Span]) -> list[list[Piece]]:
+    places = zip(passage.notes, passage.note_places, strict=True)
+    return [marked(note, start, own) for note, (start, _) in places]
 
 
 def _cells(passage: Passage) -> list[tuple[str, int]]:

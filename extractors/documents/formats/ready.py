@@ -59,6 +59,7 @@ def _passage(record: dict[str, Any], place: str, document: str, start: int) -> P
         headings=_lines(record, "headings", place),
         lead_ins=_lines(record, "lead_ins", place),
         columns=columns,
+        notes=_lines(record, "notes", place),
     )
 
 

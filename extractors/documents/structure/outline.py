@@ -23,6 +23,9 @@ class Piece:
     columns: tuple[str, ...] = ()
     # A heading is a passage only while nothing stands under it, so that its words are not lost.
     is_passage: bool = True
+    notes: tuple[str, ...] = ()
+    # Its bullet was an asterisk, so it may be a footnote.
+    is_starred: bool = False
 
 
 @dataclass(slots=True)
@@ -153,7 +156,8 @@ class Outline:
             self._lists.add_plain(level, after)
         self._leave_aside(block, resumes)
         headings, lead_ins = self._context()
-        return Piece(text, block.page, headings, lead_ins[:-1])
+        is_starred = text != block.text and block.text[0] == "*"
+        return Piece(text, block.page, headings, lead_ins[:-1], is_starred=is_starred)
 
     def _context(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         levels = self._lists.levels

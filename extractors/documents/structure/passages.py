@@ -7,6 +7,7 @@ from hashlib import blake2b
 from ....kg.passage import Passage
 from ..blocks import Block
 from ..limits import MAX_CHARACTERS_WITH_CONTEXT, check_limit
+from .notes import attach_notes
 from .outline import Outline, Piece
 
 SEPARATOR = "\n\n"
@@ -25,6 +26,9 @@ def assemble(name: str, blocks: list[Block]) -> Document:
         size += sum(map(len, (piece.text, *piece.headings, *piece.lead_ins, *piece.columns)))
         check_limit(size, MAX_CHARACTERS_WITH_CONTEXT, "characters, with repeated context")
         pieces.append(piece)
+    attach_notes(pieces)
+    size += sum(len(note) for piece in pieces for note in piece.notes)
+    check_limit(size, MAX_CHARACTERS_WITH_CONTEXT, "characters, with repeated context")
     passages = []
     seen: Counter[str] = Counter()
     start = 0
@@ -43,6 +47,7 @@ def assemble(name: str, blocks: list[Block]) -> Document:
                     headings=piece.headings,
                     lead_ins=piece.lead_ins,
                     columns=piece.columns,
+                    notes=piece.notes,
                 )
             )
         start += len(piece.text) + len(SEPARATOR)

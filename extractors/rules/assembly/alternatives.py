@@ -6,9 +6,8 @@ from itertools import pairwise
 from ..values.ages import PERSON
 from ..wording import pattern
 from .draft import Draft
-from .facts import AGES, Fact, within
+from .facts import AGES, OF_MEMBERS, Fact, within
 
-_ABOUT_PEOPLE = (*AGES, "risk_category", "program", "diagnosis")
 _OTHER_PEOPLE = pattern(
     rf"\b(?:and|or)\s(?:(?:for|to)\b|(?:[\w-]+\s){{0,2}}{PERSON}\b)|\bor\b(?! (?:older|younger))"
 )
@@ -24,7 +23,7 @@ def split_alternatives(draft: Draft, text: str) -> list[Draft]:
 
 
 def _groups(draft: Draft, text: str) -> list[list[Fact]]:
-    own = within(draft.get(*_ABOUT_PEOPLE), draft.clause.start, draft.clause.end)
+    own = within(draft.get(*OF_MEMBERS), draft.clause.start, draft.clause.end)
     own.sort(key=lambda fact: fact.start)
     groups = [own[:1]]
     for earlier, later in pairwise(own):

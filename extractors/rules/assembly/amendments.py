@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from ..linking.codes import stated_codes
 from ..linking.words import head
+from ..values.ages import PERSON
 from ..values.numbers import NUMBER, ORDINAL, read_number
 from ..values.parts import PAIRED_PART
 from ..wording import pattern
 from .draft import Draft
-from .facts import AGES, CAPS, SCOPES, WAIVERS, Fact, follows_more_than
+from .facts import AGES, ANCHORS, CAPS, OF_MEMBERS, SCOPES, WAIVERS, Fact, follows_more_than
 
 _NEAR_SENTENCES = 4
 _OF_THE_RULE = pattern(r"\b(?:this|these|limit|maximum|except|exempt|exclusion|count)")
@@ -43,8 +44,10 @@ _ONE_TIME = pattern(r"(?:one[-\s]time|once) only(?=[).;,])")
 _ON_ONE_LINE = pattern(r"\b(?:reported|billed)(?= (?:with|as) (?:(?:only|(?:no\s)?more than)\s)?$)")
 _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
 _AND = pattern(r"\b(and)\s(?:\w+\s)?$")
+_THESE_MEMBERS = pattern(rf"\b(?:these|such) {PERSON}\b")
 _REPLACEMENT = pattern(r"replace")
-_BOTH_ARCHES = pattern(r"\b(?:upper|maxillary) and (?:\w+\s)?(?:lower|mandibular)\b")
+_BOTH_ARCHES = pattern(r"\b(?:upper|maxillary) (?:\w+\s){0,2}and (?:\w+\s){0,2}(?:lower|mandibular)\b")
+_ONE_FOR_EACH_ARCH = pattern(r"\b(one|1) (?:upper|maxillary) and \1 (?:lower|mandibular)\b")
 _BOTH_SIDES = pattern(r"\b(?:left and right|right and left)\b")
 
 
@@ -66,6 +69,8 @@ def amend_statements(drafts: list[Draft], text: str) -> list[Draft]:
     kept: list[Draft] = []
     for draft in drafts:
         _prefer_stated_ages(draft, text)
+        if _is_for_what_passes_a_cap(draft, kept, text):
+            continue
         _settle_counts(draft, kept, text)
         kept.append(draft)
         if "utilization_review" in draft.values("unless") and draft.get("max_units"):
@@ -73,7 +78,30 @@ def amend_statements(drafts: list[Draft], text: str) -> list[Draft]:
     return kept
 
 
+def _is_for_what_passes_a_cap(draft: Draft, earlier: list[Draft], text: str) -> bool:
+    """ "Any additional crowns need approval" waives the cap before it, and asks none of the first."""
+    names, required = draft.get("service"), draft.get("requires")
+    if not required or required != draft.get(*ANCHORS) or draft.get(*SCOPES):
+        return False
+    is_extra = any(_EXTRA_BEFORE.search(text, 0, name.start) for name in names)
+    caps = [d for d in earlier if d.get(*CAPS) and d.values("service") & draft.values("service")]
+    for cap in caps if is_extra else ():
+        cap.facts += [replace(fact, condition="unless") for fact in required]
+        if "utilization_review" in cap.values("unless") and cap.get("max_units"):
+            earlier.append(_review_beyond(cap))
+    return is_extra and bool(caps)
+
+
+def _take_members_spoken_of(draft: Draft, earlier: list[Draft], text: str) -> None:
+    """ "For these members" are those of the statement before."""
+    these = _THESE_MEMBERS.search(text, draft.clause.start, draft.clause.end)
+    before = next((d.get(*OF_MEMBERS) for d in reversed(earlier) if d.get(*OF_MEMBERS)), [])
+    if these and not draft.get(*OF_MEMBERS):
+        draft.facts += before
+
+
 def _settle_counts(draft: Draft, earlier: list[Draft], text: str) -> None:
+    _take_members_spoken_of(draft, earlier, text)
     _add_extra_allowance(draft, earlier, text)
     _replace_for_a_reason(draft, text)
     _keep_counts_apart(draft, text)
@@ -205,6 +233,8 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
     for both, per in ((_BOTH_ARCHES, "arch"), (_BOTH_SIDES, "side")):
         if found := both.search(text, start, last.end):
             draft.facts.append(Fact("per", per, *found.span()))
+    if found := _ONE_FOR_EACH_ARCH.search(text, sentence.start, sentence.end):
+        draft.facts.append(Fact("per", "arch", *found.span()))
     nouns = {head(fact.name) for fact in services if fact.linked} or {
         head(fact.name) for fact in services
     }

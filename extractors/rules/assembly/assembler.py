@@ -15,11 +15,12 @@ from .consolidation import consolidate
 from .draft import Draft
 from .facts import ANCHORS, CAPS, complete_names, having, join_lists, read_facts
 from .inheritance import Inheritance
+from .names import names_a_service, read_first_time
 from .qualifiers import check_qualifiers, link_causes
 from .reasons import NO_SERVICE
 from .reference import check_reference
 from .sides import settle_sides
-from .soundness import check_soundness, names_a_service, only_opens_a_list, states_a_scope
+from .soundness import check_soundness, only_opens_a_list, states_a_scope
 from .vocabulary import LIMITING
 from .waivers import read_waivers
 
@@ -60,11 +61,12 @@ def assemble(
             continue
         if not has_service:
             draft.withhold(NO_SERVICE)
-        heed_column(draft, text, linker)
+        heed_column(draft, segments, text, linker)
         read_waivers(draft, segments, text, linker)
         check_reference(draft, statements, text)
         check_qualifiers(draft, statements, lists, text)
         link_causes(draft, text, linker)
+        read_first_time(draft, linker)
         if draft.type == "mutual_exclusion":
             settle_sides(draft, text)
         for alternative in split_alternatives(draft, text):

@@ -2,11 +2,12 @@
 
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
+from ..segments import Segment
 from ..values.ages import find_ages, read_ages
 from ..wording import pattern
 from .draft import Draft
 from .facts import AGES, read_facts, within
-from .qualifiers import depends_on
+from .reasons import depends_on
 
 _AGE_GROUP = pattern(r"^(?:adults?|child(?:ren)?|pediatric)\b(?! (?:and|or)\b)|\b\d\d?\s?\+")
 _A_PLAN = pattern(
@@ -14,9 +15,11 @@ _A_PLAN = pattern(
 )
 _A_TIME = pattern(r"^(?:old|previous|former)\b|^(?:19|20)\d\d\b|\b(?:last|this|next) year")
 _A_NETWORK = pattern(r"network|participating|\bPPO\b")
+_OUT_OF_NETWORK = pattern(r"\b(?:out[-\s]of|non)[-\s]?(?:network|participating|contracted|preferred)")
 
 
-def heed_column(draft: Draft, text: str, linker: ContextLinker) -> None:
+def heed_column(draft: Draft, segments: list[Segment], text: str, linker: ContextLinker) -> None:
+    _leave_out_of_network(draft, segments)
     header = draft.clause.segment.header
     if not header or not draft.is_anchored:
         return
@@ -31,3 +34,15 @@ def heed_column(draft: Draft, text: str, linker: ContextLinker) -> None:
     is_for_a_network = draft.type == "non_coverage" and _A_NETWORK.search(header.text)
     if is_for_a_network or _A_TIME.search(header.text):
         draft.withhold(depends_on(header.text))
+
+
+def _leave_out_of_network(draft: Draft, segments: list[Segment]) -> None:
+    """Less is paid out of network, and no claim line shows which network it is in."""
+    for cell in segments:
+        is_outside = cell.own and _OUT_OF_NETWORK.search(cell.column)
+        amounts = within(draft.get("max_amount"), cell.start, cell.end) if is_outside else []
+        others = [fact for fact in draft.get("max_amount") if fact not in amounts]
+        if amounts and others and all((a.value or 0) <= (others[0].value or 0) for a in amounts):
+            draft.facts = [fact for fact in draft.facts if fact not in amounts]
+        elif amounts:
+            draft.withhold(depends_on(cell.column))

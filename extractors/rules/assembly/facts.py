@@ -22,6 +22,7 @@ SCOPES = (
     *AGES, "body_part", "place", "modifier", "risk_category", "program", "diagnosis",
     "no_diagnosis", "prior_service", "no_prior_service",
 )  # fmt: skip
+OF_MEMBERS = (*AGES, "risk_category", "program", "diagnosis")
 DATES = ("effective_from", "effective_to")
 EXCEPTIONS = ("unless", "unless_modifier", "excluded_service")
 # Each of these lets some claims off a rule.
@@ -35,6 +36,8 @@ _MORE_THAN = pattern(r"\b(?:more than|in excess of)\s$")
 _A_KIND_OF_TOOTH = pattern(r"molar|cuspid|incisor|canine|terior")
 _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _CODE = re.compile(SERVICE_CODE)
+# In a table, "X-rays: bitewing" is one kind of them.
+_ITS_KIND = pattern(r"(?::|\s[-–—])\s((?!per|once|twice|not)[a-z]+(?:[\s-][a-z]+){0,2})(?=\s+\|)")
 _GLOSS = re.compile(r" \([^()\d]+\)")
 _NEAR, _CONTEXT = 12, 200
 _NEVER_IN_A_NAME = ("per", "type", "max_", "min_", "payable", "not_payable")
@@ -91,6 +94,13 @@ def complete_names(mentions: Sequence[Mention], text: str, linker: ContextLinker
             (lexicon.longest_name(text, mention.start + name.start) for name in names), default=0
         )
         end = max(end, _end_of_gloss(mention, text, linker))
+        if kind := _ITS_KIND.match(text, mention.end):
+            found = [other for other in found if not mention.start <= other.start < kind.end()]
+            alone = replace(mention, start=kind.start(1), end=kind.end())
+            whole = replace(mention, end=kind.end())
+            is_name = _is_linked(alone, text, linker) and not _is_linked(whole, text, linker)
+            found.append(alone if is_name else whole)
+            continue
         inside = [other for other in found if mention.end <= other.start < end]
         if end > mention.end and not any(
             other.label.startswith(_NEVER_IN_A_NAME) for other in inside
@@ -107,13 +117,13 @@ def complete_names(mentions: Sequence[Mention], text: str, linker: ContextLinker
 def _end_of_gloss(name: Mention, text: str, linker: ContextLinker) -> int:
     """An unknown name may have the known one after it: "study models (diagnostic casts)"."""
     gloss = _GLOSS.match(text, name.end)
-    if not gloss:
+    if not gloss or _is_linked(name, text, linker):
         return name.end
-    alone, whole = (
-        all(link.term_ids for link in linker.link("service", text[name.start : end]))
-        for end in (name.end, gloss.end())
-    )
-    return gloss.end() if whole and not alone else name.end
+    return gloss.end() if _is_linked(replace(name, end=gloss.end()), text, linker) else name.end
+
+
+def _is_linked(service: Mention, text: str, linker: ContextLinker) -> bool:
+    return all(link.term_ids for link in linker.link("service", text[service.start : service.end]))
 
 
 def read_facts(mentions: Sequence[Mention], text: str, linker: ContextLinker) -> list[Fact]:

@@ -7,8 +7,7 @@ from ..linking.words import CLASS_NOUNS, stems
 from ..wording import pattern, without_parentheses
 from .draft import Draft
 from .facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES, WAIVERS, Fact, having, within
-from .qualifiers import depends_on
-from .reasons import NO_SERVICE
+from .reasons import NO_SERVICE, depends_on, makes_an_exception
 from .vocabulary import is_filler
 
 _NOT_ASSERTED = pattern(
@@ -84,7 +83,7 @@ def check_polarity(draft: Draft, text: str) -> None:
         draft.withhold(NO_SERVICE)
     exempts = _EXEMPTS.match(text, sentence.end)
     if exempts and draft.get(*CAPS, "type") and not draft.get(*WAIVERS):
-        draft.withhold(f'It goes on to make an exception: "{exempts[1]}".')
+        draft.withhold(makes_an_exception(exempts[1]))
     if _NEITHER.match(sentence.text) and draft.get("requires") == draft.get(*ANCHORS):
         lifted = within(draft.get("requires"), sentence.start, sentence.end)
         draft.facts = [

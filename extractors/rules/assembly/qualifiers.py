@@ -25,6 +25,7 @@ from .facts import (
     read_facts,
     within,
 )
+from .reasons import depends_on, makes_an_exception
 from .unread import CONDITIONAL, EXCEPTION, MARKER, OPENS_CLAUSE, Unread
 from .vocabulary import is_filler, may_be_a_service
 from .waivers import is_shown_by_a_modifier
@@ -76,7 +77,6 @@ _PAYABLE_AFTER_ALL = pattern(
     |\bmay (?:separately )?report|^covered (?:only|if|when|for)"""
 )
 _LONGEST_PHRASE = 24
-_LONGEST_QUOTATION = 14
 
 
 def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention], text: str) -> None:
@@ -273,13 +273,4 @@ def _check_later_sentences(draft: Draft, others: list[Draft], text: str) -> None
         is_refusal = draft.type != "service_limitation"
         pays = is_refusal and is_same_subject and _PAYABLE_AFTER_ALL.search(words)
         if (pays and not is_other_case) or (_TAKES_BACK.search(words) and not other.is_anchored):
-            draft.withhold(f'It goes on to make an exception: "{_quoted(words)}".')
-
-
-def depends_on(words: str) -> str:
-    return f'It depends on "{_quoted(words)}", which was not understood or no claim shows.'
-
-
-def _quoted(words: str) -> str:
-    kept = words.strip(" ,.;:").split()
-    return " ".join(kept[:_LONGEST_QUOTATION]) + (" ..." if kept[_LONGEST_QUOTATION:] else "")
+            draft.withhold(makes_an_exception(words))

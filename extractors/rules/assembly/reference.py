@@ -27,6 +27,9 @@ _ABOUT_THE_CLAIM = pattern(
 )
 _PRONOUN = pattern(r"\W*(?:(?:however|therefore|also),\s)?(?:it|they|these|this|such)\b")
 _MUST_BE = pattern(rf"\s{PERSON} must be\b")
+_PART_OF_THESE = pattern(
+    r"(?:included in|part of)(?:\s\w+){0,3} th(?:ese|ose|is|at) (?:code|service|procedure)"
+)
 _FEE_INCLUDES = pattern(r"includes?\b|is inclusive|covers\b")
 
 
@@ -41,6 +44,7 @@ def check_reference(draft: Draft, others: list[Draft], text: str) -> None:
         "payable_service" in borrowed
         and draft.guesses_payable
         and not is_fee
+        and not any(_PART_OF_THESE.match(text, cue.start) for cue in draft.get("type"))
         and not (in_lead_in and draft.clause.segment.is_item)
     ):
         draft.withhold(NO_PAYABLE_SERVICE)

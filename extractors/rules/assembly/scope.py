@@ -5,7 +5,7 @@ from ..values.numbers import NUMBER
 from ..wording import parentheses, pattern
 from .draft import Draft
 from .facts import AGES, ANCHORS, CAPS, SCOPES, Fact, having, within
-from .qualifiers import depends_on
+from .reasons import depends_on
 from .unread import EXCEPTION
 
 _DENIED = pattern(

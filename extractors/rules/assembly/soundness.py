@@ -14,16 +14,14 @@ from .facts import (
     DATES,
     EXCEPTIONS,
     SCOPES,
-    SERVICE_ROLES,
     Fact,
     follows_more_than,
     having,
     within,
 )
 from .polarity import check_polarity
-from .qualifiers import depends_on
+from .reasons import depends_on
 from .scope import settle_scope
-from .vocabulary import says_what, sounds_like_a_service
 
 _EXCLUSIVE = pattern(
     rf"""\b(?:only|(?<!not\s)limited to|restricted to|reserved for|confined to|solely
@@ -39,45 +37,17 @@ _REFUSES = pattern(
     |bill|report|reason|exceed|benefit|a\b)
     |\b(?:den[iy]\w*|exclu\w+|non-?covered|limit\w*)\b"""
 )
-_ACTION_ALONE = pattern(r"replacements?")
 # "Once per tooth" is for life, whereas "once per hand" or "per provider" may be for a day.
 _LASTING = {"tooth", "surface", "quadrant", "arch", "line"}
 _ABOUT_A_MODIFIER = pattern(r"(?:the\s|use of\s)?modifiers?\b")
 _THE_ONE_KIND = pattern(r"\b(?:is|are) the (?:only|sole)\b")
-_THE_FOLLOWING = pattern(r"\bthe following\s(?:(?:[\w-]+,?\s){1,5}(?:and|or)\s|types of\s)?$")
-_OF_ITS_ITEMS = pattern(
-    r"\bthe following(?: (?:\w+\s)?(?:services|items|procedures)\b| (?:is|are)\b|\W*(?:once|:|$))"
+_AT_ANOTHER_RATE = pattern(
+    r"\b(?:paid|reimbursed|covered) (?:as|(?:at|up to) the (?:\w+\s)?(?:rate|fee|allowance|cost))\b"
 )
-_OPEN_END = pattern(r"[^.:\n]*:")
-_IN_AN_ADDRESS = pattern(r"(?-i:[a-z], [A-Z]{2}|Box)\s$")
-_NEAR = 50
-
-
-def names_a_service(draft: Draft, text: str) -> bool:
-    """Also drops the unlinked phrases that cannot be services."""
-    is_weak = not draft.get(*CAPS, "type") and "prior_authorization" not in draft.values("requires")
-    # To the patterns, much that is no service "must be documented" or "is covered only" for some.
-    is_in_doubt = is_weak and not draft.by_model and not any(f.linked for f in draft.get("service"))
-    is_service = sounds_like_a_service if is_in_doubt else says_what
-    draft.facts = [
-        fact
-        for fact in draft.facts
-        if fact.condition not in SERVICE_ROLES
-        or (
-            (fact.linked or is_service(fact.value))
-            and not _announces_a_list(fact, text)
-            and not _IN_AN_ADDRESS.search(text, max(fact.start - _NEAR, 0), fact.start)
-        )
-    ]
-    if any(fact.linked for fact in draft.get(draft.subject)):
-        draft.facts = [f for f in draft.facts if f.linked or not _ACTION_ALONE.fullmatch(f.value)]
-    return bool(draft.get(draft.subject))
-
-
-def _announces_a_list(name: Fact, text: str) -> bool:
-    """ "The following equipment:" is not all equipment."""
-    before = text[max(name.start - _NEAR, 0) : name.start]
-    return bool(_THE_FOLLOWING.search(before) and _OPEN_END.match(text, name.end))
+_OF_ITS_ITEMS = pattern(
+    r"""\bthe following(?: (?:\w+\s)?(?:services|items|procedures)\b| (?:is|are)\b|\W*(?:once|:|$))
+    |\b(?:not?|never)\b[^.;]*\b(?:for|cover|include|reimburse)\s?:$"""
+)
 
 
 def only_opens_a_list(draft: Draft) -> bool:
@@ -106,6 +76,8 @@ def states_a_scope(draft: Draft, text: str) -> bool:
         return False  # It rules out other services for these members, not this one for others.
     if _ABOUT_A_MODIFIER.match(segment.text):
         return False  # It limits where the modifier may go, not when the service is covered.
+    if _AT_ANOTHER_RATE.search(segment.text):
+        return False  # It says how much is paid, not for whom.
     known = {fact.condition for fact in own if fact.linked}
     is_linked = all(fact.linked for fact in (*having(own, *known), *draft.get("service")))
     if only(draft, text):

@@ -11,6 +11,7 @@ from ..segments import Segment
 from ..wording import pattern, without_parentheses
 from .draft import Draft
 from .facts import EXCEPTIONS, read_facts
+from .reasons import makes_an_exception
 from .vocabulary import is_filler
 
 _NAMED = pattern(rf"{MODIFIERS}|\b(?:(?:NCCI|PTP)[\s-]){{1,2}}(?:associated|bypass) modifiers?")
@@ -51,7 +52,7 @@ def read_waivers(draft: Draft, segments: list[Segment], text: str, linker: Conte
     draft.facts += [fact for fact in read_facts(mentions, text, linker) if fact.linked]
     for distance, segment in related if not draft.get(*EXCEPTIONS) else ():
         if distance > 0 and _TAKES_BACK.match(segment.text) and _speaks_of(draft, segment):
-            draft.withhold(f'It goes on to make an exception: "{segment.text[:80]} ...".')
+            draft.withhold(makes_an_exception(segment.text))
 
 
 def _speaks_of(draft: Draft, segment: Segment) -> bool:

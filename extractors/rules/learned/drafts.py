@@ -22,16 +22,17 @@ from ..assembly.facts import (
     having,
     join_lists,
     read_facts,
+    within,
 )
-from ..assembly.inheritance import share_fronted_scope
-from ..assembly.qualifiers import check_qualifiers, depends_on, only_asks_for_review
-from ..assembly.reasons import NO_SERVICE
+from ..assembly.inheritance import OPENS_CRITERIA, share_fronted_scope
+from ..assembly.names import names_a_service, read_first_time
+from ..assembly.qualifiers import check_qualifiers, only_asks_for_review
+from ..assembly.reasons import NO_SERVICE, depends_on
 from ..assembly.reference import check_borrowed_refusal, take_last_service, take_program_as_service
 from ..assembly.sides import SIDES, settle_sides
 from ..assembly.soundness import (
     check_completeness,
     check_soundness,
-    names_a_service,
     only_opens_a_list,
     states_a_scope,
 )
@@ -47,6 +48,7 @@ from .spans import SpanFitter
 
 _SURE = 0.7
 _EXCEPTS = pattern(rf"\b(?:{EXCEPTION}|does not apply)\b")
+_SAYS_IT_AGAIN = pattern(r"(?:(?:an?|not|be|\w+able|\w+ed|paid|charge|fee)\s|separate(?:ly)?\s?)+\w*")
 _WAITS = pattern(r"\b(?:beginning|starting|only|until|(?:sooner|earlier) than)\s$")
 
 
@@ -86,6 +88,7 @@ def draft_statements(
         ):
             assembly.grants.append(draft)
             continue
+        read_first_time(draft, linker)
         if only_asks_for_review(draft) and not any(name.linked for name in draft.get("service")):
             draft.withhold("It may state a requirement, but on no service that is known.")
         check_borrowed_refusal(draft, text)
@@ -108,7 +111,7 @@ def _draft(
     mentions = complete_names([m for m in mentions if m.label != CAVEAT], text, linker)
     facts = _of_one_type(read_facts(mentions, text, linker), text)
     draft = Draft(_main_clause(facts, segments), facts, by_model=True, certainty=certainty)
-    heed_column(draft, text, linker)
+    heed_column(draft, segments, text, linker)
     take_program_as_service(draft, text)
     if draft.type == "mutual_exclusion":
         read_waivers(draft, segments, text, linker)
@@ -121,13 +124,24 @@ def _draft(
 
 
 def _narrows(draft: Draft, words: str) -> bool:
+    if draft.get("payable_service") and _SAYS_IT_AGAIN.fullmatch(words):
+        return False
     return not (is_shown_by_a_modifier(draft, words) or NARROWS_NOTHING.fullmatch(words))
 
 
 def _is_a_rule(draft: Draft) -> bool:
     is_stated = bool(draft.clause.facts) and not is_only_a_title(draft)
-    is_stated = is_stated and not only_opens_a_list(draft)
+    is_stated = is_stated and not only_opens_a_list(draft) and not _is_a_criterion(draft)
     return is_stated and (draft.is_anchored or draft.is_scope_alone)
+
+
+def _is_a_criterion(draft: Draft) -> bool:
+    """An item under "once in a lifetime, if:" only repeats the cap of its lead-in."""
+    anchors = draft.get(*ANCHORS)
+    return bool(draft.get(*CAPS)) and any(
+        not above.own and OPENS_CRITERIA.search(above.text) and within(anchors, above.start, above.end) == anchors
+        for above in draft.clause.segment.parents
+    )
 
 
 def _says_less(draft: Draft, other: Draft) -> bool:

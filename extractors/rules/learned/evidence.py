@@ -68,6 +68,7 @@ _NEAR_MENTION = {
         |recoup|beginning|starting|\bno (?:\w+\s)?(?:fee|charge)"""
     ),
 }
+_NONE_IS = pattern(rf"\W*no (?!two)(?:[\w-]+\s){{1,5}}(?:is|are|(?:will|shall|may) be) {_PAYS}")
 _ABOUT_COSTS = pattern(r"deductible|coinsurance|co-?pay|cost.sharing|non-medicare|out-of-pocket")
 _ABOUT_PAYMENT = pattern(rf"{_PAYS}|necess|\blimit|\bonly\b|\bmust\b|\bunless\b|\bmay\b")
 _ABOUT_THE_PROCESS = pattern(r"\bis (?:the responsibility|valid|issued)\b|\bexpires\b")
@@ -95,6 +96,7 @@ _NO_PART = pattern(
 _IMPLIES_ONE = pattern(r"(?:an?\s|the\s)?(?:second|another|initial|first)")
 _TURNS_DOWN = pattern(rf"{_REFUSES}|\bonly\b|\bafter\b|\blimit|\bmay\b")
 _BOUNDS = pattern(r"\b(?:up to|maximum of|more than|exceed|limited to)\s$")
+_TEETH_A_PERIOD = pattern(r"\)?\steeth (?:per|an?|each|every) (?:\w+\s)?(?:year|day|visit)")
 _LATER = pattern(r"\bafter which (?:\w+\s)?$")
 _A_CITATION = pattern(r"(?:(?!AGE)(?-i:[A-Z]{3,})|§|section|chapter|rule)\s?\d")
 _A_PURPOSE = pattern(r"\b(?:to|help) (?:lower|reduce|prevent)\b[^.;,]*\brisk")
@@ -125,7 +127,8 @@ def has_evidence(mention: Mention, text: str) -> bool:
         near = line[-(len(words) + 2 * _NEAR) :]
         if _NO_PART.search(near) and label == "type=mutual_exclusion":
             return False
-        return not _ABOUT_COSTS.search(line) and _NEAR_MENTION[label].search(near) is not None
+        is_said = _NEAR_MENTION[label].search(near) or _NONE_IS.match(sentence_of(mention, text))
+        return bool(is_said) and not _ABOUT_COSTS.search(line)
     wanted = _IN_MENTION.get(label)
     return (not wanted or bool(wanted.search(words))) and not _is_a_lookalike(mention, text, before)
 
@@ -142,9 +145,10 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
             if _IMPLIES_ONE.fullmatch(words) and not _TURNS_DOWN.search(sentence_of(mention, text)):
                 return True
             is_all_hours = _ALL_HOURS.match(text, mention.start) and not _BOUNDS.search(before)
-            return bool(
-                _NO_COUNT.match(text, mention.start) or is_all_hours or _HABIT.search(before)
+            is_no_count = _NO_COUNT.match(text, mention.start) and not (
+                _BOUNDS.search(before) and _TEETH_A_PERIOD.match(text, mention.end)
             )
+            return bool(is_no_count or is_all_hours or _HABIT.search(before))
         case "does_not_require=prior_authorization":
             return not _LIFTS.search(sentence_of(mention, text))
         case "min_age" | "max_age":

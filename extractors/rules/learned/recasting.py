@@ -24,6 +24,7 @@ _CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
 EXCUSES = pattern(r"\b(?:unless|except|additional|more|exceed|beyond|waive)")
 _ONLY_WITH = pattern(r"\bnot?\b(?:(?!more|additional)[^.;])*\bunless\b")
+_COUNTS_TOO = pattern(r"\s(?:also\s)?counts? (?:towards?|against) (?:this|the same|that)\b")
 _PROVES_NEED = pattern(r"[^.;\n]*\bnecessity\b")
 
 
@@ -37,6 +38,8 @@ def recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
         effect = _ITS_EFFECT.search(text, mention.start, mention.end)
         named = replace(mention, label="diagnosis", end=effect.start() if effect else mention.end)
         return named if fitter.is_linked(named) else replace(mention, label="risk_category")
+    if mention.label == "excluded_service" and _COUNTS_TOO.match(text, mention.end):
+        return replace(mention, label="service")
     if mention.score >= SURE or fitter.is_linked(mention):
         return mention
     others = (replace(mention, label=label) for label in _MISTAKEN_FOR.get(mention.label, ()))

@@ -36,7 +36,8 @@ _EXCLUSIVE_LABELS = (
 _PARTS = ("per=tooth", "per=quadrant", "per=arch", "per=side")
 _TYPES = ("type=mutual_exclusion", "type=non_coverage")
 _IN_A_LIST = pattern(r"(?:[\s,/()]|\b(?:and|or)\b)+")
-_IS_A_PART = pattern(rf"\b{MADE_OF}(?:(?!{VERB})[^;])*$")
+_IS_A_PART = pattern(rf"(?:\b{MADE_OF}|, which includes?\b)(?:(?!{VERB})[^;])*$")
+_A_STAGE = pattern(r"\b(?:before|prior to) \w+ing$")
 _VERB = pattern(rf"\s{VERB}")
 _NAMES_A_GROUP = pattern(r"waiver|program|members|participants|\bfor\b")
 _NO_SCOPE = pattern(
@@ -121,6 +122,8 @@ def _is_plausible(mention: Mention, fitter: SpanFitter, text: str) -> bool:
             if mention.label == "service" and lead_in and OPENS_CRITERIA.search(lead_in.text):
                 return False
             if mention.label == "service" and _IS_A_PART.search(text, segment.start, mention.start):
+                return False
+            if _A_STAGE.search(text, segment.start, mention.end) and not fitter.is_linked(mention):
                 return False
             return may_be_a_service(words) or fitter.is_linked(mention)
     is_title = not segment.own and segment.kind == "heading"

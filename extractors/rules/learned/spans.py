@@ -32,6 +32,8 @@ _OPENS_PARTICULARS = pattern(
     rf""",?\s(?:(?P<cause>{CAUSE})|(?P<gloss>(?:which|that) includes?|including|such as|{MADE_OF})
     |for|on|of|in)(?:\s|$)(?:an?\s|the\s)?"""
 )
+_HAS_A_CAUSE = pattern(rf"\s{CAUSE}\s")
+_AND_OTHERS = pattern(r",? (?:and|or) other")
 _PARTICULARS = ("diagnosis", "body_part", "place")
 _CODES = re.compile(SERVICE_CODES)
 _WHOLE_VALUES = {
@@ -82,6 +84,9 @@ class SpanFitter:
             return False
         if _CODES.search(f"{self._words(first)} {self._words(second)}"):
             return False
+        if _AND_OTHERS.fullmatch(self._text, first.end, second.start + len("other")):
+            # "For bruxism and other disorders" ends the causes, and adds no service.
+            return _HAS_A_CAUSE.search(self._words(first)) is not None
         is_near = overlap(first, second) or _WITHIN_A_NAME.fullmatch(
             self._text, first.end, second.start
         )

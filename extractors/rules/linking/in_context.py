@@ -22,6 +22,7 @@ _DENTAL = pattern(
 )
 _ACTION_ALONE = pattern(rf"{ACTION}s?")
 _THINGS = pattern(r"\b(?:denture|crown|bridge|wheelchair|hearing aid)")
+_OF_TEETH = pattern(r"\bremoval of (?:an?\s|the\s)?(?:wisdom t[eo]{2}th|third molar)")
 _PEOPLE = pattern(PERSON)
 _SEVERAL = pattern(r"\b(?:and|or)\b|[,/&]")
 _INITIALS = re.compile(r"([A-Z]{2,5})(?: [Ss]ervices?)?")
@@ -81,6 +82,7 @@ class ContextLinker:
             *reversed(self._titles.split("\n")),
             *reversed(self._titles.split()),
             *(_THINGS.findall(self._text)[:1] if _ACTION_ALONE.fullmatch(phrase) else []),
+            *(["teeth"] if phrase.lower() == "removal" and _OF_TEETH.search(self._text) else []),
             *(["dental"] if self.is_dental else []),
         ]
         if phrase.lower().startswith("benefit"):

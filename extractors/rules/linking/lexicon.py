@@ -40,7 +40,8 @@ _OPTIONAL = EMPTY_WORDS | DENTAL_WORDS
 # A name with one of these may mean the opposite of its other words.
 _NEGATIONS = frozenset(stems("not no without except excluding than"))
 _MEMBERS = re.compile(PERSON, re.IGNORECASE)
-_HARDWARE = frozenset(stems("unit equipment device appliance prosthesis"))
+_HARDWARE = frozenset(stems("unit equipment device"))
+_WORN = frozenset(stems("appliance prosthesis"))
 _WHERE = frozenset(stems("teeth"))
 _ACTIONS = frozenset(stems(ACTIONS))
 # Labels begin with these in every field: "Complete (CBC)", "Repair, hernia".
@@ -228,7 +229,7 @@ class Lexicon:
         if self._kind == "service":
             # A name that gives particulars is held to those of a label too.
             is_exact = short_name(name) != name
-            added = [len((o.words if is_exact else o.short) - core - _HARDWARE) for o in found]
+            added = [len((o.words if is_exact else o.short) - core - _HARDWARE - _WORN) for o in found]
             fewest = min(added, default=0)
             found = [other for other, count in zip(found, added, strict=True) if count == fewest]
             if codes_only and (fewest or len(core) == 1):
@@ -257,10 +258,14 @@ class Lexicon:
         match self._kind:
             case "service" if (len(core) == 1 and core <= _VAGUE) or core <= _BROAD | CLASS_NOUNS:
                 return False
-            case "service" if other.short - _HARDWARE == core and core - _TELLING:
+            case "service" if other.short - _WORN == core and core - _TELLING - _HARDWARE:
                 return True
             case "service" if len(core) == 1:
-                return head(other.text) == noun and not SERVICE_NOUN.search(name)
+                return other.short - _HARDWARE == core or (
+                    head(other.text) == noun and not SERVICE_NOUN.search(name)
+                )
+            case "service" if short_name(name) != name and len(core) > _SHORTEST_NEAR_NAME:
+                return head(other.text) == noun
             case "service":
                 is_reordered = other.short <= core and head(other.text) == noun
                 return is_reordered or (

@@ -23,7 +23,7 @@ ACTION = any_of(ACTIONS)
 _SHARED_START = pattern(
     rf"""
     .*?\b{ACTION}s? (?:of|to|for)\s
-    |(?:(?:gold|cosmetic|temporary|provisional|missing|lost|stolen|broken|spare|duplicate|deluxe|custom|
+    |(?:(?:gold|cosmetic|temporary|provisional|existing|missing|lost|stolen|broken|spare|duplicate|deluxe|custom|
     replacement|experimental|elective|permanent|primary)\s)+(?=\w)
     """
 )
@@ -35,11 +35,17 @@ _EVERY_KIND = pattern(
 _THE_REST = pattern(r"other\s")
 _TAIL = re.compile(r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s")
 _COUNTED_AS = pattern(r"\s(?:visits?|sessions?|appointments?)$")
+# A prosthesis is billed on the day that it is delivered.
+_PROSTHESIS = r"(?:[\w-]+\s){0,3}(?:denture|partial|crown|bridge)s?"
+_HANDED_OVER = pattern(
+    rf"(?:delivery|insertion|seating) of ({_PROSTHESIS})|({_PROSTHESIS}) (?:delivery|insertion)"
+)
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
 _ADJECTIVE = pattern(
-    r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first|missing|lost|stolen|broken|worn)$"
+    r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first|existing|missing|lost|stolen|broken|worn)$"
 )
 _A_FIELD = pattern(r"(?:(?<!parti)al|ic|ive|perio)$")
+_A_COUNT = pattern(r"(?:one|two|three|four|\d+)\s")
 _WORD_BEFORE = re.compile(r"[\w-]+\s*$")
 _HARMLESS_ASIDE = pattern(
     r"""\((?:(?:includ|which includ|e\.g|such as|for example|also|see |i\.e).*|(?-i:[A-Z]{2,6}s?)
@@ -172,6 +178,8 @@ class _List:
         link = Link(start, end, name, self._find(name, exact=exact))
         if not link.term_ids and (unit := _COUNTED_AS.search(name)):
             link = replace(link, term_ids=self._find(name[: unit.start()], exact=True))
+        if not link.term_ids and (thing := _HANDED_OVER.fullmatch(name)):
+            link = replace(link, term_ids=self._find(thing[1] or thing[2], exact=exact))
         asides = [name[slice(*span)] for span in parentheses(name)]
         if link.term_ids or not asides:
             return link
@@ -241,7 +249,9 @@ class _List:
         """For the last name of "permanent anterior and posterior teeth": "permanent "."""
         earlier = (self._words(other) for other in range(index - 1, -1, -1))
         words = next((words for words in earlier if len(words) > 1), [])
-        if not words or (links_alone and not _ADJECTIVE.search(words[-1])):
+        if not words or _A_COUNT.match(self._phrase, self._pieces[index][0]):
+            return []
+        if (links_alone and not _ADJECTIVE.search(words[-1])):
             return []
         return [" ".join(words[:cut]) + " " for cut in range(len(words) - 1, 0, -1)]
 
@@ -251,7 +261,8 @@ class _List:
         has_tail = _TAIL.search(earlier.name)
         if earlier.term_ids or later.term_ids:
             # "Clasps for an upper or lower denture" are not about dentures themselves.
-            return bool(not earlier.term_ids and has_tail and _ADJECTIVE.search(own[0][-1]))
+            is_cut_short = not earlier.term_ids or own[0][-1] == "existing"
+            return bool(is_cut_short and has_tail and _ADJECTIVE.search(own[0][-1]))
         if self._phrase[earlier.end : later.start] in ("&", "/"):
             return True
         is_whole = is_plural(own[0][-1]) or (len(own[0]) > 1 and not _ADJECTIVE.search(own[0][-1]))

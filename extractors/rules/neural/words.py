@@ -6,6 +6,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from ....kg.passage import CELL_SEPARATOR, Passage
+from ..screening import read_text
+from ..wording import without_footnote_marks
 
 _WORD = re.compile(r"[^\W_]+|\n|(\S)\1*")
 # Of a longer line of context, only the opening and the end are read: they name its subject, and
@@ -36,7 +38,7 @@ def reading_order(passage: Passage) -> tuple[list[Word], list[Word]]:
 
     Each cell of a row is read after its column's header, so the model need not count cells.
     """
-    text, body_start = passage.full_text, len(passage.context)
+    text, body_start = without_footnote_marks(read_text(passage)), len(passage.context)
     context: list[Word] = []
     at = 0
     for index, line in enumerate((*passage.headings, *passage.lead_ins)):
@@ -54,7 +56,7 @@ def reading_order(passage: Passage) -> tuple[list[Word], list[Word]]:
     for header, cell in zip(_ranges(passage.columns, at), _ranges(cells, body_start), strict=True):
         body += [*_words(text, *header, Zone.COLUMN), Word(":", 0, 0, Zone.COLUMN)]
         body += [*_words(text, *cell, Zone.TEXT), Word("|", 0, 0, Zone.COLUMN)]
-    return context, body
+    return context, body + _words(text, body_start + len(passage.text), len(text), Zone.TEXT)
 
 
 def _ranges(cells: Sequence[str], start: int) -> Iterator[tuple[int, int]]:

@@ -160,7 +160,7 @@ def _is_demanded(sheet: Sheet, kind: str, match: re.Match[str]) -> bool:
 def mark_clinical_criteria(sheet: Sheet, is_dental: bool) -> None:
     """Criteria that only a chart can show amount to medical necessity."""
     excuse = _UNLESS.search(sheet.unread)
-    if excuse and not sheet.marked("unless") and _is_clinical(excuse[0], False):
+    if excuse and not sheet.marked("unless") and is_clinical(excuse[0]):
         sheet.mark("unless=medical_necessity", *excuse.span())
     condition = _CONDITION.search(sheet.unread)
     if not condition or sheet.marked("requires=medical", "unless", "type"):
@@ -169,7 +169,7 @@ def mark_clinical_criteria(sheet: Sheet, is_dental: bool) -> None:
     is_read = sheet.marked("requires", start=start, end=end) or _ONLY_READ_WORDS.match(
         sheet.unread, start, end
     )
-    if is_read or not _is_clinical(sheet.text[start:end], is_dental):
+    if is_read or not is_clinical(sheet.text[start:end], by_default=is_dental):
         return
     is_exception = _MORE.search(sheet.unread, 0, start) and not sheet.marked("max_units")
     for mark in sheet.marked("", start=start, end=end):
@@ -178,5 +178,5 @@ def mark_clinical_criteria(sheet: Sheet, is_dental: bool) -> None:
     sheet.mark(f"{'unless' if is_exception else 'requires'}=medical_necessity", start, end)
 
 
-def _is_clinical(words: str, by_default: bool) -> bool:
+def is_clinical(words: str, *, by_default: bool = False) -> bool:
     return bool(by_default or _CLINICAL.search(words)) and not _ADMINISTRATIVE.search(words)

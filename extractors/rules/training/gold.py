@@ -16,7 +16,7 @@ from ....kg.schema import schema
 
 MAX_PASSAGE_CHARACTERS = 20_000
 SUBJECTS = ("service", "payable_service", "not_payable_service")
-_CONTEXT_FIELDS = ("headings", "lead_ins", "columns")
+_CONTEXT_FIELDS = ("headings", "lead_ins", "columns", "notes")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,115 @@
+"""Gives each passage the words elsewhere that may change what it says.
+
+These are its footnotes, an exception in the next paragraph, and one that cites it by number.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ....kg.passage import FOOTNOTE_MARK
+from ..markers import find_marker
+from .outline import Piece
+
+_MARKED = re.compile(rf"(?:(?<=[\w).,:%])|(?<=\s)(?=\[))({FOOTNOTE_MARK})(?![\w*†‡])")
+_FOOTNOTE = re.compile(rf"({FOOTNOTE_MARK})\s?(?=[\w$])")
+_BEARS_ON_A_RULE = re.compile(
+    r"""\b(?:appl(?:y|ies)|except|exempt|waive|additional|extra|only|unless|limit|max|count
+    |authoriz|approv|necess|not\scover|once|twice|third|per\b|every\b|up\sto)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LIFTS = r"""(?:do(?:es)?|shall|will)\snot\s(?:apply|count)|\b(?:is|are|be)\s(?:exempt|waived|exceeded)
+    |\b(?:exceed|waive)\s(?:the|this|these|that|any?)\b"""
+_TAKES_BACK = re.compile(
+    rf"""(?:however|nevertheless|but)\b|exceptions?\s?[:.–—-]|(?:there\s(?:is|are)|as)\s\w+\sexception
+    |exceptions?\s(?:may|can|will|is|are)\b|[^.]*,\showever,
+    |[^.]*\b(?:this|that|(?P<several>these|those|above))\s(?:\w+\s)?(?:limit|max|exclusion|restriction)
+    (?<=\w)(?=[^.]*(?:{_LIFTS}))
+    |[^.]*(?:{_LIFTS})[^.]*\b(?:this|that|(?P<all>these|those|above))\s(?:\w+\s)?(?:limit|max)
+    |[^.]*\b(?:exempt\sfrom|not\ssubject\sto)\sth(?:is|at)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SETS_ASIDE = re.compile(rf"{_LIFTS}|\bnotwithstanding\b|\bnot\ssubject\sto\b", re.I | re.VERBOSE)
+_LABEL = r"\(\w{1,4}\)|\d+(?:\.\d+)*|[A-Z]\b"
+_CITATION = re.compile(
+    rf"""(?:(?i:\b(?:item|exclusion|limitation|(?:sub)?paragraph|(?:sub)?section|clause)s?)\s|§\s?)
+    ((?:{_LABEL})+)(?![\w-]|\.\w|\sof\s(?!this|the\s(?:sub)?section))""",
+    re.VERBOSE,
+)
+_EXCEPTIONS_HEADING = re.compile(r"exceptions?:?", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[a-z)]\.)\s(?=[A-Z])")
+_LONGEST_NOTE = 800
+_MOST_NOTES = 8
+# A sign is used again on other pages, and a list seldom runs longer than this.
+_PAGES_TO_A_FOOTNOTE = 3
+_MOST_PASSAGES_CITED = 200
+
+
+def attach_notes(pieces: list[Piece]) -> None:
+    passages = [piece for piece in pieces if piece.is_passage]
+    for targets, note in (*_footnotes(passages), *_exceptions(passages), *_citations(passages)):
+        for target in targets:
+            if len(target.notes) < _MOST_NOTES and note[:_LONGEST_NOTE] not in target.notes:
+                target.notes += (note[:_LONGEST_NOTE],)
+
+
+def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
+    waiting: dict[str, list[Piece]] = defaultdict(list)
+    for piece in passages:
+        text = f"* {piece.text}" if piece.is_starred else piece.text
+        if footnote := _FOOTNOTE.match(text):
+            marked = [p for p in waiting.pop(footnote[1], ()) if _is_near(p, piece, footnote[1])]
+            if _BEARS_ON_A_RULE.search(text):
+                yield marked, text
+            continue
+        lines = (*piece.headings[-1:], *piece.lead_ins[-1:], *piece.columns, piece.text)
+        for mark in {mark for line in lines for mark in _MARKED.findall(line)}:
+            waiting[mark].append(piece)
+
+
+def _is_near(marked: Piece, footnote: Piece, mark: str) -> bool:
+    return "[" in mark or (footnote.page or 0) - (marked.page or 0) <= _PAGES_TO_A_FOOTNOTE
+
+
+def _exceptions(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
+    """ "However, ..." is about the passage before it, and "these limits" about its whole list."""
+    earlier: list[Piece] = []
+    for piece in passages:
+        words = _without_marker(piece.text)
+        found = None if piece.columns else _TAKES_BACK.match(words[:_LONGEST_NOTE])
+        is_titled = any(map(_EXCEPTIONS_HEADING.fullmatch, piece.headings[-1:]))
+        if earlier and (is_titled or (found and piece.headings == earlier[-1].headings)):
+            is_for_all = found and (found["several"] or found["all"])
+            yield earlier[-_MOST_PASSAGES_CITED if is_for_all else -1 :], words
+        if not is_titled:
+            if earlier and earlier[-1].headings != piece.headings:
+                earlier = []
+            earlier.append(piece)
+
+
+def _citations(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
+    """ "Item 4 does not apply to ..." is about the last item 4, and all that stands under it."""
+    last: dict[str, int] = {}
+    for place, piece in enumerate(passages):
+        sentences = _SENTENCE_END.split(piece.text) if _SETS_ASIDE.search(piece.text) else ()
+        for sentence in filter(_SETS_ASIDE.search, sentences):
+            for citation in _CITATION.finditer(sentence):
+                *outer, label = (part.strip("()") for part in re.findall(_LABEL, citation[1]))
+                if label in last and set(outer) <= set(map(_label, passages[last[label]].lead_ins)):
+                    cited = passages[last[label] : place][:_MOST_PASSAGES_CITED]
+                    yield _with_its_items(cited), _without_marker(sentence)
+        last[_label(piece.text)] = place
+
+
+def _with_its_items(passages: list[Piece]) -> list[Piece]:
+    return [passages[0], *(p for p in passages[1:] if passages[0].text in p.lead_ins)]
+
+
+def _label(text: str) -> str:
+    marker = find_marker(text)
+    return text[: marker.end].strip("()[]. ") if marker else ""
+
+
+def _without_marker(text: str) -> str:
+    marker = find_marker(text)
+    return text[marker.end :] if marker else text

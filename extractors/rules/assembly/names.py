@@ -1,0 +1,81 @@
+"""Drops what a finder took for a service, where its place or its words show that it is none."""
+
+from dataclasses import replace
+
+from ..linking.in_context import ContextLinker
+from ..wording import pattern
+from .draft import Draft
+from .facts import ANCHORS, CAPS, SERVICE_ROLES, Fact
+from .vocabulary import says_what, sounds_like_a_service
+
+_NO_NAME = pattern(r"replacements?|(?:one|1) (?:upper|lower)")
+_THE_FOLLOWING = pattern(r"\bthe following\s(?:(?:[\w-]+,?\s){1,5}(?:and|or)\s|types of\s)?$")
+_OPEN_END = pattern(r"[^.:\n]*:")
+_IN_AN_ADDRESS = pattern(r"(?-i:[a-z], [A-Z]{2}|Box)\s$")
+_PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:allow|cover|pay))\b")
+_FIRST_TIME = pattern(r"(?:first[-\s]time|initial placement of|(?:first|initial)(?=.*denture))\s(?:an?\s)?")
+_NEAR = 50
+
+
+def names_a_service(draft: Draft, text: str) -> bool:
+    """Also drops the unlinked phrases that cannot be services."""
+    is_weak = not draft.get(*CAPS, "type") and "prior_authorization" not in draft.values("requires")
+    # To the patterns, much that is no service "must be documented" or "is covered only" for some.
+    is_in_doubt = is_weak and not draft.by_model and not any(f.linked for f in draft.get("service"))
+    is_service = sounds_like_a_service if is_in_doubt else says_what
+    draft.facts = [
+        fact
+        for fact in draft.facts
+        if fact.condition not in SERVICE_ROLES
+        or (
+            (fact.linked or (is_service(fact.value) and not _names_the_plan(fact, draft, text)))
+            and not _announces_a_list(fact, text)
+            and not _IN_AN_ADDRESS.search(text, max(fact.start - _NEAR, 0), fact.start)
+        )
+    ]
+    if any(fact.linked for fact in draft.get(draft.subject)):
+        draft.facts = [f for f in draft.facts if f.linked or not _NO_NAME.fullmatch(f.value)]
+    return bool(draft.get(draft.subject))
+
+
+def _announces_a_list(name: Fact, text: str) -> bool:
+    """ "The following equipment:" is not all equipment."""
+    before = text[max(name.start - _NEAR, 0) : name.start]
+    return bool(_THE_FOLLOWING.search(before) and _OPEN_END.match(text, name.end))
+
+
+def _names_the_plan(name: Fact, draft: Draft, text: str) -> bool:
+    """An unknown name that pays, or that is taken from the document's title, is the insurer's."""
+    sentence = draft.clause.segment
+    titles = [above for above in sentence.parents if above.kind == "heading" and not above.own]
+    if titles and name.end <= titles[0].end:
+        is_spelled_out = name.value.lower() in sentence.text.lower()
+        is_vague = len(titles) > 1 and not sounds_like_a_service(name.value)
+        return not is_spelled_out and (sentence.cell is not None or is_vague)
+    return name.condition == "service" and name.value.istitle() and bool(_PAYS.match(text, name.end))
+
+
+def read_first_time(draft: Draft, linker: ContextLinker) -> None:
+    """What a "first-time denture" requires, a denture requires where there was none before."""
+    names = draft.get("service")
+    firsts = [(n, _FIRST_TIME.match(n.value)) for n in names if not n.linked]
+    if len(firsts) != 1 or draft.get("requires", "does_not_require") != draft.get(*ANCHORS):
+        return
+    ((name, first),) = firsts
+    links = linker.link("service", name.value[first.end() :]) if first and draft.is_anchored else []
+    term_ids = {term_id for link in links for term_id in link.term_ids}
+    terminology = linker.linker.terminology
+    # The condition would hold for the other services of the list too.
+    has_others = any(
+        not terminology.ancestors("service", other.value) & term_ids
+        for other in names
+        if other is not name
+    )
+    if not links or not all(link.term_ids for link in links) or has_others:
+        return
+    draft.drop("service")
+    draft.facts += [
+        replace(name, condition=role, value=i, linked=True, label=terminology.label("service", i))
+        for role in ("service", "no_prior_service")
+        for i in sorted(term_ids)
+    ]
