@@ -123,7 +123,9 @@ class RuleExtractor:
         calibration = settings.get("calibration", {})
         trusted = "started_from" in settings.get("training", {})
         # A footnote is read with the passages that it is for.
-        footnotes = {(p.document, note.removeprefix("* ")) for p in passages for note in p.footnotes}
+        footnotes = {
+            (p.document, note.removeprefix("* ")) for p in passages for note in p.footnotes
+        }
         readings = []
         for done, passage in enumerate(passages, 1):
             prediction = predictions.get(passage.id)

@@ -7,7 +7,7 @@ from ...kg.passage import Passage
 from .assembly.assembler import Assembly, assemble
 from .assembly.consolidation import consolidate
 from .assembly.draft import Draft
-from .assembly.exceptions import heed_notes
+from .assembly.exceptions import heed_exceptions
 from .assembly.facts import SERVICE_ROLES
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals, check_rival_caps
@@ -108,7 +108,7 @@ class PassageReader:
         reading = Reading(self._passage, choose(ruled, learned, trusted=trusted))
         if options.consolidate and len(assemblies) > 1:
             reading.drafts = consolidate(reading.drafts, self._text)
-        heed_notes(reading.drafts, self._passage, plain(self._passage.full_text), self.linker)
+        heed_exceptions(reading.drafts, self._passage, self.linker)
         reading.drafts = without_restatements(reading.drafts)
         check_refusals(reading.drafts)
         check_rival_caps(reading.drafts)

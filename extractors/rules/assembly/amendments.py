@@ -46,7 +46,9 @@ _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between t
 _AND = pattern(r"\b(and)\s(?:\w+\s)?$")
 _THESE_MEMBERS = pattern(rf"\b(?:these|such) {PERSON}\b")
 _REPLACEMENT = pattern(r"replace")
-_BOTH_ARCHES = pattern(r"\b(?:upper|maxillary) (?:\w+\s){0,2}and (?:\w+\s){0,2}(?:lower|mandibular)\b")
+_BOTH_ARCHES = pattern(
+    r"\b(?:upper|maxillary) (?:\w+\s){0,2}and (?:\w+\s){0,2}(?:lower|mandibular)\b"
+)
 _ONE_FOR_EACH_ARCH = pattern(r"\b(one|1) (?:upper|maxillary) and \1 (?:lower|mandibular)\b")
 _BOTH_SIDES = pattern(r"\b(?:left and right|right and left)\b")
 

@@ -15,7 +15,9 @@ _A_PLAN = pattern(
 )
 _A_TIME = pattern(r"^(?:old|previous|former)\b|^(?:19|20)\d\d\b|\b(?:last|this|next) year")
 _A_NETWORK = pattern(r"network|participating|\bPPO\b")
-_OUT_OF_NETWORK = pattern(r"\b(?:out[-\s]of|non)[-\s]?(?:network|participating|contracted|preferred)")
+_OUT_OF_NETWORK = pattern(
+    r"\b(?:out[-\s]of|non)[-\s]?(?:network|participating|contracted|preferred)"
+)
 
 
 def heed_column(draft: Draft, segments: list[Segment], text: str, linker: ContextLinker) -> None:

@@ -1,13 +1,14 @@
-"""Joins the exceptions in a passage's notes to its rules, or withholds the rules."""
+"""Joins to a rule the exception that the next sentence or a note makes, or withholds the rule."""
 
 from ....kg.passage import Passage
 from ..linking.in_context import ContextLinker
 from ..linking.words import EMPTY_WORDS, stems
 from ..mention import Mention
 from ..patterns.requirements import AUTHORIZATION, is_clinical
-from ..wording import pattern
+from ..screening import read_text
+from ..wording import pattern, plain
 from .draft import Draft
-from .facts import CAPS, SCOPES, WAIVERS, Fact, read_facts, within
+from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, within
 from .reasons import makes_an_exception
 
 _RELAXES = pattern(
@@ -16,9 +17,13 @@ _RELAXES = pattern(
     |\b(?:may|can|will|would|shall|do|is|are|we) (?:(?!not\b|never\b)\w+\s){0,2}(?:cover|pa[iy]|reimburs
     |allow|approv|authoriz|replac|report|bill|exceed|get|have|receive)"""
 )
-_EXEMPT = (
+_EXEMPTS = pattern(
+    r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)
+    |(?:limit|this|that) does not (?:apply|hold))\b[^.\n]*)"""
+)
+_THE_EXEMPT = (
     pattern(
-        r"""(?<![^\n\]*†‡])\s?(?P<it>\w[^.\n]*?) (?:(?:is|are) (?:exempt|not subject to)
+        r"""(?P<it>\w[^.\n]*?) (?:(?:is|are) (?:exempt|not subject to)
         |do(?:es)? not count)"""
     ),
     pattern(r"\bnot apply to (?:the\s)?(?:treatment of\s|\w+ (?:with|who have)\s)?(?P<it>[^.\n]+)"),
@@ -27,18 +32,27 @@ _APPROVAL = pattern(rf"{AUTHORIZATION}|\b(?:may|can) (?:be\s)?(?:approv|authoriz
 _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")
 
 
-def heed_notes(drafts: list[Draft], passage: Passage, text: str, linker: ContextLinker) -> None:
+def heed_exceptions(drafts: list[Draft], passage: Passage, linker: ContextLinker) -> None:
+    text = plain(passage.full_text)
+    for draft in drafts:
+        exempts = _EXEMPTS.match(text, draft.clause.segment.end, len(read_text(passage)))
+        if exempts and draft.get(*CAPS, "type") and not draft.get(*WAIVERS):
+            _waive(draft, *exempts.span(1), text, linker)
     for start, end in passage.note_places:
         if not _RELAXES.search(text, start, end):
             continue
         own = [draft for draft in drafts if start <= draft.clause.start < end]
         for draft in _spoken_of([d for d in drafts if d not in own], text[start:end]):
-            if within(draft.get(*WAIVERS), start, end) or any(_replaces(d, draft) for d in own):
-                continue
-            waivers = _waivers(start, end, text, linker)
-            draft.facts += waivers
-            if not waivers:
-                draft.withhold(makes_an_exception(text[start:end]))
+            is_heeded = within(draft.get(*WAIVERS), start, end)
+            if not is_heeded and not any(_replaces(special, draft) for special in own):
+                _waive(draft, start, end, text, linker)
+
+
+def _waive(draft: Draft, start: int, end: int, text: str, linker: ContextLinker) -> None:
+    waivers = _waivers(start, end, text, linker)
+    draft.facts += waivers
+    if not waivers:
+        draft.withhold(makes_an_exception(text[start:end]))
 
 
 def _spoken_of(drafts: list[Draft], note: str) -> list[Draft]:
@@ -54,13 +68,15 @@ def _spoken_of(drafts: list[Draft], note: str) -> list[Draft]:
 
 def _replaces(special: Draft, general: Draft) -> bool:
     """A cap for some members takes the place of the general one, for them alone."""
-    conditions = {fact.condition for fact in special.get(*SCOPES) if fact.linked}
-    is_for_some = conditions - {fact.condition for fact in general.facts}
-    return bool(not special.problem and special.get(*CAPS) and general.get(*CAPS) and is_for_some)
+    if special.problem or not (special.get(*CAPS) and general.get(*CAPS)):
+        return False
+    is_for_a_kind = special.get(*KINDS_OF_MEMBER) and not general.get(*KINDS_OF_MEMBER)
+    is_for_an_age = special.get(*AGES) and special.values("period") == general.values("period")
+    return bool(is_for_a_kind or is_for_an_age)
 
 
 def _waivers(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact]:
-    for exempt in filter(None, (wording.search(text, start, end) for wording in _EXEMPT)):
+    for exempt in filter(None, (wording.search(text, start, end) for wording in _THE_EXEMPT)):
         for label in ("no_diagnosis", "excluded_service"):
             facts = read_facts([Mention(label, *exempt.span("it"))], text, linker)
             is_known = any if label == "excluded_service" else all

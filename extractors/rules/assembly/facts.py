@@ -22,7 +22,8 @@ SCOPES = (
     *AGES, "body_part", "place", "modifier", "risk_category", "program", "diagnosis",
     "no_diagnosis", "prior_service", "no_prior_service",
 )  # fmt: skip
-OF_MEMBERS = (*AGES, "risk_category", "program", "diagnosis")
+KINDS_OF_MEMBER = ("risk_category", "program", "diagnosis")
+OF_MEMBERS = (*AGES, *KINDS_OF_MEMBER)
 DATES = ("effective_from", "effective_to")
 EXCEPTIONS = ("unless", "unless_modifier", "excluded_service")
 # Each of these lets some claims off a rule.

@@ -13,7 +13,9 @@ _THE_FOLLOWING = pattern(r"\bthe following\s(?:(?:[\w-]+,?\s){1,5}(?:and|or)\s|t
 _OPEN_END = pattern(r"[^.:\n]*:")
 _IN_AN_ADDRESS = pattern(r"(?-i:[a-z], [A-Z]{2}|Box)\s$")
 _PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:allow|cover|pay))\b")
-_FIRST_TIME = pattern(r"(?:first[-\s]time|initial placement of|(?:first|initial)(?=.*denture))\s(?:an?\s)?")
+_FIRST_TIME = pattern(
+    r"(?:first[-\s]time|initial placement of|(?:first|initial)(?=.*denture))\s(?:an?\s)?"
+)
 _NEAR = 50
 
 
@@ -52,7 +54,9 @@ def _names_the_plan(name: Fact, draft: Draft, text: str) -> bool:
         is_spelled_out = name.value.lower() in sentence.text.lower()
         is_vague = len(titles) > 1 and not sounds_like_a_service(name.value)
         return not is_spelled_out and (sentence.cell is not None or is_vague)
-    return name.condition == "service" and name.value.istitle() and bool(_PAYS.match(text, name.end))
+    return (
+        name.condition == "service" and name.value.istitle() and bool(_PAYS.match(text, name.end))
+    )
 
 
 def read_first_time(draft: Draft, linker: ContextLinker) -> None:

@@ -6,8 +6,8 @@ from itertools import pairwise
 from ..linking.words import CLASS_NOUNS, stems
 from ..wording import pattern, without_parentheses
 from .draft import Draft
-from .facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES, WAIVERS, Fact, having, within
-from .reasons import NO_SERVICE, depends_on, makes_an_exception
+from .facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, having, within
+from .reasons import NO_SERVICE, depends_on
 from .vocabulary import is_filler
 
 _NOT_ASSERTED = pattern(
@@ -34,10 +34,6 @@ _THE_FIRST = pattern(r"\bfirst\s$")
 _OF_APPROVAL = pattern(r"authoriz|approv")
 _NEITHER = pattern(
     r"\W*(?:neither|no|none)\b(?:(?!\b(?:is|are|be|that|which)\b)[^,;:])*\b(?:requires?|needs?)\b"
-)
-_EXEMPTS = pattern(
-    r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)
-    |(?:limit|this|that) does not (?:apply|hold))\b[^.\n]*)"""
 )
 _LIMITS = pattern(
     r"""\b(?:limit|max|exceed|up to|only|no more|more (?:often\s)?than|cap|restrict|at most|cover
@@ -81,9 +77,6 @@ def check_polarity(draft: Draft, text: str) -> None:
         draft.withhold("It has a count or a period, but states no maximum.")
     if any(_counts_something_else(cap, draft, text) for cap in caps):
         draft.withhold(NO_SERVICE)
-    exempts = _EXEMPTS.match(text, sentence.end)
-    if exempts and draft.get(*CAPS, "type") and not draft.get(*WAIVERS):
-        draft.withhold(makes_an_exception(exempts[1]))
     if _NEITHER.match(sentence.text) and draft.get("requires") == draft.get(*ANCHORS):
         lifted = within(draft.get("requires"), sentence.start, sentence.end)
         draft.facts = [

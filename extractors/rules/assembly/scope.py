@@ -4,7 +4,7 @@ from ..values.ages import PERSON
 from ..values.numbers import NUMBER
 from ..wording import parentheses, pattern
 from .draft import Draft
-from .facts import AGES, ANCHORS, CAPS, SCOPES, Fact, having, within
+from .facts import AGES, ANCHORS, CAPS, KINDS_OF_MEMBER, SCOPES, Fact, having, within
 from .reasons import depends_on
 from .unread import EXCEPTION
 
@@ -20,7 +20,6 @@ _AFFIRMATIVE_SCOPES = (
     "body_part",
     "prior_service",
 )
-_KINDS_OF_MEMBER = ("risk_category", "diagnosis", "program")
 _GLOSSES = pattern(r"\((?:or|such as|including|generally|this means|for example|e\.g)\b")
 _EXCEPTS = pattern(r"\b(?:except|excluding|but not)\b")
 _NEGATION = pattern(r"\b(?:not?|never|cannot|excluded|denied)\b|n't")
@@ -114,7 +113,7 @@ def _drop_mere_glosses(draft: Draft, text: str) -> None:
     if draft.type != "service_limitation" or not draft.is_anchored:
         return
     asides = [aside for aside in parentheses(text) if _GLOSSES.match(text, aside[0])]
-    for fact in draft.get(*_KINDS_OF_MEMBER):
+    for fact in draft.get(*KINDS_OF_MEMBER):
         if any(start < fact.start < end for start, end in asides):
             draft.facts.remove(fact)
 

@@ -48,7 +48,9 @@ from .spans import SpanFitter
 
 _SURE = 0.7
 _EXCEPTS = pattern(rf"\b(?:{EXCEPTION}|does not apply)\b")
-_SAYS_IT_AGAIN = pattern(r"(?:(?:an?|not|be|\w+able|\w+ed|paid|charge|fee)\s|separate(?:ly)?\s?)+\w*")
+_SAYS_IT_AGAIN = pattern(
+    r"(?:(?:an?|not|be|\w+able|\w+ed|paid|charge|fee)\s|separate(?:ly)?\s?)+\w*"
+)
 _WAITS = pattern(r"\b(?:beginning|starting|only|until|(?:sooner|earlier) than)\s$")
 
 
@@ -139,7 +141,9 @@ def _is_a_criterion(draft: Draft) -> bool:
     """An item under "once in a lifetime, if:" only repeats the cap of its lead-in."""
     anchors = draft.get(*ANCHORS)
     return bool(draft.get(*CAPS)) and any(
-        not above.own and OPENS_CRITERIA.search(above.text) and within(anchors, above.start, above.end) == anchors
+        not above.own
+        and OPENS_CRITERIA.search(above.text)
+        and within(anchors, above.start, above.end) == anchors
         for above in draft.clause.segment.parents
     )
 

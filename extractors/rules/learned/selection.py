@@ -85,7 +85,7 @@ def _is_a_stray(mention: Mention, chosen: list[Mention], fitter: SpanFitter, tex
         return bool(is_an_aside and not EXCUSES.search(text))
     if mention.score >= _DOUBTFUL:
         return False
-    if mention.label == "requires=medical_necessity":
+    if mention.label in ("requires=medical_necessity", "min_units"):
         return any(other.label in CAPS for other in others)
     # A rule of scope alone covers more without a whole condition, but less without one value.
     is_spare = not twins and not any(other.label.startswith(ANCHORS) for other in others)

@@ -99,7 +99,9 @@ class ContextLinker:
         title = self._titles.rpartition("\n")[2]
         if not link.term_ids or _SEVERAL.search(title):
             return link
-        for word in (word for word in title.split() if set(stems(word)) - set(stems(link.name)) - EMPTY_WORDS):
+        for word in (
+            word for word in title.split() if set(stems(word)) - set(stems(link.name)) - EMPTY_WORDS
+        ):
             ids = lexicon.find(f"{word} {link.name}", exact=True)
             is_within = all(above("service", i) & set(link.term_ids) for i in ids)
             if ids and is_within and ids != link.term_ids:

@@ -49,16 +49,22 @@ _VAGUE = _ACTIONS | set(stems("complete partial limited simple complex initial r
 # Each of these takes its meaning from the noun after it: a personal item is not personal care.
 _BROAD = frozenset(stems("medical health personal clinical general"))
 # However long a name is, each of these makes another service of it.
-_TELLING = _NEGATIONS | _VAGUE | set(
-    stems(
-        """upper lower left right anterior posterior primary permanent adult child additional
+_TELLING = (
+    _NEGATIONS
+    | _VAGUE
+    | set(
+        stems(
+            """upper lower left right anterior posterior primary permanent adult child additional
         first second third temporary interim provisional emergency cosmetic lost stolen broken
         duplicate spare experimental elective fixed removable direct indirect surgical"""
+        )
     )
 )
 _SHORTEST_NEAR_NAME = 4
 # "Root recovery (removal of a residual root)" has two names.
-_ANOTHER_NAME = re.compile(r"\((?:or )?(?!(?:includ|to |for |and |with|e\.g))((?:[\w-]+ ){2,}[\w-]+)\)$")
+_ANOTHER_NAME = re.compile(
+    r"\((?:or )?(?!(?:includ|to |for |and |with|e\.g))((?:[\w-]+ ){2,}[\w-]+)\)$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,7 +235,9 @@ class Lexicon:
         if self._kind == "service":
             # A name that gives particulars is held to those of a label too.
             is_exact = short_name(name) != name
-            added = [len((o.words if is_exact else o.short) - core - _HARDWARE - _WORN) for o in found]
+            added = [
+                len((o.words if is_exact else o.short) - core - _HARDWARE - _WORN) for o in found
+            ]
             fewest = min(added, default=0)
             found = [other for other, count in zip(found, added, strict=True) if count == fewest]
             if codes_only and (fewest or len(core) == 1):

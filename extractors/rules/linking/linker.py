@@ -240,7 +240,9 @@ class _List:
             return []
         later = (self._words(other) for other in range(index + 1, len(self._pieces)))
         words = next((words for words in later if len(words) > 1), [])
-        is_no_action = len(words) == 2 and _A_FIELD.search(words[0]) and _SHARED_END.search(" ".join(words))
+        is_no_action = (
+            len(words) == 2 and _A_FIELD.search(words[0]) and _SHARED_END.search(" ".join(words))
+        )
         if is_no_action and not _ADJECTIVE.search(own[-1]):
             return []  # "Cleaning or periodontal maintenance" is unlike "crown or bridge repair".
         return [" " + " ".join(words[cut:]) for cut in range(1, len(words))]
@@ -251,7 +253,7 @@ class _List:
         words = next((words for words in earlier if len(words) > 1), [])
         if not words or _A_COUNT.match(self._phrase, self._pieces[index][0]):
             return []
-        if (links_alone and not _ADJECTIVE.search(words[-1])):
+        if links_alone and not _ADJECTIVE.search(words[-1]):
             return []
         return [" ".join(words[:cut]) + " " for cut in range(len(words) - 1, 0, -1)]
 

@@ -52,7 +52,9 @@ class _WithUsualNames(Lexicon):
         if shared:
             best = max(shared, key=lambda name: any(map(self.has_codes, shared[name])))
             return set(self.find_own(best))
-        members = [self._counterparts(child) for child in _builtin().children(self._kind, builtin_id)]
+        members = [
+            self._counterparts(child) for child in _builtin().children(self._kind, builtin_id)
+        ]
         # A few stray services do not stand for a field. Fewer teeth or places than the text names
         # could make "covered only on" accuse more.
         least = len(members) / 2 if self._kind == "service" else len(members)
