@@ -78,7 +78,7 @@ class NewRule(RuleChanges):
 
 
 class Evidence(BaseModel):
-    """The offsets of a span count in the headings, lead-ins, header row, text and notes, a line each."""
+    """Span offsets count in the headings, lead-ins, header row, text and notes, a line each."""
 
     document: str
     page: int | None

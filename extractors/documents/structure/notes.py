@@ -18,7 +18,8 @@ _BEARS_ON_A_RULE = re.compile(
     |authoriz|approv|necess|not\scover|once|twice|third|per\b|every\b|up\sto)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LIFTS = r"""(?:do(?:es)?|shall|will)\snot\s(?:apply|count)|\b(?:is|are|be)\s(?:exempt|waived|exceeded)
+_LIFTS = r"""(?:do(?:es)?|shall|will)\snot\s(?:apply|count)
+    |\b(?:is|are|be)\s(?:exempt|waived|exceeded)
     |\b(?:exceed|waive)\s(?:the|this|these|that|any?)\b"""
 _TAKES_BACK = re.compile(
     rf"""(?:however|nevertheless|but)\b|exceptions?\s?[:.–—-]|(?:there\s(?:is|are)|as)\s\w+\sexception

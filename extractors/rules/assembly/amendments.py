@@ -1,14 +1,12 @@
-"""Statements that change a neighbouring rule: exceptions, extra allowances, shared caps."""
+"""Statements that change a neighbouring rule: exceptions and extra allowances."""
 
 import re
 from dataclasses import replace
 
-from ..linking.codes import stated_codes
-from ..linking.words import head
 from ..values.ages import PERSON
 from ..values.numbers import NUMBER, ORDINAL, read_number
-from ..values.parts import PAIRED_PART
 from ..wording import pattern
+from .counting import settle_counting
 from .draft import Draft
 from .facts import AGES, ANCHORS, CAPS, OF_MEMBERS, SCOPES, WAIVERS, Fact, follows_more_than
 
@@ -29,28 +27,7 @@ _ON_TOP_OF = pattern(
 _ORDINAL = pattern(rf"(?:an?\s)?{ORDINAL}")
 _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _IN_ALL = pattern(rf"\btotal of ({NUMBER})")
-_APART = {
-    "side": pattern(rf"\bipsilateral(?: \w+)?\b|\bsame {PAIRED_PART}\b"),
-    "rendering_provider": pattern(
-        r"\ban? (?:\w+\s)?(?:physician|practitioner|therapist|dentist)(?= may (?:report|bill))"
-    ),
-    "code": pattern(r"\beach of these (?:codes|services|procedures)\b"),
-}
-# An edit on units is set for each code.
-_OF_EACH_CODE = pattern(r"\bMUEs?\b|\bunits? of service\b|(?-i:These) codes\b")
-_ONE_OF_THEM = pattern(r"\b(?:any|one|either) (?:\w+\s){0,3}?(?:of|from) (?:these|this|the)\b")
-_UNITS_ALONE = pattern(r"\s(?:units?|UOS)\b(?!(?:\sof service)?\s(?:per|for each))")
-_ONE_TIME = pattern(r"(?:one[-\s]time|once) only(?=[).;,])")
-_ON_ONE_LINE = pattern(r"\b(?:reported|billed)(?= (?:with|as) (?:(?:only|(?:no\s)?more than)\s)?$)")
-_POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
-_AND = pattern(r"\b(and)\s(?:\w+\s)?$")
 _THESE_MEMBERS = pattern(rf"\b(?:these|such) {PERSON}\b")
-_REPLACEMENT = pattern(r"replace")
-_BOTH_ARCHES = pattern(
-    r"\b(?:upper|maxillary) (?:\w+\s){0,2}and (?:\w+\s){0,2}(?:lower|mandibular)\b"
-)
-_ONE_FOR_EACH_ARCH = pattern(r"\b(one|1) (?:upper|maxillary) and \1 (?:lower|mandibular)\b")
-_BOTH_SIDES = pattern(r"\b(?:left and right|right and left)\b")
 
 
 def amend(drafts: list[Draft], text: str) -> list[Draft]:
@@ -61,7 +38,7 @@ def amend(drafts: list[Draft], text: str) -> list[Draft]:
             continue
         if _lifts_earlier_cap(draft, kept, text):
             continue
-        _settle_counts(draft, kept, text)
+        _complete(draft, kept, text)
         kept.append(draft)
     return kept
 
@@ -73,7 +50,7 @@ def amend_statements(drafts: list[Draft], text: str) -> list[Draft]:
         _prefer_stated_ages(draft, text)
         if _is_for_what_passes_a_cap(draft, kept, text):
             continue
-        _settle_counts(draft, kept, text)
+        _complete(draft, kept, text)
         kept.append(draft)
         if "utilization_review" in draft.values("unless") and draft.get("max_units"):
             kept.append(_review_beyond(draft))
@@ -81,7 +58,7 @@ def amend_statements(drafts: list[Draft], text: str) -> list[Draft]:
 
 
 def _is_for_what_passes_a_cap(draft: Draft, earlier: list[Draft], text: str) -> bool:
-    """ "Any additional crowns need approval" waives the cap before it, and asks none of the first."""
+    """ "Additional crowns need approval" waives the cap before it, and asks none of the first."""
     names, required = draft.get("service"), draft.get("requires")
     if not required or required != draft.get(*ANCHORS) or draft.get(*SCOPES):
         return False
@@ -102,12 +79,10 @@ def _take_members_spoken_of(draft: Draft, earlier: list[Draft], text: str) -> No
         draft.facts += before
 
 
-def _settle_counts(draft: Draft, earlier: list[Draft], text: str) -> None:
+def _complete(draft: Draft, earlier: list[Draft], text: str) -> None:
     _take_members_spoken_of(draft, earlier, text)
     _add_extra_allowance(draft, earlier, text)
-    _replace_for_a_reason(draft, text)
-    _keep_counts_apart(draft, text)
-    _imply_period(draft, text)
+    settle_counting(draft, text)
 
 
 def _prefer_stated_ages(draft: Draft, text: str) -> None:
@@ -211,68 +186,3 @@ def _add_extra_allowance(draft: Draft, earlier: list[Draft], text: str) -> None:
         for other in (draft, *earlier):
             if other.values("service") == draft.values("service"):
                 other.withhold(problem)
-
-
-def _keep_counts_apart(draft: Draft, text: str) -> None:
-    """ "Exams and cleanings twice a year" allows two of each, not two in all."""
-    if draft.values("per") & {"surface", "tooth"} == {"surface"}:
-        # Else the same surfaces of two teeth would count together.
-        draft.facts += [replace(f, value="tooth") for f in draft.get("per") if f.value == "surface"]
-    for per, wording in _APART.items():
-        found = wording.search(text, _start_of_case(draft, text), draft.clause.end)
-        counts = draft.get("max_units") or (per == "side" and draft.type == "mutual_exclusion")
-        if found and counts and per not in draft.values("per"):
-            draft.facts.append(Fact("per", per, *found.span()))
-    services = sorted(draft.get("service"), key=lambda fact: fact.start)
-    if not services or not draft.get("max_units"):
-        return
-    start, last = services[0].start, services[-1]
-    sentence = draft.clause.segment
-    each = _OF_EACH_CODE.search(text, sentence.start, sentence.end)
-    is_shared = _ONE_OF_THEM.search(sentence.text) or _POOLED.search(sentence.text)
-    if each and not is_shared and (len(services) > 1 or "-" in services[0].name):
-        draft.facts.append(Fact("per", "code", *each.span()))
-    for both, per in ((_BOTH_ARCHES, "arch"), (_BOTH_SIDES, "side")):
-        if found := both.search(text, start, last.end):
-            draft.facts.append(Fact("per", per, *found.span()))
-    if found := _ONE_FOR_EACH_ARCH.search(text, sentence.start, sentence.end):
-        draft.facts.append(Fact("per", "arch", *found.span()))
-    nouns = {head(fact.name) for fact in services if fact.linked} or {
-        head(fact.name) for fact in services
-    }
-    joint = _AND.search(text, start, last.start)
-    is_pooled = _POOLED.search(draft.clause.segment.text)
-    if joint and len(nouns) > 1 and not is_pooled and not any(map(_is_code, services)):
-        draft.facts.append(Fact("per", "code", *joint.span(1)))
-
-
-def _start_of_case(draft: Draft, text: str) -> int:
-    """An example is of the case that the sentence before it states."""
-    sentence = draft.clause.segment
-    if not sentence.text.startswith("For example"):
-        return draft.clause.start
-    return max(text.rfind(mark, 0, sentence.start - len(". ")) for mark in (". ", "\n")) + 1
-
-
-def _imply_period(draft: Draft, text: str) -> None:
-    """ "Is billed with one unit" limits the line alone, and "one time only" is for life."""
-    for cap in draft.get("max_units") if not draft.get("period", "per") else ():
-        if ever := _ONE_TIME.match(text, cap.start):
-            draft.facts.append(Fact("period", (1, "lifetime"), *ever.span()))
-        billed = _ON_ONE_LINE.search(text, draft.clause.segment.start, cap.start)
-        if billed and _UNITS_ALONE.match(text, cap.end):
-            draft.facts.append(Fact("per", "line", *billed.span()))
-
-
-def _is_code(service: Fact) -> bool:
-    return bool(stated_codes("service", service.name))
-
-
-def _replace_for_a_reason(draft: Draft, text: str) -> None:
-    """A cap for one diagnosis would not count the first denture, which had another."""
-    caps = draft.get("max_units")
-    has_reason = any(fact.linked for fact in draft.get("diagnosis"))
-    if has_reason and caps and _REPLACEMENT.match(text, caps[0].start) and draft.get("period"):
-        draft.drop("max_units")
-        draft.facts.append(Fact("type", "non_coverage", caps[0].start, caps[0].end))
-        draft.facts += [replace(f, condition="prior_service") for f in draft.get("service")]

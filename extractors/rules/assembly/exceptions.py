@@ -14,8 +14,8 @@ from .reasons import makes_an_exception
 _RELAXES = pattern(
     r"""\bnot (?:apply|count|subject)|\b(?:exempt|waive|exceeded|exception|notwithstanding)
     |(?<!not\s)\b(?:additional|extra|another|earlier|sooner|more (?:often|frequent))
-    |\b(?:may|can|will|would|shall|do|is|are|we) (?:(?!not\b|never\b)\w+\s){0,2}(?:cover|pa[iy]|reimburs
-    |allow|approv|authoriz|replac|report|bill|exceed|get|have|receive)"""
+    |\b(?:may|can|will|would|shall|do|is|are|we) (?:(?!not\b|never\b)\w+\s){0,2}(?:cover|pa[iy]
+    |reimburs|allow|approv|authoriz|replac|report|bill|exceed|get|have|receive)"""
 )
 _EXEMPTS = pattern(
     r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)

@@ -71,7 +71,8 @@ _TAKES_BACK = pattern(
     |\b(?:is|are) exempt\b"""
 )
 _PAYABLE_AFTER_ALL = pattern(
-    r"""^(?!no\b).*\b(?:may|can|will|would) be (?:\w+ )?(?:covered|reported|billed|paid|reimbursed|allowed)
+    r"""^(?!no\b).*\b(?:may|can|will|would) be (?:\w+ )?(?:covered|reported|billed|paid
+    |reimbursed|allowed)
     |\b(?:is|are) (?:separately )?(?:covered|payable|reportable) (?:only |separately )?(?:if|when
     |for)
     |\bmay (?:separately )?report|^covered (?:only|if|when|for)"""

@@ -48,9 +48,8 @@ from .spans import SpanFitter
 
 _SURE = 0.7
 _EXCEPTS = pattern(rf"\b(?:{EXCEPTION}|does not apply)\b")
-_SAYS_IT_AGAIN = pattern(
-    r"(?:(?:an?|not|be|\w+able|\w+ed|paid|charge|fee)\s|separate(?:ly)?\s?)+\w*"
-)
+# Beside a service that is named, "not separately payable" only repeats the exclusion.
+_SAYS_IT_AGAIN = pattern(r"(?:(?:an?|not|be|\w+able|\w+ed|paid)\s){0,3}separate(?:ly)?(?: \w+)?")
 _WAITS = pattern(r"\b(?:beginning|starting|only|until|(?:sooner|earlier) than)\s$")
 
 

@@ -11,7 +11,7 @@ from ..mention import Mention
 from ..patterns.quantities import is_cost_sharing
 from ..values.numbers import MONEY, NUMBER, ORDINAL
 from ..values.parts import PAIRED_PART
-from ..values.periods import read_period
+from ..values.periods import ALL_HOURS, read_period
 from ..wording import pattern
 
 _TICK = r"^(?:yes|y|x|no?|required)$"
@@ -82,10 +82,6 @@ _NO_COUNT = pattern(
     |{NUMBER}\)? (?:or more\s)?(?:months|years|teeth|surfaces|different|separate|views
     |types?)\b"""
 )
-_ALL_HOURS = pattern(
-    r"""(?:twenty-four \()?24\)?[\s-]hours? (?:a|per) day
-    |(?:seven|7) (?:\(7\)\s)?days (?:a|per) week"""
-)
 _A_PRICE = pattern(r"\b(?:fee|rate|price)\b(?:(?!max|limit|up to)[^.;])* is\s$")
 _A_DEADLINE = pattern(r"\bclaims?\b[^.;]* be (?:filed|submitted|received) within\b")
 _PAID_WITH = pattern(r"(?<!only\s)\b(?:payable|paid|billed) with (?:an?\s)?[\w-]+$")
@@ -144,7 +140,7 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
         case "max_units":
             if _IMPLIES_ONE.fullmatch(words) and not _TURNS_DOWN.search(sentence_of(mention, text)):
                 return True
-            is_all_hours = _ALL_HOURS.match(text, mention.start) and not _BOUNDS.search(before)
+            is_all_hours = ALL_HOURS.match(text, mention.start) and not _BOUNDS.search(before)
             is_no_count = _NO_COUNT.match(text, mention.start) and not (
                 _BOUNDS.search(before) and _TEETH_A_PERIOD.match(text, mention.end)
             )

@@ -99,9 +99,8 @@ class ContextLinker:
         title = self._titles.rpartition("\n")[2]
         if not link.term_ids or _SEVERAL.search(title):
             return link
-        for word in (
-            word for word in title.split() if set(stems(word)) - set(stems(link.name)) - EMPTY_WORDS
-        ):
+        known = {*stems(link.name), *EMPTY_WORDS}
+        for word in (word for word in title.split() if not known.issuperset(stems(word))):
             ids = lexicon.find(f"{word} {link.name}", exact=True)
             is_within = all(above("service", i) & set(link.term_ids) for i in ids)
             if ids and is_within and ids != link.term_ids:

@@ -4,6 +4,7 @@ from ..linking.in_context import ContextLinker
 from ..mention import Mention
 from ..screening import has_a_rule_word
 from ..segments import Segment
+from ..values.periods import ALL_HOURS
 from ..wording import pattern
 from .phrases import Phrases
 from .quantities import mark_caps, mark_circumstances
@@ -15,8 +16,7 @@ from .sheet import Sheet
 from .tables import column_kind, mark_cell, mark_header
 
 _IDIOM = pattern(
-    r"""\b(?:but\s)?(?:is\s|are\s)?not limited to\b|\bwhether or not\b|\b(?:24 hours a day|(?:7
-    |seven) days a week)"""
+    rf"\b(?:but\s)?(?:is\s|are\s)?not limited to\b|\bwhether or not\b|\b(?:{ALL_HOURS.pattern})"
 )
 
 

@@ -59,6 +59,11 @@ _ABBREVIATIONS = {
 }  # fmt: skip
 _NAMED_UNIT = pattern(r"(?<![a-z])(day|week|month|year|quarter|period)s?\b")
 _PLAN_YEAR = pattern(rf"{PLAN_YEAR_KIND}[-\s](?:year|period)")
+# These say when care is at hand, and cap nothing.
+ALL_HOURS = pattern(
+    r"""(?:twenty-four \()?24\)?[\s-]hours? (?:a|per) day
+    |(?:seven|7) (?:\(7\)\s)?days (?:a|per) week"""
+)
 
 
 def read_period(text: str) -> tuple[int, str] | None:
