@@ -1,13 +1,19 @@
 """Checks on a draft that need the rest of its document."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+from ...kg.passage import Passage
 from ...kg.terminology import Terminology
 from .assembly.draft import Draft
-from .assembly.facts import SCOPES
+from .assembly.facts import AGES, CAPS, KINDS_OF_MEMBER, SCOPES, Fact, within
 from .assembly.soundness import only
 from .reading import Reading
-from .wording import plain
+from .wording import pattern, plain
+
+_OPENS_AN_ITEM = pattern(r"(?:[;,|]|\s[-–—])\s(?:\w+\s){0,2}$")
+_ENDS_AN_ITEM = pattern(r"\s*(?:[;|.]|$)")
+_NEAR = 40
 
 
 def withhold_partial_coverage(readings: Sequence[Reading], terminology: Terminology) -> None:
@@ -36,6 +42,36 @@ def withhold_partial_coverage(readings: Sequence[Reading], terminology: Terminol
                         f"policy also speaks of that service for others{place}."
                     )
                     break
+
+
+def confine_to_listed_ages(readings: Sequence[Reading], terminology: Terminology) -> None:
+    """ "Fluoride | 1 a year; under 14" covers no one older, unless the policy speaks of them."""
+    aged = [d for reading in readings for d in (*reading.drafts, *reading.grants) if d.get(*AGES)]
+    ages_of: dict[str, set[frozenset[int]]] = defaultdict(set)
+    for draft in aged:
+        for service in draft.values("service"):
+            ages_of[service].add(frozenset(draft.values(*AGES)))
+    for reading in readings:
+        for draft in reading.drafts:
+            age = _listed_age(draft, reading.passage) if draft.get(*CAPS) else None
+            related = _with_relatives(draft, terminology) if age else ()
+            if age and len({ages for service in related for ages in ages_of[service]}) == 1:
+                draft.facts.append(Fact("covered_only", True, age.start, age.end))
+
+
+def _listed_age(draft: Draft, passage: Passage) -> Fact | None:
+    """An age that is a cell or an item of its own, in a rule that picks its members by no more."""
+    if draft.get("covered_only", *KINDS_OF_MEMBER) or draft.clause.segment.has_verb:
+        return None
+    text = plain(passage.full_text)
+    listed = (
+        age
+        for age in within(draft.get(*AGES), len(passage.context), len(text))
+        if _OPENS_AN_ITEM.search(text, max(age.start - _NEAR, 0), age.start)
+        and _ENDS_AN_ITEM.match(text, age.end)
+        and any(map(str.isdigit, text[age.start : age.end]))
+    )
+    return next(listed, None)
 
 
 def _with_relatives(draft: Draft, terminology: Terminology) -> set[str]:

@@ -25,6 +25,8 @@ _UNFITTED_WEIGHTS = {
 _FOR_AN_EXCLUSION, _FOR_THE_REST = 0.5, 0.1
 # With a lower score, the model saw no cap or no service in the patterns' words.
 _UNSEEN = 0.25
+# Such a rule refuses every line outside its scope.
+_FOR_SCOPE_ALONE = 0.1
 _LONG_CLAUSE = 300
 _MANY_WORDS = 8
 _MANY_FACTS = 8
@@ -78,6 +80,8 @@ def _support(fact: Fact, prediction: Prediction) -> float:
 
 def least_confidence(draft: Draft) -> float:
     """Much that reads like a rule is on no service at all, so one on no known term needs more."""
+    if draft.is_scope_alone:
+        return _FOR_SCOPE_ALONE
     is_unseen = draft.signs.get("weakest_mention", 1) < _UNSEEN
     if is_unseen and draft.get(*CAPS) and not all(name.linked for name in draft.get("service")):
         return _FOR_THE_REST

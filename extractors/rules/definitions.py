@@ -9,8 +9,8 @@ from ...kg.terminology import Terminology
 from ...ontology.term import Term
 from .assembly.draft import Draft
 from .linking.codes import SERVICE_CODE
-from .segments import has_verb
 from .values.dates import DAY_OF_YEAR, read_day_of_year
+from .verbs import has_verb
 from .wording import pattern, plain
 
 _YEAR_NAME = r"\b(?:benefit|plan|contract|policy|coverage|fiscal|program) (?:year|period)\b"

@@ -9,7 +9,7 @@ from ...kg.passage import Passage
 from ...kg.progress import Progress, no_progress
 from ...kg.rule import Extraction, Rule
 from ...kg.terminology import Terminology
-from .across_passages import withhold_partial_coverage
+from .across_passages import confine_to_listed_ages, withhold_partial_coverage
 from .assembly.draft import as_rule
 from .assembly.facts import term_kind
 from .definitions import defined_terms, plan_year_start
@@ -137,6 +137,7 @@ class RuleExtractor:
             progress("Assembling rules", done, len(passages))
         self._settle_phrases(readings, options)
         withhold_partial_coverage(readings, self._terminology)
+        confine_to_listed_ages(readings, self._terminology)
         return readings
 
     def _settle_phrases(self, readings: list[Reading], options: ExtractionOptions) -> None:

@@ -1,14 +1,17 @@
 """Reads one passage by the chosen method, and weighs what each finder made of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ...kg.passage import Passage
+from .asides import text_to_read
 from .assembly.assembler import Assembly, assemble
 from .assembly.consolidation import consolidate
 from .assembly.draft import Draft
 from .assembly.exceptions import heed_exceptions
 from .assembly.facts import SERVICE_ROLES
+from .assembly.plan_maximum import leave_out_own_maximums, plan_maximums
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals, check_rival_caps
 from .confidence import Calibration, confidence, least_confidence, signs_of
@@ -22,13 +25,13 @@ from .missed import LOOKS_LIKE_A_RULE, speaks_of_a_limit
 from .options import ExtractionOptions
 from .patterns.finder import find_mentions
 from .prediction import Prediction
-from .screening import has_rule_words, read_text
+from .screening import has_rule_words
 from .segments import segment
-from .wording import plain
 
 Finder = Literal["patterns", "model"]
 FINDERS: tuple[Finder, ...] = ("patterns", "model")
 _SURELY_A_RULE = 0.8
+_ALIKE = 0.6
 _MOST_REASONS = 3
 _UNSURE = "A rule was read from it, but with little confidence."
 
@@ -52,7 +55,7 @@ class Reading:
 class PassageReader:
     def __init__(self, passage: Passage, linker: Linker, in_dental_document: bool) -> None:
         self._passage = passage
-        self._text = plain(read_text(passage))
+        self._text = text_to_read(passage)
         self._segments = segment(passage)
         titles = "\n".join(s.text for s in self._segments if s.kind == "heading")
         self.linker = ContextLinker(linker, self._text, titles, in_dental_document)
@@ -77,6 +80,7 @@ class PassageReader:
         where = self._segments, self._text, self.linker
         if options.method != "learn":
             found["patterns"] = assemble(self.pattern_mentions(), *where, merge=options.consolidate)
+            _add_where_unread(found["patterns"], plan_maximums(*where))
         if options.method != "rule" and prediction:
             statements = prediction.statements(options.mention_threshold)
             found["model"] = draft_statements(
@@ -109,6 +113,7 @@ class PassageReader:
         if options.consolidate and len(assemblies) > 1:
             reading.drafts = consolidate(reading.drafts, self._text)
         heed_exceptions(reading.drafts, self._passage, self.linker)
+        leave_out_own_maximums(reading.drafts, self._passage, self.linker)
         reading.drafts = without_restatements(reading.drafts)
         check_refusals(reading.drafts)
         check_rival_caps(reading.drafts)
@@ -123,6 +128,13 @@ class PassageReader:
             is_by_column = self._passage.columns and any(not draft.problem for draft in ruled)
             _apply_classifier(reading, prediction, 0 if is_by_column else options.rule_threshold)
         return reading
+
+
+def _add_where_unread(assembly: Assembly, drafts: Iterable[Draft]) -> None:
+    for draft in drafts:
+        twins = list(filter(draft.shares_words, assembly.drafts))
+        if not any(not twin.problem and twin.agreement(draft) > _ALIKE for twin in twins):
+            assembly.drafts = [*(other for other in assembly.drafts if other not in twins), draft]
 
 
 def source(options: ExtractionOptions, finder: Finder) -> str:

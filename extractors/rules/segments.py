@@ -8,18 +8,10 @@ from itertools import pairwise, zip_longest
 from typing import Literal
 
 from ...kg.passage import CELL_SEPARATOR, Passage
+from .asides import text_to_read
 from .linking.codes import SERVICE_CODE
-from .wording import any_of, pattern, plain, without_parentheses
-
-_FINITE_VERB = any_of(
-    "is are was were will shall may must can cannot should would does do has have requires require "
-    "needs covers pays reimburses allows includes include excludes applies apply means describes "
-    "describe"
-)
-_AFTER_PRONOUN = r"(?:(?<=\bwe )|(?<=\bwe also )|(?<=\byou ))(?!and|or|for|to|in)[a-z]+"
-_NEED = r"(?<!the\s)(?<!al\s)need(?=\s(?:prior|pre\w*|approval|authorization|an?|no|our)\b)"
-VERB = rf"\b(?:{_FINITE_VERB}|{_NEED}|\w+n't|{_AFTER_PRONOUN})\b"
-_VERB = pattern(VERB)
+from .verbs import has_verb
+from .wording import pattern, without_parentheses
 
 _LABEL = (
     r"(?:\(\w{1,4}\)|(?:\d+\.)+\d*(?=\s)|\.\d+(?=\s)|\d+\)|[A-Za-z][.)](?=\s)|[ivx]{2,4}[.)]"
@@ -51,6 +43,10 @@ _NAMING_COLUMN = pattern(
 )
 _SPELLS_A_LIMIT = pattern(
     r"\b(?:once|twice|limit\w* (?:to|of)|not covered|(?:per|every) (?:\w+\s)?(?:year|month|life))"
+)
+_BEFORE_A_LIMIT = pattern(
+    r"""\s[-–—]\s(?=(?:(?!\s[-–—]\s).)*?\b(?:once|twice|limited to|authoriz|not (?:covered|payable)
+    |(?:\d+|one|two|three) (?:series\s|sets?\s)?(?:per|every|in any)\b|(?:through|under) age))"""
 )
 _CHAPTER_OF_CODES = pattern(r"\b[\dA]0000\s?[-–]\s?[\dV]\d999\b|\b0001T\s?[-–]")
 _DATE_OF_ADOPTION = re.compile(r"(?:\s?\(\d{1,2}-\d{1,2}-\d{2,4}\)\w?)+\s*$")
@@ -96,12 +92,8 @@ class Segment:
         return next((above for above in reversed(self.parents) if above.kind == "lead_in"), None)
 
 
-def has_verb(text: str) -> bool:
-    return _VERB.search(text) is not None
-
-
 def segment(passage: Passage) -> list[Segment]:
-    text = plain(passage.full_text)
+    text = text_to_read(passage)
     found: list[Segment] = []
     position = 0
     for index, line in enumerate((*passage.headings, *passage.lead_ins)):
@@ -141,13 +133,21 @@ def segment(passage: Passage) -> list[Segment]:
         )
         found += column
         if cell:
-            own = list(_own_segments(text, cell[0], cell[1], (*above, *column), index))
             follows_code = index and _CODE_ALONE.fullmatch(text, *cells[index - 1])
-            is_name = _NAMING_COLUMN.fullmatch(column[0].text if column else "")
-            if own and follows_code and is_name and not _SPELLS_A_LIMIT.search(own[0].text):
-                own[0] = replace(own[0], describes_code=True)
-            found += own
+            is_name = follows_code and _NAMING_COLUMN.fullmatch(column[0].text if column else "")
+            found += _cell_segments(text, cell, (*above, *column), index, bool(is_name))
     return sorted(found, key=lambda piece: piece.start)
+
+
+def _cell_segments(
+    text: str, cell: tuple[int, int], above: tuple[Segment, ...], index: int, is_name: bool
+) -> list[Segment]:
+    """A code's name may have its limit after a dash: "Reline, indirect - 1 in any 12 months"."""
+    dash = _BEFORE_A_LIMIT.search(text, *cell) if is_name else None
+    own = list(_own_segments(text, cell[0], dash.start() if dash else cell[1], above, index))
+    if own and is_name and not _SPELLS_A_LIMIT.search(own[0].text):
+        own[0] = replace(own[0], describes_code=True)
+    return own + list(_own_segments(text, dash.end(), cell[1], above, index)) if dash else own
 
 
 def _cells(text: str, start: int, end: int) -> list[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """Gives each passage the words elsewhere that may change what it says.
 
-These are its footnotes, an exception in the next paragraph, and one that cites it by number.
+These are its footnotes, an exception in the next paragraph, one that cites it by number, and for a
+yearly maximum, what is kept apart from it.
 """
 
 import re
@@ -37,6 +38,15 @@ _CITATION = re.compile(
     ((?:{_LABEL})+)(?![\w-]|\.\w|\sof\s(?!this|the\s(?:sub)?section))""",
     re.VERBOSE,
 )
+_YEARLY_MAXIMUM = re.compile(
+    r"^(?=.*\b(?:annual|year))(?!.*(?:out-of-pocket|deductible is)).*\b(?:max|up to \$|exceed \$)",
+    re.IGNORECASE,
+)
+_APART_FROM_THE_MAXIMUM = re.compile(
+    r"""^(?!.*(?:out-of-pocket|deductible))(?:(?=.*\$)(?=.*\b(?:max|up\sto\s\$)).*\blifetime\b
+    |.*\b(?:not\s(?:count|apply|subject)|exempt).{0,50}\bmaximum)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _EXCEPTIONS_HEADING = re.compile(r"exceptions?:?", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[a-z)]\.)\s(?=[A-Z])")
 _LONGEST_NOTE = 800
@@ -48,7 +58,8 @@ _MOST_PASSAGES_CITED = 200
 
 def attach_notes(pieces: list[Piece]) -> None:
     passages = [piece for piece in pieces if piece.is_passage]
-    for targets, note in (*_footnotes(passages), *_exceptions(passages), *_citations(passages)):
+    finders = (_footnotes, _exceptions, _citations, _beside_the_maximum)
+    for targets, note in (found for finder in finders for found in finder(passages)):
         for target in targets:
             if len(target.notes) < _MOST_NOTES and note[:_LONGEST_NOTE] not in target.notes:
                 target.notes += (note[:_LONGEST_NOTE],)
@@ -100,6 +111,15 @@ def _citations(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
                     cited = passages[last[label] : place][:_MOST_PASSAGES_CITED]
                     yield _with_its_items(cited), _without_marker(sentence)
         last[_label(piece.text)] = place
+
+
+def _beside_the_maximum(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
+    """What does not count toward a plan's yearly maximum may be said anywhere in it."""
+    maximums = [p for p in passages if "$" in p.text and _YEARLY_MAXIMUM.search(p.text)]
+    for piece in passages if 0 < len(maximums) <= _MOST_NOTES else ():
+        for sentence in filter(_APART_FROM_THE_MAXIMUM.search, _SENTENCE_END.split(piece.text)):
+            if not _FOOTNOTE.match(piece.text):
+                yield [target for target in maximums if target is not piece], sentence
 
 
 def _with_its_items(passages: list[Piece]) -> list[Piece]:

@@ -27,6 +27,7 @@ _ON_TOP_OF = pattern(
 _ORDINAL = pattern(rf"(?:an?\s)?{ORDINAL}")
 _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _IN_ALL = pattern(rf"\btotal of ({NUMBER})")
+_THAT_YEAR = pattern(r"\b(?:that|the same) year")
 _THESE_MEMBERS = pattern(rf"\b(?:these|such) {PERSON}\b")
 
 
@@ -79,8 +80,17 @@ def _take_members_spoken_of(draft: Draft, earlier: list[Draft], text: str) -> No
         draft.facts += before
 
 
+def _take_year_spoken_of(draft: Draft, earlier: list[Draft], text: str) -> None:
+    """ "A third that year" is in the kind of year that the statement before counts in."""
+    years = [p for d in earlier for p in d.get("period") if p.value and p.value[1].endswith("year")]
+    for period in draft.get("period") if years else ():
+        if _THAT_YEAR.search(text, period.start, period.end):
+            draft.facts[draft.facts.index(period)] = replace(period, value=(1, years[-1].value[1]))
+
+
 def _complete(draft: Draft, earlier: list[Draft], text: str) -> None:
     _take_members_spoken_of(draft, earlier, text)
+    _take_year_spoken_of(draft, earlier, text)
     _add_extra_allowance(draft, earlier, text)
     settle_counting(draft, text)
 

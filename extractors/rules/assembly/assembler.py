@@ -15,7 +15,7 @@ from .consolidation import consolidate
 from .draft import Draft
 from .facts import ANCHORS, CAPS, complete_names, having, join_lists, read_facts
 from .inheritance import Inheritance
-from .names import names_a_service, read_first_time
+from .names import names_a_service, read_first_time, read_shared_cap
 from .qualifiers import check_qualifiers, link_causes
 from .reasons import NO_SERVICE
 from .reference import check_reference
@@ -63,6 +63,7 @@ def assemble(
             draft.withhold(NO_SERVICE)
         heed_column(draft, segments, text, linker)
         read_waivers(draft, segments, text, linker)
+        read_shared_cap(draft, text, linker)
         check_reference(draft, statements, text)
         check_qualifiers(draft, statements, lists, text)
         link_causes(draft, text, linker)

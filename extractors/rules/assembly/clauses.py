@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from ..segments import VERB, Segment, has_verb
+from ..segments import Segment
+from ..verbs import VERB, has_verb
 from ..wording import blank, pattern
 from .facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, having, within
 

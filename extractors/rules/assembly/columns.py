@@ -34,7 +34,10 @@ def heed_column(draft: Draft, segments: list[Segment], text: str, linker: Contex
         mentions.append(Mention("program", header.start, header.end))
     draft.facts += read_facts(mentions, text, linker)
     is_for_a_network = draft.type == "non_coverage" and _A_NETWORK.search(header.text)
-    if is_for_a_network or _A_TIME.search(header.text):
+    sentence = draft.clause.segment.text
+    networks = [cell.text for cell in segments if cell.own and _A_NETWORK.search(cell.column)]
+    is_for_all = len(networks) > 1 and set(networks) == {sentence}
+    if (is_for_a_network and not is_for_all) or _A_TIME.search(header.text):
         draft.withhold(depends_on(header.text))
 
 

@@ -11,6 +11,7 @@ from .facts import Fact
 
 _APART = {
     "side": pattern(rf"\bipsilateral(?: \w+)?\b|\bsame {PAIRED_PART}\b"),
+    "tooth": pattern(r"\bper (?:\w+\s){0,2}(?:pre)?molar\b"),
     "rendering_provider": pattern(
         r"\ban? (?:\w+\s)?(?:physician|practitioner|therapist|dentist)(?= may (?:report|bill))"
     ),

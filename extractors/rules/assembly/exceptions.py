@@ -29,6 +29,7 @@ _THE_EXEMPT = (
     pattern(r"\bnot apply to (?:the\s)?(?:treatment of\s|\w+ (?:with|who have)\s)?(?P<it>[^.\n]+)"),
 )
 _APPROVAL = pattern(rf"{AUTHORIZATION}|\b(?:may|can) (?:be\s)?(?:approv|authoriz)\w+|\bin advance")
+_OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")
 _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")
 
 
@@ -58,6 +59,8 @@ def _waive(draft: Draft, start: int, end: int, text: str, linker: ContextLinker)
 def _spoken_of(drafts: list[Draft], note: str) -> list[Draft]:
     """Of a passage's rules, those that the note names by their kind, service or number."""
     drafts = [draft for draft in drafts if not draft.get("does_not_require") or draft.get(*CAPS)]
+    if _OF_MONEY.search(note):
+        return [draft for draft in drafts if draft.get("max_amount")]
     if _OF_CAPS.search(note):
         drafts = [draft for draft in drafts if draft.get(*CAPS)] or drafts
     said = set(stems(note)) - EMPTY_WORDS

@@ -1,11 +1,12 @@
-"""Drops what a finder took for a service, where its place or its words show that it is none."""
+"""Settles which services a draft is on: a finder may take too many names, or too few."""
 
 from dataclasses import replace
 
 from ..linking.in_context import ContextLinker
+from ..mention import Mention
 from ..wording import pattern
 from .draft import Draft
-from .facts import ANCHORS, CAPS, SERVICE_ROLES, Fact
+from .facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, read_facts
 from .vocabulary import says_what, sounds_like_a_service
 
 _NO_NAME = pattern(r"replacements?|(?:one|1) (?:upper|lower)")
@@ -16,6 +17,7 @@ _PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:a
 _FIRST_TIME = pattern(
     r"(?:first[-\s]time|initial placement of|(?:first|initial)(?=.*denture))\s(?:an?\s)?"
 )
+_COMBINED_WITH = pattern(r"\b(?:combined|in combination|shared) with (?P<it>[^.;:()|]*\w)")
 _NEAR = 50
 
 
@@ -57,6 +59,15 @@ def _names_the_plan(name: Fact, draft: Draft, text: str) -> bool:
     return (
         name.condition == "service" and name.value.istitle() and bool(_PAYS.match(text, name.end))
     )
+
+
+def read_shared_cap(draft: Draft, text: str, linker: ContextLinker) -> None:
+    """ "Twice a year, combined with D0150" counts those too."""
+    shared = _COMBINED_WITH.search(text, draft.clause.start, draft.clause.end)
+    if shared and draft.get("max_units") and draft.get("service"):
+        others = read_facts([Mention("service", *shared.span("it"))], text, linker)
+        if all(other.linked for other in others):
+            draft.facts += [other for other in others if other.value not in draft.values("service")]
 
 
 def read_first_time(draft: Draft, linker: ContextLinker) -> None:

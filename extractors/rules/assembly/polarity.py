@@ -21,7 +21,8 @@ _PAST = pattern(
     r"""\bused to\b(?= be\b| cover| require| limit)|\b(?:limit|maximum|cap) was\b
     |\b(?:was|were) (?:\w+ly\s)?(?:limited|capped)\b|\bno longer (?:be\s)?(?:limited|capped)\b
     |\b(?:limit|requirement) (?:has been|was) (?:removed|lifted|repealed)
-    |\bformerly\b|\bformer (?:limit|rule|cap)|\bpreviously (?:confined|limited|restricted)"""
+    |\b(?:is|was|been) rescinded\b|\bformerly\b(?! ["(]| called| known)
+    |\bformer (?:limit|rule|cap)|\bpreviously (?:confined|limited|restricted)"""
 )
 _BARS_A_PROVIDER = pattern(
     r"\b\w+ (?:is|are) (?:excluded|barred|prohibited) from (?:deliver|provid|perform)ing"

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from ..linking.words import stems
-from ..segments import VERB
 from ..values.ages import PERSON
+from ..verbs import VERB
 from ..wording import blank, pattern, without_parentheses
 from .draft import Draft
 from .facts import AGES, SERVICE_ROLES, Fact, having

@@ -1,5 +1,7 @@
 """Reads the words around a scope, which may deny it, except it or give it as an example."""
 
+from dataclasses import replace
+
 from ..values.ages import PERSON
 from ..values.numbers import NUMBER
 from ..wording import parentheses, pattern
@@ -27,6 +29,8 @@ _EXEMPT = pattern(r"\bnot apply to (?:\w+\s){0,3}$")
 _ANOTHER_COUNT = pattern(rf"\((?:or\s)?{NUMBER} (?:if|for|when)\b")
 _OR_ANOTHER = pattern(r", or (?:once|twice|every)\b")
 _AMONG_OTHERS = pattern(r"\b(?:including|even) (?:those\s|\w+ who are\s)(?:\w+\s)?$")
+_WHETHER = pattern(r"[,(]\s?whether\b[^,;.()]*$")
+_NOT_FOUND = pattern(r"\s(?:has|have|is|was) (?:not|never) (?:been\s)?(?:diagnosed|found|present)")
 _A_TIER = pattern(r"(?:\w+\s)?(?:level|tier) (?:[IV]+|\d)\s?[-–—:]")
 _OPENS_DENIED = pattern(r"(?:not|outside|without)\b")
 _EXCEPTED = pattern(rf"\b{EXCEPTION}\b[^,;.()\n]*$")
@@ -108,7 +112,8 @@ def _leave_out_the_excepted(draft: Draft, text: str) -> None:
 def _drop_mere_glosses(draft: Draft, text: str) -> None:
     """ "Those who qualify (such as smokers)" are not smokers alone."""
     for fact in draft.get(*SCOPES):
-        if _AMONG_OTHERS.search(text, max(fact.start - _NEAR, 0), fact.start):
+        is_either = _WHETHER.search(text, draft.clause.segment.start, fact.start)
+        if is_either or _AMONG_OTHERS.search(text, max(fact.start - _NEAR, 0), fact.start):
             draft.facts.remove(fact)
     if draft.type != "service_limitation" or not draft.is_anchored:
         return
@@ -121,6 +126,9 @@ def _drop_mere_glosses(draft: Draft, text: str) -> None:
 def _keep_denials(draft: Draft, text: str) -> None:
     """ "Not at high risk" must not become "high risk". No term means it, so it stays a phrase."""
     for index, fact in enumerate(draft.facts):
+        if fact.condition == "diagnosis" and _NOT_FOUND.match(text, fact.end):
+            draft.facts[index] = replace(fact, condition="no_diagnosis")
+            continue
         denied = _DENIED.search(text, max(fact.start - _NEAR, 0), fact.start)
         if fact.condition not in _AFFIRMATIVE_SCOPES or not denied:
             continue

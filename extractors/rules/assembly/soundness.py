@@ -41,6 +41,9 @@ _REFUSES = pattern(
 _LASTING = {"tooth", "surface", "quadrant", "arch", "line"}
 _ABOUT_A_MODIFIER = pattern(r"(?:the\s|use of\s)?modifiers?\b")
 _THE_ONE_KIND = pattern(r"\b(?:is|are) the (?:only|sole)\b")
+_TAKEN_AWAY = pattern(
+    r"\b(?:been|is|are|was|were) (?:removed from|eliminated|discontinued|dropped)"
+)
 _AT_ANOTHER_RATE = pattern(
     r"\b(?:paid|reimbursed|covered) (?:as|(?:at|up to) the (?:\w+\s)?(?:rate|fee|allowance|cost))\b"
 )
@@ -76,6 +79,8 @@ def states_a_scope(draft: Draft, text: str) -> bool:
         return False  # It rules out other services for these members, not this one for others.
     if _ABOUT_A_MODIFIER.match(segment.text):
         return False  # It limits where the modifier may go, not when the service is covered.
+    if _TAKEN_AWAY.search(segment.text):
+        return False  # Its scope is those who have lost the benefit.
     if _AT_ANOTHER_RATE.search(segment.text):
         return False  # It says how much is paid, not for whom.
     known = {fact.condition for fact in own if fact.linked}

@@ -25,7 +25,7 @@ from ..assembly.facts import (
     within,
 )
 from ..assembly.inheritance import OPENS_CRITERIA, share_fronted_scope
-from ..assembly.names import names_a_service, read_first_time
+from ..assembly.names import names_a_service, read_first_time, read_shared_cap
 from ..assembly.qualifiers import check_qualifiers, only_asks_for_review
 from ..assembly.reasons import NO_SERVICE, depends_on
 from ..assembly.reference import check_borrowed_refusal, take_last_service, take_program_as_service
@@ -90,6 +90,7 @@ def draft_statements(
             assembly.grants.append(draft)
             continue
         read_first_time(draft, linker)
+        read_shared_cap(draft, text, linker)
         if only_asks_for_review(draft) and not any(name.linked for name in draft.get("service")):
             draft.withhold("It may state a requirement, but on no service that is known.")
         check_borrowed_refusal(draft, text)
@@ -181,6 +182,11 @@ def _of_one_type(facts: list[Fact], text: str) -> list[Fact]:
     waits = [period for period in periods if _WAITS.search(text, 0, period.start)]
     if waits and not support(*ANCHORS):
         facts = [*facts, replace(waits[0], condition="type", value="mutual_exclusion")]
+    again = [f for f in having(facts, SIDES[0]) if f.name.lower().startswith("another ")]
+    if again and periods and {f.value for f in again} == {f.value for f in having(facts, SIDES[1])}:
+        # "No other crown within five years of a crown" is a cap of one.
+        cap = Fact("max_units", 1, again[0].start, again[0].start + len("another"))
+        facts = [*facts, cap]
     limiting = (*CAPS, "min_units", "requires", "does_not_require")
     if support(*limiting) >= support("type"):
         facts = [fact for fact in facts if fact.condition not in ("type", "payable_service")]

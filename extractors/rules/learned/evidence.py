@@ -16,7 +16,8 @@ from ..wording import pattern
 
 _TICK = r"^(?:yes|y|x|no?|required)$"
 _REQUIREMENTS = {
-    "prior_authorization": rf"auth|approv|certif|\bPA\b|\bOK\b|permission|consent|sign-off|{_TICK}",
+    "prior_authorization": rf"""auth|approv|certif|\bPA\b|\bOK\b|permission|\bclear|consent
+        |sign-off|{_TICK}""",
     "documentation": rf"""document|record|report|note|narrative|chart|x-ray|radiograph|film|image
         |photo|form|invoice|attach|submit|written|file|explanation|descri|summary|log\b|receipt
         |{_TICK}""",
@@ -65,7 +66,9 @@ _NEAR_MENTION = {
         rf"""{_REFUSES}|(?<!or\s)\bnot (?:with|on the|in conj|within|be\b|take)|\bcannot|can't
         |\bonly\b
         |(?<!not\s)includ|inclusive|\bpart of|component|integral|incidental|bundle|built|covered by
-        |recoup|beginning|starting|\bno (?:\w+\s)?(?:fee|charge)"""
+        |recoup|beginning|starting|\bno (?:\w+\s)?(?:fee|charge|allowance)
+        |\bnot (?:chargeable|honored)
+        |(?:been|already)[\w\s]* paid for|payment in full|\bglobal|duplicat|'?s'? responsibility"""
     ),
 }
 _NONE_IS = pattern(rf"\W*no (?!two)(?:[\w-]+\s){{1,5}}(?:is|are|(?:will|shall|may) be) {_PAYS}")

@@ -40,7 +40,8 @@ def recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
         return named if fitter.is_linked(named) else replace(mention, label="risk_category")
     if mention.label == "excluded_service" and _COUNTS_TOO.match(text, mention.end):
         return replace(mention, label="service")
-    if mention.score >= SURE or fitter.is_linked(mention):
+    is_sure = mention.score >= SURE and mention.label != "risk_category"
+    if is_sure or fitter.is_linked(mention):
         return mention
     others = (replace(mention, label=label) for label in _MISTAKEN_FOR.get(mention.label, ()))
     return next(filter(fitter.is_linked, others), mention)

@@ -11,7 +11,7 @@ from ..linking.words import stems
 from ..mention import CAVEAT, Mention
 from ..patterns.tables import fits_its_cell
 from ..prediction import Statement
-from ..segments import VERB
+from ..verbs import VERB
 from ..wording import overlap, pattern
 from .evidence import has_evidence
 from .recasting import EXCUSES, SURE, recast, restated, what_is_replaced
@@ -40,6 +40,8 @@ _IS_A_PART = pattern(rf"(?:\b{MADE_OF}|, which includes?\b)(?:(?!{VERB})[^;])*$"
 _A_STAGE = pattern(r"\b(?:before|prior to) \w+ing$")
 _VERB = pattern(rf"\s{VERB}")
 _NAMES_A_GROUP = pattern(r"waiver|program|members|participants|\bfor\b")
+_IT = pattern(r"\b(?:it|they|them)\b")
+_A_PROGRAM = pattern(r"waiver|program")
 _NO_SCOPE = pattern(
     r"\b(?:NCCI|Medicare|Medicaid|Medical Assistance|State Plan)\b(?!.*waiver)|^(?:all\s)?teeth$"
 )
@@ -62,7 +64,8 @@ def select(statement: Statement, fitter: SpanFitter, text: str, trusted: bool) -
     chosen = plausible([recast(mention, fitter, text) for mention in own])
     chosen = [mention for mention in chosen if not _is_a_stray(mention, chosen, fitter, text)]
     for choices, least_score in _needed({mention.label for mention in chosen}):
-        faint = (m for m in statement.rivals if m.label in choices and m.score >= least_score)
+        faint = [m for m in statement.rivals if m.label in choices and m.score >= least_score]
+        faint = [m for m in faint if not _comes_too_late(m, chosen, fitter)]
         found = (plausible([m]) for m in faint if not _is_taken(m, chosen))
         label = choices[0] if term_kind(choices[0]) else None
         chosen += [replace(m, label=label or m.label) for m in next(filter(None, found), [])]
@@ -72,6 +75,14 @@ def select(statement: Statement, fitter: SpanFitter, text: str, trusted: bool) -
         spare = [mention for mention in spare if not overlap(mention, listed)]
         chosen += plausible([listed])
     return [restated(mention, chosen, text) for mention in chosen]
+
+
+def _comes_too_late(mention: Mention, chosen: list[Mention], fitter: SpanFitter) -> bool:
+    """ "It" is never the service of a later sentence."""
+    if not chosen or mention.label not in SERVICE_ROLES:
+        return False
+    sentence = fitter.segment_of(max(chosen, key=lambda other: other.start))
+    return mention.start >= sentence.end and _IT.search(sentence.text) is not None
 
 
 def _is_a_stray(mention: Mention, chosen: list[Mention], fitter: SpanFitter, text: str) -> bool:
@@ -128,6 +139,9 @@ def _is_plausible(mention: Mention, fitter: SpanFitter, text: str) -> bool:
             return may_be_a_service(words) or fitter.is_linked(mention)
     is_title = not segment.own and segment.kind == "heading"
     is_vague = is_title and not _NAMES_A_GROUP.search(segment.text)
+    if mention.label == "program" and not segment.own and not _A_PROGRAM.search(words):
+        # The title names the insurer or the employer, and the first column what its rows are.
+        is_vague = is_vague or (is_title and not segment.parents) or segment.cell == 0
     is_vague = is_vague or all(map(is_filler, stems(words)))
     return not _NO_SCOPE.search(words) and (not is_vague or fitter.is_linked(mention))
 

@@ -20,7 +20,7 @@ from ..values.periods import PERIOD
 from ..wording import overlap, pattern
 
 _LOOSE_START = pattern(
-    rf"(?:[^()]*\)(?=.))?(?:[\s,.;:/]|(?:and|or|the|an?|if|of|for|to|with|excluding|except|{TOOTH_STATE})\s)*"
+    rf"(?:[^()]*\)(?=.))?(?:[\s,.;:/]|(?:and|or|the|an?|if|of|for|to|with|having|per|excluding|except|{TOOTH_STATE})\s)*"
 )
 _LOOSE_END = pattern(
     r"(?:[\s,.;:(]|\s(?:and|or|the|an?|of|for|to|in|on|with|is|are|might|may|be|who|have|has))+$"
@@ -31,6 +31,11 @@ _WITHIN_A_NAME = pattern(r"\)?[\s/-](?:(?!and\b|or\b|nor\b|as\b|codes?\b)[a-z-]+
 _OPENS_PARTICULARS = pattern(
     rf""",?\s(?:(?P<cause>{CAUSE})|(?P<gloss>(?:which|that) includes?|including|such as|{MADE_OF})
     |for|on|of|in)(?:\s|$)(?:an?\s|the\s)?"""
+)
+# What a dental service is always done for. The check on qualifiers keeps it in a refusal.
+_ITS_PURPOSE = pattern(
+    r"""\s(?:(?:placed|taken|done|used)\s)?to (?:enable|restore|relieve|protect|preserve|control
+    |hold|locate|show|arrest|save)\b"""
 )
 _HAS_A_CAUSE = pattern(rf"\s{CAUSE}\s")
 _AND_OTHERS = pattern(r",? (?:and|or) other")
@@ -131,6 +136,13 @@ class SpanFitter:
         """ "Splints to treat bruxism" is a known service for a diagnosis, not an unknown one."""
         if name.label not in SERVICE_ROLES[:2] or self.is_linked(name):
             return [name]
+        purpose = _ITS_PURPOSE.search(self._text, name.start, name.end)
+        if (
+            purpose
+            and self._linker.is_dental
+            and self.is_linked(replace(name, end=purpose.start()))
+        ):
+            return [replace(name, end=purpose.start())]
         for joint in _OPENS_PARTICULARS.finditer(self._text, name.start, name.end):
             head = replace(name, end=joint.start())
             if joint["gloss"] and self.is_linked(head):

@@ -45,11 +45,11 @@ class ContextLinker:
 
     def __init__(self, linker: Linker, text: str, titles: str, in_dental_document: bool) -> None:
         self.linker, self._text, self._titles = linker, text, titles
-        self._in_dental_document = in_dental_document
+        self.in_dental_document = in_dental_document
 
     @cached_property
     def is_dental(self) -> bool:
-        return self._in_dental_document or _DENTAL.search(self._text) is not None
+        return self.in_dental_document or _DENTAL.search(self._text) is not None
 
     def link(self, kind: str, phrase: str) -> list[Link]:
         links = self.linker.link(kind, phrase)

@@ -34,7 +34,10 @@ _EVERY_KIND = pattern(
 )
 _THE_REST = pattern(r"other\s")
 _TAIL = re.compile(r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s")
-_COUNTED_AS = pattern(r"\s(?:visits?|sessions?|appointments?)$")
+_PADDING = pattern(
+    r"""\s(?:visits?|sessions?|appointments?|of (?:any|every|all) (?:kind|type|description)s?)$
+    |^(?:administration of|another)\s|(?<=\bCT)\s(?:imaging|images?|scans?)$"""
+)
 # A prosthesis is billed on the day that it is delivered.
 _PROSTHESIS = r"(?:[\w-]+\s){0,3}(?:denture|partial|crown|bridge)s?"
 _HANDED_OVER = pattern(
@@ -46,6 +49,7 @@ _ADJECTIVE = pattern(
 )
 _A_FIELD = pattern(r"(?:(?<!parti)al|ic|ive|perio)$")
 _A_COUNT = pattern(r"(?:one|two|three|four|\d+)\s")
+_MATERIAL = pattern(r"\b(?:porcelain|ceramic|resin|gold|metal)\b")
 _WORD_BEFORE = re.compile(r"[\w-]+\s*$")
 _HARMLESS_ASIDE = pattern(
     r"""\((?:(?:includ|which includ|e\.g|such as|for example|also|see |i\.e).*|(?-i:[A-Z]{2,6}s?)
@@ -176,8 +180,8 @@ class _List:
 
     def _named(self, start: int, end: int, name: str, *, exact: bool = False) -> Link:
         link = Link(start, end, name, self._find(name, exact=exact))
-        if not link.term_ids and (unit := _COUNTED_AS.search(name)):
-            link = replace(link, term_ids=self._find(name[: unit.start()], exact=True))
+        if not link.term_ids and (bare := _PADDING.sub("", name)) != name:
+            link = replace(link, term_ids=self._find(bare, exact=True))
         if not link.term_ids and (thing := _HANDED_OVER.fullmatch(name)):
             link = replace(link, term_ids=self._find(thing[1] or thing[2], exact=exact))
         asides = [name[slice(*span)] for span in parentheses(name)]
@@ -213,6 +217,8 @@ class _List:
         # A name that is whole alone shares a last noun at most.
         is_whole = alone.term_ids and not _ADJECTIVE.search(own)
         ends = self._possible_ends(index)[-1 if is_whole else 0 :]
+        # "Porcelain and cast metal crowns" says nothing of porcelain on metal.
+        ends = ends[::-1] if _MATERIAL.fullmatch(own) and _MATERIAL.search(" ".join(ends)) else ends
         starts = self._possible_starts(index, bool(alone.term_ids))
         for shared_end in [*ends, ""]:
             for shared_start in [*starts, sure_start]:

@@ -5,7 +5,7 @@ import re
 from ..assembly.vocabulary import MADE_OF
 from ..linking.codes import SERVICE_CODE
 from ..linking.in_context import ContextLinker
-from ..segments import VERB
+from ..verbs import VERB
 from ..wording import any_of, pattern, without_parentheses
 from .sheet import READ, Sheet
 

@@ -6,7 +6,7 @@ from ..linking.codes import SERVICE_CODES
 from ..values.ages import find_ages, read_ages
 from ..values.dates import DATE, DAY_OF_YEAR
 from ..values.numbers import MONEY, NUMBER
-from ..values.parts import PAIRED_PART
+from ..values.parts import EACH_PART, PAIRED_PART
 from ..values.periods import LENGTH, PERIOD
 from ..wording import any_of, pattern
 from .sheet import Sheet
@@ -67,7 +67,7 @@ _PER_MEMBER = pattern(
     (?:member|patient|participant|recipient|beneficiary|enrollee|person|client|individual
     |child)\b"""
 )
-_BILLING_UNIT = pattern(r"\s[-–—]\s?per (?:tooth|quadrant|arch)\b")
+_BILLING_UNIT = pattern(rf"\s[-–—]\s?{EACH_PART}")
 
 _LENGTH_AFTER = pattern(
     rf"{LENGTH}(?= (?:of|after|following|from|post|fitting|follow|aftercare)\b)"

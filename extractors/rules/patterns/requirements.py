@@ -43,7 +43,7 @@ _KINDS = {
 _NOT_NEEDED_BEFORE = pattern(
     r"""(?:(?:\bnot|n't|\bnever|\bno longer) (?:require|need|subject to
     |have to)s?(?: (?:to\s)?(?:get|be|obtain))?
-    |\bno|\bexempt from|\bwithout (?:the\s)?need for)\s(?:an?\s|any\s)?$"""
+    |\bneed not be|\bno|\bexempt from|\bwithout (?:the\s)?need for)\s(?:an?\s|any\s)?$"""
 )
 _NOT_NEEDED_AFTER = pattern(
     r"\s(?:is\s|are\s)?(?:not|never|no longer) (?:required|needed|necessary)|\sis waived"
@@ -64,7 +64,7 @@ _ABOUT_PAYMENT = pattern(
 _DEMANDS = pattern(r"must|shall|suspended|pend|held|by\s|record|chart|note")
 _PLAINLY_BEFORE = pattern(r"\b(?:requires?|must be)\s$")
 _PLAINLY_AFTER = pattern(r"\brequired for\b")
-_WITHOUT = pattern(r"\bwithout\s(?:an?\s)?$")
+_WITHOUT = pattern(r"\bwith\s?out\s(?:an?\s)?$")
 _REFUSES = pattern(r"\b(?:not?|denied)\b")
 _DENIES = pattern(r"\bnot (?:\w+\s){0,2}$")
 _INCLUDES = pattern(r"\binclud(?:es?|ing)\b")

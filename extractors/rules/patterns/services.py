@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ..assembly.inheritance import OPENS_CRITERIA
 from ..assembly.vocabulary import may_be_a_service, sounds_like_a_service
 from ..mention import Mention
-from ..segments import VERB, Segment, has_verb
+from ..segments import Segment
+from ..verbs import VERB, has_verb
 from ..wording import pattern, without_parentheses
 from .phrases import Phrases, Place
 from .refusals import PAID, PART_OF

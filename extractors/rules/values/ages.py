@@ -22,14 +22,14 @@ _BELOW = r"(?:under|below|younger than|less than|before|prior to|until|up to|thr
 _ABOVE = r"(?:over|above|older than|at least|from|(?:beginning|starting) at|after)"
 _NOT_A_COUNT = r"(?![-\s]?(?:%|percent|visits?|units?|times|days?|hours?|weeks?|per\b|teeth))"
 _REACHED = r"(?:(?:not (?:yet\s)?)?(?:reached|attained|turned)|not yet)"
-_BOUND = rf"(?:\b(?:{_BELOW}|{_ABOVE}|{_REACHED})\s)"
+_BOUND = rf"(?:\b(?:not (?:over|under)|{_BELOW}|{_ABOVE}|{_REACHED})\s)"
 _BIRTHDAY = rf"""
     \b(?:{_BELOW}|{_ABOVE}) (?:the (?:end of the month of|month of|day before)\s)?
     (?:the|their|his or her|your|(?:the|a) \w+'s) {ORDINAL} birthday"""
 
 _AGES = pattern(
     rf"""
-    {_BIRTHDAY}
+    {_BIRTHDAY}|\buntil (?:\w+\s){{1,3}}turns? {NUMBER}
     |\bbetween {_AGE}{NUMBER} and {NUMBER}{_YEARS}?|\bbetween {NUMBER} and {NUMBER}{_OLD}
     |(?:\bfrom\s)?\bbirth{_RANGE}{_AGE}?{NUMBER}{_YEARS}?
     |(?:\bfrom\s)?\b{_AGE}{NUMBER}{_YEARS}?{_RANGE}{_AGE}?{NUMBER}{_YEARS}?
@@ -44,10 +44,10 @@ _AGES = pattern(
     """
 )
 _MAY_HOLD_AN_AGE = pattern(
-    rf"\b(?:age|old|young|birth|under\b|over\b|below|{PERSON} (?:\d|through|up|who))"
+    rf"\b(?:age|old|young|birth|turn|under\b|over\b|below|{PERSON} (?:\d|through|up|who))"
 )
 _AGE_OF_A_THING = pattern(r"\b(?:is|are|was|devices?|equipment|dentures?)\s(?:\w+\s){0,2}$")
-_NAMES_A_PERSON = pattern(rf"\b(?:{PERSON}|student|age|birth)")
+_NAMES_A_PERSON = pattern(rf"\b(?:{PERSON}|student|age|birth|turn)")
 _OF_A_PERSON = pattern(rf"\b(?:{PERSON}|who|you|they)\b[^.;]{{0,30}}$")
 
 _EXCLUSIVE_TOP = pattern(

@@ -8,3 +8,5 @@ PAIRED_PART = any_of(
     "side eye ear foot leg arm limb extremity breast hand knee hip wrist elbow shoulder ankle "
     "kidney ureter ovary lung"
 )
+# As the name of a code gives the unit in which it is billed.
+EACH_PART = r"per\s(?:tooth|quadrant|arch)\b"

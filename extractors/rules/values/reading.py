@@ -12,13 +12,15 @@ from .numbers import ORDINAL, read_number
 from .periods import read_period
 
 # "Covered every 24 months" and "no replacement within five years" allow one without saying so.
-_IMPLIES_ONE = pattern(r"^(?:every|each|per|within|in|for|after|until|less|at least|re[a-z]+)\b")
+_IMPLIES_ONE = pattern(
+    r"^(?:every|each|per|within|in|for|after|until|(?:not? )?(?:less|sooner)|at least|re[a-z]+)\b"
+)
 _ORDINAL = pattern(ORDINAL)
 _AFTER = pattern(r"\b(?:after|past|beyond)\s(?:the\s)?$")
 _OPENS_AN_AGE = pattern(
     r"""\b(?:under|over|below|through|until|from|up to|(?:not (?:yet\s)?)?(?:reached|attained)
     |not yet)
-    \s(?:the\s)?$"""
+    \s(?:the\s)?$|\buntil (?:\w+\s){1,3}$"""
 )
 _EXCEPT = pattern(r"\b(?:except|unless|other than)\b(?:\s[\w']+){0,5}\s$")
 _DATE = pattern(DATE)

@@ -1,0 +1,43 @@
+"""Puts in parentheses the words that only describe a service, without moving a character.
+
+Both finders already pass over parentheses, and would otherwise take counts and services from
+"D0274 Bitewings, four images" or from "maintenance, which includes scaling,".
+"""
+
+import re
+
+from ...kg.passage import Passage
+from .linking.codes import SERVICE_CODE
+from .screening import read_text
+from .values.parts import EACH_PART
+from .verbs import VERB, has_verb
+from .wording import pattern, plain
+
+_GLOSS = pattern(
+    rf"""(?<=\w), (?=which (?:includes?|consists?|removes|takes in)\b|whether\b|that is,)
+    (?:(?!\b(?:only|unless|except|limit\w*|once|twice)\b)[^.;:()\n|]){{5,200}}?,(?= {VERB})"""
+)
+_OPENS_A_LIMIT = r"(?:Limit(?:ed|ation)?|Covered|Payable|Prior|Pre-?auth\w+|Requires|Once|Twice)\b"
+_DESCRIBED_CODE = re.compile(
+    rf"""(?:^|(?<=;\s)){SERVICE_CODE}
+    (?P<it>\s[A-Z][^;:()\n]{{3,120}}?
+    (?:;(?=\s{SERVICE_CODE}\s)|(?<=\w)\s(?={_OPENS_A_LIMIT})|,\s{EACH_PART}$))""",
+    re.VERBOSE,
+)
+_HOLDS_A_LIMIT = pattern(r"\b(?:once|twice|every|only|ages?|years?|months?|lifetime|not)\b")
+
+
+def text_to_read(passage: Passage) -> str:
+    """The plain text that the finders read, at the offsets of `full_text`."""
+    text, start = plain(read_text(passage)), len(passage.context)
+    places = [gloss.span() for gloss in _GLOSS.finditer(text)]
+    if not passage.columns:
+        places += [
+            (start + code.start("it"), start + code.end("it"))
+            for code in _DESCRIBED_CODE.finditer(text[start:])
+            if not has_verb(code["it"]) and not _HOLDS_A_LIMIT.search(code["it"])
+        ]
+    for first, end in places:
+        opening = " (" if text[first] == "," else "("
+        text = f"{text[:first]}{opening}{text[first + len(opening) : end - 1]}){text[end:]}"
+    return text

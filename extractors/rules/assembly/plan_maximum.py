@@ -1,0 +1,115 @@
+"""Reads a dental plan's yearly maximum, which names no service because it is for all of them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ....kg.passage import Passage
+from ..linking.in_context import ContextLinker
+from ..linking.words import stems
+from ..mention import Mention
+from ..patterns.quantities import is_cost_sharing
+from ..segments import Segment
+from ..values.ages import find_ages
+from ..values.numbers import MONEY
+from ..values.periods import PERIOD
+from ..wording import blank, pattern, plain
+from .clauses import Clause
+from .draft import Draft
+from .facts import Fact, read_facts
+from .vocabulary import is_filler
+
+_WHOLE_PLAN = "all dental services"
+_BOUND = pattern(r"\b(?:max(?:imum)?|up to|exceed|limit(?:ed)?|the most|more than)\b")
+_OF_THE_PLAN = pattern(r"\b(?:max|plan|we\b|benefit)")
+_MONEY = pattern(MONEY)
+_LEFT_OUT = pattern(
+    r"""\b(?:except(?: for)?|excluding|excludes|other than) (?P<it>[^.;()|$]*\w)
+    |(?<=\()(?P<before>[\w\s]+) (?:excluded|not included)"""
+)
+_FRAME = frozenset(stems("annual annually yearly year calendar max overall ll network"))
+_FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|you pay|out-of-pocket|deductible|rollover")
+_YEARS = ("year", "calendar_year", "plan_year")
+_FOR_LIFE = pattern(r"[^.\n]*\blifetime\b[^.\n]*")
+_A_SUM = pattern(r"^(?=.*\$).*\b(?:max|up to|total|limit)")
+_WORD_START = re.compile(r"\b\w")
+
+
+def plan_maximums(segments: list[Segment], text: str, linker: ContextLinker) -> Iterator[Draft]:
+    """Only statements that say nothing else. Of several networks' amounts, the highest is taken."""
+    own = [segment for segment in segments if segment.own]
+    row = [segment for segment in own if segment.cell is not None]
+    statements = [row] if row else [[segment] for segment in own if segment.kind != "lead_in"]
+    for parts in statements if linker.in_dental_document else ():
+        start, end = parts[0].start, parts[-1].end
+        bound = _BOUND.search(text, start, end)
+        if not bound or not _OF_THE_PLAN.search(text, start, end) or "$" not in text[start:end]:
+            continue
+        facts = _stated(start, end, text, linker)
+        if facts and not _is_for_some(parts[0], linker):
+            whole = [
+                Fact("service", term_id, *bound.span(), name=_WHOLE_PLAN, label=_WHOLE_PLAN)
+                for term_id in _whole_plan(linker)
+            ]
+            main = next(part for part in reversed(parts) if part.start <= facts[0].start)
+            clause = Clause(main, main.start, main.end, facts)
+            yield from [Draft(clause, facts + whole)] if whole else []
+
+
+def _whole_plan(linker: ContextLinker) -> tuple[str, ...]:
+    return linker.linker.lexicon("service").find(_WHOLE_PLAN, exact=True)
+
+
+def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact]:
+    """The amount, the year and what is left out; nothing if any other word has a meaning."""
+    amounts = [found.span() for found in _MONEY.finditer(text, start, end)]
+    years = [found.span() for found in PERIOD.finditer(text, start, end)]
+    left_out = list(_LEFT_OUT.finditer(text, start, end))
+    rest = blank(text, [*amounts, *years, *(found.span() for found in left_out)])[start:end]
+    if not all(is_filler(word) or word in _FRAME for word in stems(rest)):
+        return []
+    caps = read_facts([Mention("max_amount", *place) for place in amounts], text, linker)
+    periods = read_facts([Mention("period", *place) for place in years], text, linker)
+    is_yearly = periods and all(
+        p.value and p.value[0] == 1 and p.value[1] in _YEARS for p in periods
+    )
+    if not caps or not is_yearly or any(is_cost_sharing(text, cap.start) for cap in caps):
+        return []
+    # A maximum starts afresh each plan year, so "annual" does not roll.
+    period = max(periods, key=lambda fact: fact.value[1] != "year")
+    period = replace(period, value=(1, "plan_year")) if period.value[1] == "year" else period
+    excluded = [
+        Mention("excluded_service", *f.span("it" if f["it"] else "before")) for f in left_out
+    ]
+    return [max(caps, key=lambda cap: cap.value or 0), period, *read_facts(excluded, text, linker)]
+
+
+def _is_for_some(statement: Segment, linker: ContextLinker) -> bool:
+    """Whether what stands above it names a service or some of the members."""
+    above = [parent for parent in statement.parents if parent.kind != "column"][-1:]
+    return any(
+        _FOR_SOME.search(parent.text) or any(find_ages(parent.text)) for parent in statement.parents
+    ) or any(_services_in(parent.text, 0, len(parent.text), linker) for parent in above)
+
+
+def leave_out_own_maximums(drafts: list[Draft], passage: Passage, linker: ContextLinker) -> None:
+    """A service with a lifetime maximum of its own does not use up the yearly one."""
+    for draft in (draft for draft in drafts if draft.get("max_amount") and not draft.problem):
+        is_yearly = any(period and period[1] in _YEARS for period in draft.values("period"))
+        if not is_yearly or draft.values("service") != set(_whole_plan(linker)):
+            continue
+        text = plain(passage.full_text)
+        for sentence in _FOR_LIFE.finditer(text, len(passage.context)):
+            own = _services_in(text, *sentence.span(), linker) if _A_SUM.search(sentence[0]) else []
+            draft.facts += [f for f in own if f.value not in draft.values("excluded_service")]
+
+
+def _services_in(text: str, start: int, end: int, linker: ContextLinker) -> list[Fact]:
+    """The known services that the words name, short of the whole plan, as excluded ones."""
+    lexicon = linker.linker.lexicon("service")
+    starts = [word.start() for word in _WORD_START.finditer(text, start, end)]
+    names = [Mention("excluded_service", at, lexicon.longest_name(text, at)) for at in starts]
+    facts = [f for name in names if name.end > name.start for f in read_facts([name], text, linker)]
+    return list(
+        {f.value: f for f in facts if f.linked and f.value not in _whole_plan(linker)}.values()
+    )
