@@ -1,6 +1,5 @@
 """Reads one passage by the chosen method, and weighs what each finder made of it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,12 +7,13 @@ from ...kg.passage import Passage
 from .asides import text_to_read
 from .assembly.assembler import Assembly, assemble
 from .assembly.consolidation import consolidate
+from .assembly.counting import each_alone
 from .assembly.draft import Draft
 from .assembly.exceptions import heed_exceptions
 from .assembly.facts import SERVICE_ROLES
-from .assembly.plan_maximum import leave_out_own_maximums, plan_maximums
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals, check_rival_caps
+from .assembly.whole_plan import check_whole_refusal, leave_out_own_maximums, plan_maximums
 from .confidence import Calibration, confidence, least_confidence, signs_of
 from .definitions import settle_year
 from .learned.drafts import draft_statements
@@ -31,7 +31,6 @@ from .segments import segment
 Finder = Literal["patterns", "model"]
 FINDERS: tuple[Finder, ...] = ("patterns", "model")
 _SURELY_A_RULE = 0.8
-_ALIKE = 0.6
 _MOST_REASONS = 3
 _UNSURE = "A rule was read from it, but with little confidence."
 
@@ -80,7 +79,6 @@ class PassageReader:
         where = self._segments, self._text, self.linker
         if options.method != "learn":
             found["patterns"] = assemble(self.pattern_mentions(), *where, merge=options.consolidate)
-            _add_where_unread(found["patterns"], plan_maximums(*where))
         if options.method != "rule" and prediction:
             statements = prediction.statements(options.mention_threshold)
             found["model"] = draft_statements(
@@ -88,11 +86,16 @@ class PassageReader:
             )
         for draft in (draft for assembly in found.values() for draft in assembly.drafts):
             settle_year(draft)
+        maximums = list(plan_maximums(*where)) if "patterns" in found else []
+        for draft in maximums:
+            _put_first(draft, found)
         for finder, assembly in found.items():
             rivals = [d for other in found.values() if other is not assembly for d in other.drafts]
             for draft in assembly.drafts:
                 draft.signs = signs_of(draft, rivals, prediction)
-                draft.confidence = confidence(draft.signs, calibration, source(options, finder))
+                # The model does not read a cap on no service, so its silence says nothing.
+                weights = {} if draft in maximums else calibration
+                draft.confidence = confidence(draft.signs, weights, source(options, finder))
         return found
 
     def read(
@@ -115,7 +118,9 @@ class PassageReader:
         heed_exceptions(reading.drafts, self._passage, self.linker)
         leave_out_own_maximums(reading.drafts, self._passage, self.linker)
         reading.drafts = without_restatements(reading.drafts)
+        reading.drafts = [one for draft in reading.drafts for one in each_alone(draft, self._text)]
         check_refusals(reading.drafts)
+        check_whole_refusal(reading.drafts, self.linker)
         check_rival_caps(reading.drafts)
         reading.grants = [draft for found in assemblies.values() for draft in found.grants]
         if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:
@@ -130,11 +135,16 @@ class PassageReader:
         return reading
 
 
-def _add_where_unread(assembly: Assembly, drafts: Iterable[Draft]) -> None:
-    for draft in drafts:
-        twins = list(filter(draft.shares_words, assembly.drafts))
-        if not any(not twin.problem and twin.agreement(draft) > _ALIKE for twin in twins):
-            assembly.drafts = [*(other for other in assembly.drafts if other not in twins), draft]
+def _put_first(draft: Draft, found: dict[Finder, Assembly]) -> None:
+    """A draft that accounts for every word of its statement displaces other readings of them."""
+    for assembly in found.values():
+        assembly.drafts = [
+            other
+            for other in assembly.drafts
+            if not draft.shares_words(other) or (not other.problem and draft.agreement(other) == 1)
+        ]
+    if not any(map(draft.shares_words, found["patterns"].drafts)):
+        found["patterns"].drafts.append(draft)
 
 
 def source(options: ExtractionOptions, finder: Finder) -> str:

@@ -13,7 +13,7 @@ from ..markers import find_marker
 from .outline import Piece
 
 _MARKED = re.compile(rf"(?:(?<=[\w).,:%])|(?<=\s)(?=\[))({FOOTNOTE_MARK})(?![\w*†‡])")
-_FOOTNOTE = re.compile(rf"({FOOTNOTE_MARK})\s?(?=[\w$])")
+_FOOTNOTE = re.compile(rf"({FOOTNOTE_MARK}):?\s?(?=[\w$])")
 _BEARS_ON_A_RULE = re.compile(
     r"""\b(?:appl(?:y|ies)|except|exempt|waive|additional|extra|only|unless|limit|max|count
     |authoriz|approv|necess|not\scover|once|twice|third|per\b|every\b|up\sto)""",

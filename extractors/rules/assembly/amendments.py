@@ -27,6 +27,9 @@ _ON_TOP_OF = pattern(
 _ORDINAL = pattern(rf"(?:an?\s)?{ORDINAL}")
 _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _IN_ALL = pattern(rf"\btotal of ({NUMBER})")
+_PAST_THAT_AGE = pattern(
+    r"\b(?:after|past|beyond|over|above) (?:that|this) age|\bfor anyone older(?! than)"
+)
 _THAT_YEAR = pattern(r"\b(?:that|the same) year")
 _THESE_MEMBERS = pattern(rf"\b(?:these|such) {PERSON}\b")
 
@@ -88,9 +91,19 @@ def _take_year_spoken_of(draft: Draft, earlier: list[Draft], text: str) -> None:
             draft.facts[draft.facts.index(period)] = replace(period, value=(1, years[-1].value[1]))
 
 
+def _refuse_the_older(draft: Draft, earlier: list[Draft], text: str) -> None:
+    """ "Not after that age" is for those past the age of the statement before."""
+    older = _PAST_THAT_AGE.search(text, draft.clause.start, draft.clause.end)
+    tops = [age for other in earlier for age in other.get("max_age") if age.value is not None]
+    if older and tops and draft.type == "non_coverage":
+        draft.drop(*AGES)
+        draft.facts.append(Fact("min_age", tops[-1].value + 1, *older.span()))
+
+
 def _complete(draft: Draft, earlier: list[Draft], text: str) -> None:
     _take_members_spoken_of(draft, earlier, text)
     _take_year_spoken_of(draft, earlier, text)
+    _refuse_the_older(draft, earlier, text)
     _add_extra_allowance(draft, earlier, text)
     settle_counting(draft, text)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ....ontology.term import is_billable_code
 from ..linking.codes import stated_codes
 from ..linking.words import head
 from ..values.parts import PAIRED_PART
@@ -102,3 +103,17 @@ def _replace_for_a_reason(draft: Draft, text: str) -> None:
         draft.drop("max_units")
         draft.facts.append(Fact("type", "non_coverage", caps[0].start, caps[0].end))
         draft.facts += [replace(f, condition="prior_service") for f in draft.get("service")]
+
+
+def each_alone(draft: Draft, text: str) -> list[Draft]:
+    """ "Crowns and onlays, one per tooth" is a cap on each. By code, a second kind would pass."""
+    joints = [f for f in draft.get("per") if f.value == "code" and text[f.start : f.end] == "and"]
+    names = draft.get("service")
+    has_groups = not all(is_billable_code(name.value) for name in names)
+    if not (joints and has_groups and "tooth" in draft.values("per")) or draft.problem:
+        return [draft]
+    shared = [fact for fact in draft.facts if fact not in (*joints, *names)]
+    return [
+        replace(draft, facts=shared + [name for name in names if name.start == start])
+        for start in sorted({name.start for name in names})
+    ]

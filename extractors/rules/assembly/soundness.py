@@ -153,11 +153,17 @@ def _means_something_else(fact: Fact, draft: Draft, words: str) -> bool:
 
 
 def check_refusals(drafts: list[Draft]) -> None:
-    """A passage that sets terms for a service does not also refuse it outright."""
+    """A passage that sets terms for a service does not also refuse it, to all or to the same."""
     limits = [draft for draft in drafts if draft.type == "service_limitation"]
     for draft in drafts:
-        is_outright = draft.type == "non_coverage" and not draft.get(*SCOPES, *DATES, *EXCEPTIONS)
-        if is_outright and any(draft.values("service") & d.values("service") for d in limits):
+        if draft.type != "non_coverage" or draft.get(*DATES, *EXCEPTIONS):
+            continue
+        scope = {(fact.condition, fact.value) for fact in draft.get(*SCOPES)}
+        if any(
+            draft.values("service") & limit.values("service")
+            and (not scope or scope == {(f.condition, f.value) for f in limit.get(*SCOPES)})
+            for limit in limits
+        ):
             draft.withhold("It both refuses a service and says when it is payable.")
 
 

@@ -51,6 +51,7 @@ _EXPLANATION = pattern(
     |\b(?:under|of) any (?:[\w-]+\s){{0,3}}(?:plan|contract)\b|\bfor (?:that|this) reason\b
     |\bat least \w+ (?:\w+\s)?days (?:ahead|before|in advance)
     |\bper (?:\w+\s){{0,4}}(?:instructions|guidelines)\b
+    |^if you (?:get|receive) any of the \w+ below
     |\bbut not both(?=, (?:is|are|shall|will|may)\b)
     |\bin addition to the [\w\s]+ benefit|\bin and out of network|\b(?:before
     |prior to) (?:treatment|\w+ing)\b
@@ -77,7 +78,8 @@ _HARMLESS_ASIDE = pattern(
     r"\((?:includ|which|e\.g|i\.e|such as|for example|see\b|also|up to the day|[^a-z]*\))"
 )
 _NAME_OR_CITATION = re.compile(
-    r"\b(?:by|under|from|of|to|the|The|per|for) (?:[A-Z][\w&-]*\s?)+|§\S*|\b\d[\d.]*[.-]\d\S*"
+    r"\b(?:by|under|from|of|to|the|The|per|for) (?:[A-Z][\w&-]*\s?)++(?!category|group|option|tier)"
+    r"|§\S*|\b\d[\d.]*[.-]\d\S*"
 )
 
 

@@ -59,7 +59,7 @@ _PAYS = r"""(?:cover|pay|paid|benefit|reimburs|allow|eligib|availab|compensa|pur
 _REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)
     (?:\W+(?!forfeit|lose|delay|affect|reduce|change)\w+){{0,3}}?\W+{_PAYS}
     |exclu|\bden[iy]|non-?\s?(?:covered|payable|reimb)|inelig|disallow|reject|\boutside
-    |own expense"""
+    |own expense|\byourself\b|\bplan (?:does not|doesn't) include"""
 _NEAR_MENTION = {
     "type=non_coverage": pattern(_REFUSES),
     "type=mutual_exclusion": pattern(
@@ -101,6 +101,7 @@ _A_CITATION = pattern(r"(?:(?!AGE)(?-i:[A-Z]{3,})|§|section|chapter|rule)\s?\d"
 _A_PURPOSE = pattern(r"\b(?:to|help) (?:lower|reduce|prevent)\b[^.;,]*\brisk")
 _HABIT = pattern(r"\b(?:usually|typically|commonly|rarely) (?:\w+\s){0,3}$")
 _LIFTS = pattern(r"requir|need|necess|without|waive|exempt|have to|subject to|\bno\b|\bn\b|\bnone")
+_NOT_WITHOUT = pattern(rf"\b(?:not?|never|denied)\b(?:\W+\w+){{0,3}}?\W+{_PAYS}[^;,]*\bwithout\b")
 _CODE = pattern(SERVICE_CODE)
 _DESCRIBES_A_CODE = pattern(rf"{SERVICE_CODE}\s?\((?-i:[A-Z])(?:[^()]|\([^()]*\)|\([^()]*$)*$")
 _GIVES_A_REASON = pattern(r"[\w)],? (?:since|because) (?:(?!\.\s|unless)[^;\n])*$")
@@ -149,7 +150,8 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
             )
             return bool(is_no_count or is_all_hours or _HABIT.search(before))
         case "does_not_require=prior_authorization":
-            return not _LIFTS.search(sentence_of(mention, text))
+            sentence = sentence_of(mention, text)
+            return not _LIFTS.search(sentence) or bool(_NOT_WITHOUT.search(sentence))
         case "min_age" | "max_age":
             return bool(_A_CITATION.match(words))
         case "risk_category":

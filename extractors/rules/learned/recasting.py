@@ -24,7 +24,9 @@ _CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
 EXCUSES = pattern(r"\b(?:unless|except|additional|more|exceed|beyond|waive)")
 _ONLY_WITH = pattern(r"\bnot?\b(?:(?!more|additional)[^.;])*\bunless\b")
-_COUNTS_TOO = pattern(r"\s(?:also\s)?counts? (?:towards?|against) (?:this|the same|that)\b")
+_COUNTS_TOO = pattern(
+    r"(?:\s(?!not\b|never\b)\w+){0,5}\scounts? (?:towards?|against) (?:this|the same|that)\b"
+)
 _PROVES_NEED = pattern(r"[^.;\n]*\bnecessity\b")
 
 

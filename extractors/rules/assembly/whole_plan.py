@@ -1,4 +1,4 @@
-"""Reads a dental plan's yearly maximum, which names no service because it is for all of them."""
+"""Statements on a whole dental plan, above all its yearly maximum, which names no service."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from ..values.periods import PERIOD
 from ..wording import blank, pattern, plain
 from .clauses import Clause
 from .draft import Draft
-from .facts import Fact, read_facts
+from .facts import DATES, SCOPES, Fact, read_facts
 from .vocabulary import is_filler
 
 _WHOLE_PLAN = "all dental services"
@@ -27,8 +27,11 @@ _LEFT_OUT = pattern(
     r"""\b(?:except(?: for)?|excluding|excludes|other than) (?P<it>[^.;()|$]*\w)
     |(?<=\()(?P<before>[\w\s]+) (?:excluded|not included)"""
 )
-_FRAME = frozenset(stems("annual annually yearly year calendar max overall ll network"))
+_A_YEAR = pattern(rf"{PERIOD.pattern}|\b(?:calendar|plan|benefit|policy|contract)[\s-]year")
+_EVERY_SERVICE = pattern(r"\bpreventive and comprehensive\b")
+_FRAME = frozenset(stems("year max overall ll network one everything"))
 _FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|you pay|out-of-pocket|deductible|rollover")
+_FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
 _YEARS = ("year", "calendar_year", "plan_year")
 _FOR_LIFE = pattern(r"[^.\n]*\blifetime\b[^.\n]*")
 _A_SUM = pattern(r"^(?=.*\$).*\b(?:max|up to|total|limit)")
@@ -45,7 +48,8 @@ def plan_maximums(segments: list[Segment], text: str, linker: ContextLinker) -> 
         bound = _BOUND.search(text, start, end)
         if not bound or not _OF_THE_PLAN.search(text, start, end) or "$" not in text[start:end]:
             continue
-        facts = _stated(start, end, text, linker)
+        is_said = _FOR_ALL.search(text, bound.end(), end) and not _FOR_SOME.search(text, start, end)
+        facts = _stated(bound.start() if is_said and not row else start, end, text, linker)
         if facts and not _is_for_some(parts[0], linker):
             whole = [
                 Fact("service", term_id, *bound.span(), name=_WHOLE_PLAN, label=_WHOLE_PLAN)
@@ -63,10 +67,10 @@ def _whole_plan(linker: ContextLinker) -> tuple[str, ...]:
 def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact]:
     """The amount, the year and what is left out; nothing if any other word has a meaning."""
     amounts = [found.span() for found in _MONEY.finditer(text, start, end)]
-    years = [found.span() for found in PERIOD.finditer(text, start, end)]
+    years = [found.span() for found in _A_YEAR.finditer(text, start, end)]
     left_out = list(_LEFT_OUT.finditer(text, start, end))
     rest = blank(text, [*amounts, *years, *(found.span() for found in left_out)])[start:end]
-    if not all(is_filler(word) or word in _FRAME for word in stems(rest)):
+    if not all(is_filler(word) or word in _FRAME for word in stems(_EVERY_SERVICE.sub("", rest))):
         return []
     caps = read_facts([Mention("max_amount", *place) for place in amounts], text, linker)
     periods = read_facts([Mention("period", *place) for place in years], text, linker)
@@ -90,6 +94,14 @@ def _is_for_some(statement: Segment, linker: ContextLinker) -> bool:
     return any(
         _FOR_SOME.search(parent.text) or any(find_ages(parent.text)) for parent in statement.parents
     ) or any(_services_in(parent.text, 0, len(parent.text), linker) for parent in above)
+
+
+def check_whole_refusal(drafts: list[Draft], linker: ContextLinker) -> None:
+    """No dental plan refuses all dental care to all, so words that narrow it were missed."""
+    for draft in drafts if linker.in_dental_document else ():
+        is_outright = draft.type == "non_coverage" and not draft.get(*SCOPES, *DATES)
+        if is_outright and draft.values("service") & set(_whole_plan(linker)):
+            draft.withhold("It refuses all dental services, and to whom or when was not read.")
 
 
 def leave_out_own_maximums(drafts: list[Draft], passage: Passage, linker: ContextLinker) -> None:
