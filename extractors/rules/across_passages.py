@@ -11,8 +11,9 @@ from .assembly.soundness import only
 from .reading import Reading
 from .wording import pattern, plain
 
-_OPENS_AN_ITEM = pattern(r"(?:[;,|]|\s[-–—])\s(?:\w+\s){0,2}$")
-_ENDS_AN_ITEM = pattern(r"\s*(?:[;|.]|$)")
+_OPENS_AN_ITEM = pattern(r"(?:(?:[;,|]|\s[-–—])\s|\()(?:\w+\s){0,3}$")
+_ENDS_AN_ITEM = pattern(r"\s*(?:[;|.)]|$)")
+_FOR_AN_AGE_GROUP = pattern(r"\b(?:adult|child|pediatric|kids|EPSDT|(?:under|over|ages?) \d)")
 _NEAR = 40
 
 
@@ -63,6 +64,8 @@ def _listed_age(draft: Draft, passage: Passage) -> Fact | None:
     """An age that is a cell or an item of its own, in a rule that picks its members by no more."""
     if draft.get("covered_only", *KINDS_OF_MEMBER) or draft.clause.segment.has_verb:
         return None
+    if any(map(_FOR_AN_AGE_GROUP.search, (*passage.headings, *passage.lead_ins))):
+        return None  # The other members have a schedule of their own, maybe in another document.
     text = plain(passage.full_text)
     listed = (
         age

@@ -11,7 +11,7 @@ from .linking.codes import SERVICE_CODE
 from .screening import read_text
 from .values.parts import EACH_PART
 from .verbs import VERB, has_verb
-from .wording import pattern, plain
+from .wording import blank, pattern, plain
 
 _GLOSS = pattern(
     rf"""(?<=\w), (?=which (?:includes?|consists?|removes|takes in)\b|whether\b|that is,)
@@ -24,12 +24,15 @@ _DESCRIBED_CODE = re.compile(
     (?:;(?=\s{SERVICE_CODE}\s)|(?<=\w)\s(?={_OPENS_A_LIMIT})|,\s{EACH_PART}$))""",
     re.VERBOSE,
 )
+# The dots that lead from a name to its value end no sentence.
+_LEADER = re.compile(r"\.{5,}")
 _HOLDS_A_LIMIT = pattern(r"\b(?:once|twice|every|only|ages?|years?|months?|lifetime|not)\b")
 
 
 def text_to_read(passage: Passage) -> str:
     """The plain text that the finders read, at the offsets of `full_text`."""
     text, start = plain(read_text(passage)), len(passage.context)
+    text = blank(text, (dots.span() for dots in _LEADER.finditer(text)))
     places = [gloss.span() for gloss in _GLOSS.finditer(text)]
     if not passage.columns:
         places += [

@@ -21,7 +21,7 @@ from .options import ExtractionOptions
 from .prediction import Prediction
 from .reading import PassageReader, Reading
 from .rewordings import link_rewordings, unlinked_phrases
-from .screening import has_rule_words, is_too_long, may_hold_a_rule
+from .screening import attached_footnotes, has_rule_words, is_too_long, may_hold_a_rule
 
 if TYPE_CHECKING:
     from .neural.model import RuleModel
@@ -122,15 +122,12 @@ class RuleExtractor:
         settings = self._model.settings if self._model else {}
         calibration = settings.get("calibration", {})
         trusted = "started_from" in settings.get("training", {})
-        # A footnote is read with the passages that it is for.
-        footnotes = {
-            (p.document, note.removeprefix("* ")) for p in passages for note in p.footnotes
-        }
+        footnotes = attached_footnotes(passages)
         readings = []
         for done, passage in enumerate(passages, 1):
             prediction = predictions.get(passage.id)
             is_marked = prediction and prediction.mentions
-            is_read = may_hold_a_rule(passage) and (passage.document, passage.text) not in footnotes
+            is_read = may_hold_a_rule(passage) and passage.id not in footnotes
             if is_read and (is_marked or has_rule_words(passage)):
                 reader = self._reader(passage, passage.document in dental)
                 readings.append(reader.read(prediction, options, calibration, trusted=trusted))

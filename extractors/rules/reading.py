@@ -129,27 +129,28 @@ class PassageReader:
             if draft.confidence < options.min_confidence:
                 draft.withhold(_UNSURE)
         if prediction and options.classifier:
-            # A table's cell is too terse for the classifier to overrule what patterns read in it.
-            is_by_column = self._passage.columns and any(not draft.problem for draft in ruled)
-            _apply_classifier(reading, prediction, 0 if is_by_column else options.rule_threshold)
+            is_terse = any(_is_too_terse_to_classify(draft, self._passage) for draft in ruled)
+            _apply_classifier(reading, prediction, 0 if is_terse else options.rule_threshold)
         return reading
 
 
 def _put_first(draft: Draft, found: dict[Finder, Assembly]) -> None:
     """A draft that accounts for every word of its statement displaces other readings of them."""
     for assembly in found.values():
-        assembly.drafts = [
-            other
-            for other in assembly.drafts
-            if not draft.shares_words(other) or (not other.problem and draft.agreement(other) == 1)
-        ]
-    if not any(map(draft.shares_words, found["patterns"].drafts)):
-        found["patterns"].drafts.append(draft)
+        assembly.drafts = [other for other in assembly.drafts if not draft.shares_words(other)]
+    found["patterns"].drafts.append(draft)
 
 
 def source(options: ExtractionOptions, finder: Finder) -> str:
     """The key of a calibration's weights. Signs say more where there is a second opinion."""
     return f"{options.method}: {finder}"
+
+
+def _is_too_terse_to_classify(draft: Draft, passage: Passage) -> bool:
+    """A table's cell, or a known service in a list of exclusions, is what the patterns read."""
+    is_listed = draft.type == "non_coverage" and draft.sources and draft.clause.segment.is_item
+    is_known = all(fact.linked for fact in draft.facts)
+    return not draft.problem and bool(passage.columns or (is_listed and is_known))
 
 
 def _apply_classifier(reading: Reading, prediction: Prediction, threshold: float) -> None:

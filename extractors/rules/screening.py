@@ -1,5 +1,7 @@
 """Tells the passages that are not read at all, and those in which no pattern can match."""
 
+from collections.abc import Sequence
+
 from ...kg.passage import Passage
 from .linking.codes import SERVICE_CODE
 from .wording import pattern, plain
@@ -35,6 +37,12 @@ _CONTENTS_LINE = pattern(r"\.{5,}\s?\d")
 def read_text(passage: Passage) -> str:
     """The start of `full_text` that the finders read. Other notes are passages of their own."""
     return passage.context + "\n".join((passage.text, *passage.footnotes))
+
+
+def attached_footnotes(passages: Sequence[Passage]) -> set[str]:
+    """The ids of the footnotes that are read with the passages that they are for."""
+    notes = {(p.document, note.removeprefix("* ")) for p in passages for note in p.footnotes}
+    return {passage.id for passage in passages if (passage.document, passage.text) in notes}
 
 
 def is_too_long(passage: Passage) -> bool:

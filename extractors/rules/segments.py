@@ -50,6 +50,8 @@ _BEFORE_A_LIMIT = pattern(
 )
 _CHAPTER_OF_CODES = pattern(r"\b[\dA]0000\s?[-–]\s?[\dV]\d999\b|\b0001T\s?[-–]")
 _DATE_OF_ADOPTION = re.compile(r"(?:\s?\(\d{1,2}-\d{1,2}-\d{2,4}\)\w?)+\s*$")
+_REFUSES_A_ROW = pattern(r"[^:;]*\b(?:not?|exclu\w+)\b[^:;]*:(?=\s[^:;]+;[^:;]+;[^:]+$)")
+_NEXT_ITEM = pattern(r"[:;]\s+(?:(?:and|or)\s)?")
 _LONGEST_TITLE = 16
 _ONLY_REFERENCES = re.compile(r"(?:\([\d\s,-]+\)\w?|\W|\b(?:and|or)\b)*")
 
@@ -199,10 +201,20 @@ def _sentences(text: str, start: int, end: int) -> list[tuple[int, int, str]]:
             cuts.append(match.end())
     found = []
     for first, last in pairwise([*cuts, end]):
-        found += _without_labels(
-            text, first, first + len(_DATE_OF_ADOPTION.sub("", text[first:last]).rstrip())
-        )
+        last = first + len(_DATE_OF_ADOPTION.sub("", text[first:last]).rstrip())
+        found += _refused_in_a_row(text, first, last) or _without_labels(text, first, last)
     return [piece for piece in found if not _ONLY_REFERENCES.fullmatch(text, piece[0], piece[1])]
+
+
+def _refused_in_a_row(text: str, start: int, end: int) -> list[tuple[int, int, str]]:
+    """ "We do not pay for the following: A; B; and C" is a lead-in and its items."""
+    lead_in = _REFUSES_A_ROW.match(text, start, end)
+    if not lead_in:
+        return []
+    joints = list(_NEXT_ITEM.finditer(text, lead_in.end() - 1, end))
+    ends = [*(joint.start() for joint in joints[1:]), end]
+    items = [(joint.end(), until, "•") for joint, until in zip(joints, ends, strict=True)]
+    return [(start, lead_in.end(), ""), *items]
 
 
 def _without_labels(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:

@@ -7,6 +7,7 @@ from benefitgraph.api.cli.main import app
 from benefitgraph.extractors.encoders import load_encoder
 from benefitgraph.extractors.rules.neural.folder import SHIPPED
 from benefitgraph.extractors.rules.neural.model import RuleModel
+from benefitgraph.kg.files.rule_records import rule_from_record, rule_to_record
 from transformers import AutoModel, DistilBertConfig
 from typer.testing import CliRunner
 
@@ -127,3 +128,20 @@ def test_bad_input_is_refused_before_training(cli, tmp_path):
     done = cli("train", "rules", gold, "--out", tmp_path / "model", status=1)
     assert "line 1: rules must be a list" in done.stderr
     assert not (tmp_path / "model").exists()
+
+
+def test_a_rule_with_a_note_is_stored_exported_and_learned_from(graph, tmp_path):
+    note = "However, we may authorize an earlier one."
+    lines = [f"# Part {code}\n\n{code} is payable once a year.\n\n{note}\n" for code in CODES]
+    (tmp_path / "plan.md").write_text("\n".join(lines))
+    graph.extract(tmp_path / "plan.md", "plan")
+    rules = graph.rules.of("plan")
+    assert {(rule.passage.notes, rule.get("unless")) for rule in rules} == {
+        ((note,), ("prior_authorization",))
+    }
+    assert [rule_from_record(rule_to_record(rule)).passage for rule in rules] == [
+        rule.passage for rule in rules
+    ]
+    graph.rules.accept("plan", [rule.id for rule in rules])
+    outcome = graph.training.train_rules(out=tmp_path / "model", recipe=Recipe(epochs=1))
+    assert outcome.learned_from + outcome.held_out == len(CODES)

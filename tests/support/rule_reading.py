@@ -22,14 +22,15 @@ def extractor():
 
 
 def passage(source, passage_id="p"):
-    """Lines that start with `H: `, `L: ` or `C: ` are headings, lead-ins and column headers."""
+    """Lines that start with `H: `, `L: `, `C: ` or `N: ` are headings, lead-ins, columns, notes."""
     lines = source.split("\n")
-    above = {key: [line[3:] for line in lines if line[:3] == f"{key}: "] for key in "HLC"}
+    above = {key: [line[3:] for line in lines if line[:3] == f"{key}: "] for key in "HLCN"}
     return Passage(
         passage_id,
         "\n".join(lines[sum(map(len, above.values())) :]),
         headings=tuple(above["H"]),
         lead_ins=tuple(above["L"]),
+        notes=tuple(above["N"]),
         columns=tuple(cell for row in above["C"] for cell in row.split(CELL_SEPARATOR)),
     )
 

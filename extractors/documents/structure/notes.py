@@ -14,9 +14,11 @@ from .outline import Piece
 
 _MARKED = re.compile(rf"(?:(?<=[\w).,:%])|(?<=\s)(?=\[))({FOOTNOTE_MARK})(?![\w*†‡])")
 _FOOTNOTE = re.compile(rf"({FOOTNOTE_MARK}):?\s?(?=[\w$])")
+# Footnotes on lines that follow each other may have become one paragraph.
+_NEXT_FOOTNOTE = re.compile(rf"(?<=\.)\s(?=(?:{FOOTNOTE_MARK}):?\s?[A-Z])")
 _BEARS_ON_A_RULE = re.compile(
     r"""\b(?:appl(?:y|ies)|except|exempt|waive|additional|extra|only|unless|limit|max|count
-    |authoriz|approv|necess|not\scover|once|twice|third|per\b|every\b|up\sto)""",
+    |authoriz|approv|necess|not\scover|once|twice|third|per\b|ages?\b|every\b|up\sto)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LIFTS = r"""(?:do(?:es)?|shall|will)\snot\s(?:apply|count)
@@ -69,10 +71,12 @@ def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
     waiting: dict[str, list[Piece]] = defaultdict(list)
     for piece in passages:
         text = f"* {piece.text}" if piece.is_starred else piece.text
-        if footnote := _FOOTNOTE.match(text):
-            marked = [p for p in waiting.pop(footnote[1], ()) if _is_near(p, piece, footnote[1])]
-            if _BEARS_ON_A_RULE.search(text):
-                yield marked, text
+        if _FOOTNOTE.match(text):
+            for footnote in filter(None, map(_FOOTNOTE.match, _NEXT_FOOTNOTE.split(text))):
+                mark = footnote[1]
+                marked = [one for one in waiting.pop(mark, ()) if _is_near(one, piece, mark)]
+                if _BEARS_ON_A_RULE.search(footnote.string):
+                    yield marked, footnote.string
             continue
         lines = (*piece.headings[-1:], *piece.lead_ins[-1:], *piece.columns, piece.text)
         for mark in {mark for line in lines for mark in _MARKED.findall(line)}:
@@ -108,7 +112,7 @@ def _citations(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
             for citation in _CITATION.finditer(sentence):
                 *outer, label = (part.strip("()") for part in re.findall(_LABEL, citation[1]))
                 if label in last and set(outer) <= set(map(_label, passages[last[label]].lead_ins)):
-                    cited = passages[last[label] : place][:_MOST_PASSAGES_CITED]
+                    cited = passages[last[label] : min(place, last[label] + _MOST_PASSAGES_CITED)]
                     yield _with_its_items(cited), _without_marker(sentence)
         last[_label(piece.text)] = place
 

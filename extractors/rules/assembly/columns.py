@@ -14,7 +14,8 @@ _A_PLAN = pattern(
     r"(?!(?:the|our|your|this)\b)(?:[\w-]+\s){1,3}(?:plan|option|tier|package|waiver)|plan [A-Z\d]"
 )
 _A_TIME = pattern(r"^(?:old|previous|former)\b|^(?:19|20)\d\d\b|\b(?:last|this|next) year")
-_A_NETWORK = pattern(r"network|participating|\bPPO\b")
+_IN_OR_OUT = pattern(r"network|participating")
+_A_NETWORK = pattern(rf"{_IN_OR_OUT.pattern}|\bPPO\b")
 _OUT_OF_NETWORK = pattern(
     r"\b(?:out[-\s]of|non)[-\s]?(?:network|participating|contracted|preferred)"
 )
@@ -36,7 +37,8 @@ def heed_column(draft: Draft, segments: list[Segment], text: str, linker: Contex
     is_for_a_network = draft.type == "non_coverage" and _A_NETWORK.search(header.text)
     sentence = draft.clause.segment.text
     networks = [cell.text for cell in segments if cell.own and _A_NETWORK.search(cell.column)]
-    is_for_all = len(networks) > 1 and set(networks) == {sentence}
+    is_one_plan = not _IN_OR_OUT.search(header.text)
+    is_for_all = set(networks) == {sentence} and (len(networks) > 1 or is_one_plan)
     if (is_for_a_network and not is_for_all) or _A_TIME.search(header.text):
         draft.withhold(depends_on(header.text))
 

@@ -23,7 +23,7 @@ _EXEMPTS = pattern(
 )
 _THE_EXEMPT = (
     pattern(
-        r"""(?P<it>\w[^.\n]*?)(?: payments)? (?:(?:is|are) (?:exempt|not subject to)
+        r"""(?P<it>\b\w[^.\n]{0,200}?)(?: payments)? (?:(?:is|are) (?:exempt|not subject to)
         |do(?:es)? not count)"""
     ),
     pattern(r"\bnot apply to (?:the\s)?(?:treatment of\s|\w+ (?:with|who have)\s)?(?P<it>[^.\n]+)"),
@@ -43,6 +43,8 @@ def heed_exceptions(drafts: list[Draft], passage: Passage, linker: ContextLinker
         if not _RELAXES.search(text, start, end):
             continue
         own = [draft for draft in drafts if start <= draft.clause.start < end]
+        if own and all(draft.is_scope_alone and not draft.problem for draft in own):
+            continue  # It says whom the service is for, and takes nothing back.
         for draft in _spoken_of([d for d in drafts if d not in own], text[start:end]):
             is_heeded = within(draft.get(*WAIVERS, "requires"), start, end)
             if not is_heeded and not any(_replaces(special, draft) for special in own):

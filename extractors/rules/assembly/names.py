@@ -6,7 +6,7 @@ from ..linking.in_context import ContextLinker
 from ..mention import Mention
 from ..wording import pattern
 from .draft import Draft
-from .facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, read_facts
+from .facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, read_facts, within
 from .vocabulary import says_what, sounds_like_a_service
 
 _NO_NAME = pattern(r"replacements?|(?:one|1) (?:upper|lower)")
@@ -59,6 +59,19 @@ def _names_the_plan(name: Fact, draft: Draft, text: str) -> bool:
     return (
         name.condition == "service" and name.value.istitle() and bool(_PAYS.match(text, name.end))
     )
+
+
+def prefer_own_names(draft: Draft, linker: ContextLinker) -> None:
+    """In "X-rays | Bitewings: two a year", the first cell is only the kind of service."""
+    names, sentence = draft.get(draft.subject), draft.clause.segment
+    own = [name for name in within(names, sentence.start, sentence.end) if name.linked]
+    above = {i for n in own for i in linker.linker.terminology.ancestors("service", n.value)}
+    kinds = above - {name.value for name in own}
+    draft.facts = [
+        fact
+        for fact in draft.facts
+        if not (fact in names and fact.start < sentence.start and fact.value in kinds)
+    ]
 
 
 def read_shared_cap(draft: Draft, text: str, linker: ContextLinker) -> None:

@@ -4,15 +4,17 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..linking.words import CLASS_NOUNS, stems
+from ..verbs import VERB
 from ..wording import pattern, without_parentheses
 from .draft import Draft
-from .facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, having, within
+from .facts import AGES, ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, having, within
 from .reasons import NO_SERVICE, depends_on
 from .vocabulary import is_filler
 
 _NOT_ASSERTED = pattern(
     r"""\bnot (?:all|every)\b|\bnot true\b|\bnot (?:deny|be denied|refuse)\b
     |\bmost (?:members|patients|people|children|adults)\b|\bif an? (?:\w+\s)?plan\b
+    |\blos(?:e|es) no\b|^unlike\b(?=[^;]*, which\b)|\bonly the (?:first|second|last)(?= is| are)
     |\bfor many\b|\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
     |\b(?:would|might|could) (?:limit|cap|require|exclude)\b|\b(?:ask|check|find out)\b.* whether\b
     |\b(?:recommend(?:s|ed)?|advis(?:es?|ed))(?= (?:that|one|two|three|four|\d))"""
@@ -24,13 +26,14 @@ _PAST = pattern(
     |\b(?:is|was|been) rescinded\b|\bformerly\b(?! ["(]| called| known)
     |\bformer (?:limit|rule|cap)|\bpreviously (?:confined|limited|restricted)"""
 )
+_FORMER_OR_LATTER = pattern(rf"\bthe (?:former|latter)(?: being| {VERB}|[,.;])")
 _BARS_A_PROVIDER = pattern(
     r"\b\w+ (?:is|are) (?:excluded|barred|prohibited) from (?:deliver|provid|perform)ing"
 )
 _THAT_REQUIRE = pattern(r"(?<!,)\s(?:that|which) (?:do not\s)?(?:require|need)s? (?:an?\s)?")
 _GOES_ON_TO_LIST = pattern(r"[^.\n]*(?::|\binclude\b|\bare\b(?! \w+ed\b))")
 _NO_LIMIT = pattern(r"\b(?:no (?:\w+\s){0,2}(?:limit|maximum|cap)|unlimited)\b")
-_A_LEAST = pattern(r"\b(?:at least|minimum of|no (?:less|fewer) than)\s$")
+_A_LEAST = pattern(r"\b(?:at least|minimum of|no (?:less|fewer)(?: often)? than)\s$")
 _THE_FIRST = pattern(r"\bfirst\s$")
 _OF_APPROVAL = pattern(r"authoriz|approv")
 _NEITHER = pattern(
@@ -48,6 +51,7 @@ _PAYS = pattern(
 _OF_COSTS = pattern(r"co-?pay|coinsurance|deductible")
 _SPELLS_A_COUNT = pattern(r"\b(?:once|twice|one|two|three|four)\b|(?<![$\d])\d+ \w")
 _DESCRIBES = pattern(r"\b(?:comes?|lasts?|takes?|averages?)\b")
+_ANY_AGE = pattern(r"(?:\s\w+){1,4}? (?:any age|no age limit)")
 _CONTRAST = pattern(r";|\b(?:but|whereas|unlike|(?:al)?though|while)\b")
 _PEOPLE = pattern(r"\)?\s(?:patients|members|participants|clients|people)\b")
 _COUNTED = pattern(r"\)?\s([a-z]+)\b")
@@ -62,7 +66,7 @@ _UNITS = CLASS_NOUNS | set(
 def check_polarity(draft: Draft, text: str) -> None:
     sentence = draft.clause.segment
     caps = within(draft.get(*CAPS), sentence.start, sentence.end)
-    if denial := _NOT_ASSERTED.search(text, draft.clause.start, draft.clause.end):
+    if denial := _NOT_ASSERTED.search(text[draft.clause.start : draft.clause.end]):
         draft.withhold(f'It says "{denial[0]}", so it may not hold for every claim.')
     who = sentence.lead_in.text if sentence.lead_in and sentence.is_item else sentence.text
     if barred := _BARS_A_PROVIDER.search(who):
@@ -70,6 +74,8 @@ def check_polarity(draft: Draft, text: str) -> None:
     anchors = draft.get(*ANCHORS)
     if anchors and all(_picks_out(anchor, sentence.start, text) for anchor in anchors):
         draft.withhold("It speaks of the services that have a requirement, but not which do.")
+    if _FORMER_OR_LATTER.search(text, draft.clause.start, draft.clause.end):
+        draft.withhold(NO_SERVICE)
     if sentence.text.endswith("?"):
         draft.withhold("It asks a question.")
     if _PAST.search(text, draft.clause.start, draft.clause.end):
@@ -84,6 +90,8 @@ def check_polarity(draft: Draft, text: str) -> None:
             replace(f, condition="does_not_require") if f in lifted else f for f in draft.facts
         ]
     _drop_the_contrasted(draft, text)
+    if draft.get(*AGES) and any(_ANY_AGE.match(text, name.end) for name in draft.get("service")):
+        draft.withhold("It covers the service at any age, so the age is that of another.")
 
 
 def _picks_out(anchor: Fact, start: int, text: str) -> bool:

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from ....kg.schema import schema
 from ..values.numbers import NUMBER
-from ..wording import pattern, without_parentheses
+from ..wording import blank, pattern, without_parentheses
 from .draft import Draft
 from .exclusions import check_exclusion, check_sides, is_one_list
 from .facts import (
@@ -31,6 +31,8 @@ _GRANTED = pattern(
     r"""\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed
     |provided|offered|applied|placed)\b"""
 )
+_NAME_THEN_AGES = pattern(r"\s[-–—]\s(?:\w+\s){0,3}(?:under|through|to) age \d+\W*$")
+_OF_COSTS = pattern(r"\b(?:is|are) free\b")
 _AMONG_OTHERS = pattern(r"\b(?:also|for example|such as|like|e\.g)\b")
 _REFUSES = pattern(
     r"""(?:\b(?:not?|never|cannot)|n't)\W+(?:\w+\W+){0,2}(?:more|cover|pay|paid|be\b|allow|reimb
@@ -93,7 +95,11 @@ def states_a_scope(draft: Draft, text: str) -> bool:
     if segment.cell is not None and not segment.has_verb:
         return True
     is_specific = known & {*AGES, "body_part", "diagnosis", "risk_category"}
-    is_granted = _GRANTED.search(segment.text) and not _AMONG_OTHERS.search(segment.text)
+    is_listed = not segment.has_verb and _NAME_THEN_AGES.search(segment.text)
+    names = [(name.start, name.end) for name in draft.get("service")]
+    statement = blank(text, names)[segment.start : segment.end]
+    is_granted = is_listed or (_GRANTED.search(statement) and not _OF_COSTS.search(statement))
+    is_granted = is_granted and not _AMONG_OTHERS.search(segment.text)
     return bool(is_linked and is_specific and is_granted)
 
 

@@ -51,7 +51,7 @@ _EXPLANATION = pattern(
     |\b(?:under|of) any (?:[\w-]+\s){{0,3}}(?:plan|contract)\b|\bfor (?:that|this) reason\b
     |\bat least \w+ (?:\w+\s)?days (?:ahead|before|in advance)
     |\bper (?:\w+\s){{0,4}}(?:instructions|guidelines)\b
-    |^if you (?:get|receive) any of the \w+ below
+    |^if you (?:get|receive) any of (?:the \w+ below|these \w+)
     |\bbut not both(?=, (?:is|are|shall|will|may)\b)
     |\bin addition to the [\w\s]+ benefit|\bin and out of network|\b(?:before
     |prior to) (?:treatment|\w+ing)\b

@@ -8,7 +8,6 @@ from ....kg.passage import Passage
 from ..linking.in_context import ContextLinker
 from ..linking.words import stems
 from ..mention import Mention
-from ..patterns.quantities import is_cost_sharing
 from ..segments import Segment
 from ..values.ages import find_ages
 from ..values.numbers import MONEY
@@ -29,12 +28,16 @@ _LEFT_OUT = pattern(
 )
 _A_YEAR = pattern(rf"{PERIOD.pattern}|\b(?:calendar|plan|benefit|policy|contract)[\s-]year")
 _EVERY_SERVICE = pattern(r"\bpreventive and comprehensive\b")
+# Preventive, basic and major care. The fourth class is orthodontics.
+_THREE_CLASSES = pattern(
+    r"\b(?:class(?:es)?|types?) (?:I, II|A, B|1, 2),? (?:and|&) (?:III|C|3)\b(?: expenses)?"
+)
 _FRAME = frozenset(stems("year max overall ll network one everything"))
 _FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|you pay|out-of-pocket|deductible|rollover")
 _FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
 _YEARS = ("year", "calendar_year", "plan_year")
-_FOR_LIFE = pattern(r"[^.\n]*\blifetime\b[^.\n]*")
-_A_SUM = pattern(r"^(?=.*\$).*\b(?:max|up to|total|limit)")
+_SENTENCE = re.compile(r"[^.\n]+")
+_A_SUM_FOR_LIFE = pattern(r"^(?=.*\$)(?=.*\blifetime\b).*\b(?:max|up to|total|limit)")
 _WORD_START = re.compile(r"\b\w")
 
 
@@ -69,7 +72,8 @@ def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact
     amounts = [found.span() for found in _MONEY.finditer(text, start, end)]
     years = [found.span() for found in _A_YEAR.finditer(text, start, end)]
     left_out = list(_LEFT_OUT.finditer(text, start, end))
-    rest = blank(text, [*amounts, *years, *(found.span() for found in left_out)])[start:end]
+    classes = [found.span() for found in _THREE_CLASSES.finditer(text, start, end)]
+    rest = blank(text, [*amounts, *years, *classes, *(f.span() for f in left_out)])[start:end]
     if not all(is_filler(word) or word in _FRAME for word in stems(_EVERY_SERVICE.sub("", rest))):
         return []
     caps = read_facts([Mention("max_amount", *place) for place in amounts], text, linker)
@@ -77,7 +81,7 @@ def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact
     is_yearly = periods and all(
         p.value and p.value[0] == 1 and p.value[1] in _YEARS for p in periods
     )
-    if not caps or not is_yearly or any(is_cost_sharing(text, cap.start) for cap in caps):
+    if not caps or not is_yearly:
         return []
     # A maximum starts afresh each plan year, so "annual" does not roll.
     period = max(periods, key=lambda fact: fact.value[1] != "year")
@@ -85,15 +89,22 @@ def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact
     excluded = [
         Mention("excluded_service", *f.span("it" if f["it"] else "before")) for f in left_out
     ]
-    return [max(caps, key=lambda cap: cap.value or 0), period, *read_facts(excluded, text, linker)]
+    braces = [
+        Fact("excluded_service", term_id, *place)
+        for place in classes
+        for term_id in linker.linker.lexicon("service").find("orthodontics")
+    ]
+    highest = max(caps, key=lambda cap: cap.value or 0)
+    return [highest, period, *braces, *read_facts(excluded, text, linker)]
 
 
 def _is_for_some(statement: Segment, linker: ContextLinker) -> bool:
     """Whether what stands above it names a service or some of the members."""
     above = [parent for parent in statement.parents if parent.kind != "column"][-1:]
-    return any(
-        _FOR_SOME.search(parent.text) or any(find_ages(parent.text)) for parent in statement.parents
-    ) or any(_services_in(parent.text, 0, len(parent.text), linker) for parent in above)
+    titles = [p.text for p in statement.parents if not (p.own and " no " in p.text)]
+    return any(_FOR_SOME.search(title) or any(find_ages(title)) for title in titles) or any(
+        _services_in(parent.text, 0, len(parent.text), linker) for parent in above
+    )
 
 
 def check_whole_refusal(drafts: list[Draft], linker: ContextLinker) -> None:
@@ -110,9 +121,20 @@ def leave_out_own_maximums(drafts: list[Draft], passage: Passage, linker: Contex
         is_yearly = any(period and period[1] in _YEARS for period in draft.values("period"))
         if not is_yearly or draft.values("service") != set(_whole_plan(linker)):
             continue
-        text = plain(passage.full_text)
-        for sentence in _FOR_LIFE.finditer(text, len(passage.context)):
-            own = _services_in(text, *sentence.span(), linker) if _A_SUM.search(sentence[0]) else []
+        text, lexicon = plain(passage.full_text), linker.linker.lexicon("service")
+        # What a plan calls preventive takes in its exams and x-rays.
+        draft.facts += [
+            replace(fact, value=wider)
+            for fact in draft.get("excluded_service")
+            if fact.value in lexicon.find("preventive dental services", exact=True)
+            for wider in lexicon.find("diagnostic dental services", exact=True)
+        ]
+        for sentence in _SENTENCE.finditer(text, len(passage.context)):
+            own = (
+                _services_in(text, *sentence.span(), linker)
+                if _A_SUM_FOR_LIFE.search(sentence[0])
+                else []
+            )
             draft.facts += [f for f in own if f.value not in draft.values("excluded_service")]
 
 

@@ -85,7 +85,9 @@ _NO_COUNT = pattern(
     |{NUMBER}\)? (?:or more\s)?(?:months|years|teeth|surfaces|different|separate|views
     |types?)\b"""
 )
-_A_PRICE = pattern(r"\b(?:fee|rate|price)\b(?:(?!max|limit|up to)[^.;])* is\s$")
+_A_PRICE = pattern(
+    r"\b(?:fee|rate|price)\b(?:(?!max|limit|up to)[^.;])* is\s$|(?<!plan)(?<!care)(?<!caid) pays\s$"
+)
 _A_DEADLINE = pattern(r"\bclaims?\b[^.;]* be (?:filed|submitted|received) within\b")
 _PAID_WITH = pattern(r"(?<!only\s)\b(?:payable|paid|billed) with (?:an?\s)?[\w-]+$")
 _IMAGES = pattern(r"x-ray|radiograph|film")

@@ -11,6 +11,7 @@ from ..linking.words import stems
 from ..mention import CAVEAT, Mention
 from ..patterns.tables import fits_its_cell
 from ..prediction import Statement
+from ..segments import Segment
 from ..verbs import VERB
 from ..wording import overlap, pattern
 from .evidence import has_evidence
@@ -41,6 +42,8 @@ _A_STAGE = pattern(r"\b(?:before|prior to) \w+ing$")
 _VERB = pattern(rf"\s{VERB}")
 _NAMES_A_GROUP = pattern(r"waiver|program|members|participants|\bfor\b")
 _IT = pattern(r"\b(?:it|they|them)\b")
+_AN_EMPLOYER = pattern(r"\b(?:employees of|prepared for)\s$")
+_A_DOCUMENT = pattern(r"\b(?:summary|certificate|schedule of benefits)\b")
 _A_PROGRAM = pattern(r"waiver|program")
 _NO_SCOPE = pattern(
     r"\b(?:NCCI|Medicare|Medicaid|Medical Assistance|State Plan)\b(?!.*waiver)|^(?:all\s)?teeth$"
@@ -139,11 +142,20 @@ def _is_plausible(mention: Mention, fitter: SpanFitter, text: str) -> bool:
             return may_be_a_service(words) or fitter.is_linked(mention)
     is_title = not segment.own and segment.kind == "heading"
     is_vague = is_title and not _NAMES_A_GROUP.search(segment.text)
-    if mention.label == "program" and not segment.own and not _A_PROGRAM.search(words):
-        # The title names the insurer or the employer, and the first column what its rows are.
-        is_vague = is_vague or (is_title and not segment.parents) or segment.cell == 0
+    if mention.label == "program" and not _A_PROGRAM.search(words):
+        is_vague = is_vague or _is_the_plan_itself(mention, segment, text)
     is_vague = is_vague or all(map(is_filler, stems(words)))
     return not _NO_SCOPE.search(words) and (not is_vague or fitter.is_linked(mention))
+
+
+def _is_the_plan_itself(program: Mention, segment: Segment, text: str) -> bool:
+    """The title names the plan or the employer, and a first column what its rows are."""
+    titles = [s for s in (*segment.parents, segment) if s.kind == "heading" and not s.own]
+    lines = text[: titles[-1].end].split("\n") if titles else []
+    named = (line for n, line in enumerate(lines) if not n or _A_DOCUMENT.search(line))
+    in_title = any(text[program.start : program.end] in line for line in named)
+    is_a_corner = segment.kind == "column" and segment.cell == 0
+    return in_title or is_a_corner or bool(_AN_EMPLOYER.search(text, 0, program.start))
 
 
 def _needed(labels: set[str]) -> list[tuple[tuple[str, ...], float]]:

@@ -21,6 +21,7 @@ MODIFIERS = rf"\bmodifiers? {_MODIFIER_LIST}|(?<!\w){_MODIFIER_LIST} modifiers?\
 Coded = tuple[str, int, int]
 
 _SERVICES = re.compile(SERVICE_CODES)
+_COUNTS_SOMETHING = re.compile(r"\s(?!(?:and|or|through|to)\b)[a-z]")
 _PLACE_NUMBERING = re.compile(r"\bPOS\b|place of service|\(\d\d\)|^(?:\d\d|[\s,/]|and|or)+$", re.I)
 _TOOTH_NUMBERING = re.compile(
     r"(?:\b(?:teeth|tooth|number(?:s|ed)?)\s|#|^\W*)(?=" + TEETH + ")", re.I
@@ -50,6 +51,8 @@ def _teeth(text: str) -> Iterator[Coded]:
 
 def _diagnoses(text: str) -> Iterator[Coded]:
     for match in re.finditer(DIAGNOSIS_CODES, text):
+        if match[0].isdigit() and _COUNTS_SOMETHING.match(text, match.end()):
+            continue
         system = "icd9cm" if match[1][0].isdigit() or re.search(r"ICD-?9", text) else "icd10cm"
         yield f"{system}:{'-'.join(filter(None, match.groups()))}", *match.span()
 

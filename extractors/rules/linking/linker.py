@@ -167,16 +167,15 @@ class _List:
             start, end = self._pieces[first][0], self._pieces[last][1]
             name = self._shared_start(first) + self._phrase[start:end]
             link = self._named(start, end, name, exact=True)
-            if link.term_ids and not self._repeats_a_name(first, last):
+            if link.term_ids and not self._is_a_list(first, last, link.term_ids):
                 return self._named(start, end, name), last + 1
         return None
 
-    def _repeats_a_name(self, first: int, last: int) -> bool:
-        """ "Implants and implant dentures" has only the words of one name, and is two."""
+    def _is_a_list(self, first: int, last: int, term_ids: tuple[str, ...]) -> bool:
+        """ "Implants and implant dentures" has only the words of its last name, and is two."""
         pieces = [self._phrase[slice(*piece)] for piece in self._pieces[first : last + 1]]
-        words = [word for piece in pieces for word in set(stems(piece))]
-        is_each_a_name = all(self._find(piece, exact=True) for piece in pieces)
-        return len(set(words)) < len(words) and is_each_a_name
+        alone = [self._find(piece, exact=True) for piece in pieces]
+        return all(alone) and term_ids in alone
 
     def _named(self, start: int, end: int, name: str, *, exact: bool = False) -> Link:
         link = Link(start, end, name, self._find(name, exact=exact))

@@ -186,7 +186,8 @@ def mark_caps(sheet: Sheet) -> None:
 
 def is_cost_sharing(text: str, amount_start: int) -> bool:
     """Whether an amount is what the member pays, not what the plan does."""
-    return _COST_SHARING.search(text, max(amount_start - 60, 0), amount_start + 35) is not None
+    start = max(amount_start - 60, text.rfind(". ", 0, amount_start), 0)
+    return _COST_SHARING.search(text, start, amount_start + 35) is not None
 
 
 def _mark_amounts(sheet: Sheet) -> None:

@@ -60,7 +60,7 @@ _WITH = r"with\b(?! (?:an?\s)?(?:modifier|diagnos|more))"
 _RIGHT_BESIDE = pattern(rf"\s{_WITH}")
 _BESIDE = pattern(
     rf"""(?:(?<=\0\s)|(?<=\d\s)|(?<=\)\s)|(?<=,\s)){_WITH}
-    |\b(?:in addition to|together|subsequent to|after|following|same time|both)\b
+    |\b(?:in addition to|together|subsequent to|after|(?<!the\s)following|same time|both)\b
     |\bhistory of (?!\w+ disease)"""
 )
 _DONE_WITH = pattern(

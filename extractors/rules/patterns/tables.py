@@ -24,6 +24,8 @@ _COLUMNS = {
     "limit": pattern(r"\b(?:max|limit|frequen|units?\b|quantity|qty|allowance|how often)"),
     "covered": pattern(r"^(?:covered|coverage|benefit|payable)(?:\??$| (?:under|over|for|\d))"),
 }
+_OF_THE_MEMBER = pattern(r"\b(?:you|enrollee|member|patient)s? (?:\w+\s)?(?:pay|cost)|co-?pay|your")
+_MONEY_ALONE = pattern(rf"{MONEY}(?: (?:per|each|an?)\b.*)?")
 _YES = pattern(r"(?:y|yes|x|✓|✔|required|req\.?|always)\W*$")
 _NO = pattern(r"(?:n|no|none|not required)\W*$")
 _NOTHING = pattern(r"(?:n/?a|all|any|all ages|none|no limit|\W*)$")
@@ -78,6 +80,10 @@ def fits_its_cell(label: str, segment: Segment) -> bool:
     sheet = Sheet(segment)
     if segment.cell is None or not segment.own:
         return segment.kind != "column" or not label.startswith("type")
+    if label == "max_amount" and _OF_THE_MEMBER.search(segment.column):
+        return _MONEY_ALONE.fullmatch(segment.text) is None
+    if label == "body_part" and segment.text.isdigit():
+        return column_kind(segment.column) == "body_part"
     is_settled = segment.describes_code or mark_cell(sheet)
     return not is_settled or any(mark.label == label for mark in sheet.marks)
 

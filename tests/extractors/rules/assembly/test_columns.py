@@ -34,5 +34,5 @@ def test_two_caps_that_nothing_tells_apart_are_both_withheld():
 
 def test_columns_of_least_and_greatest_age_make_one_range():
     assert rules_of("C: Code | Min age | Max age | Limit\nD1208 | 2 | 20 | 2 per year") == [
-        "max_age=20; max_units=2; min_age=2; period=1 year; service=D1208"
+        "covered_only=True; max_age=20; max_units=2; min_age=2; period=1 year; service=D1208"
     ]

@@ -125,7 +125,7 @@ CONTEXT = {
     ],
     "C: Code | Description | Frequency | Ages | PA\n"
     "D1351 | Sealant, per tooth | 1 per tooth per 36 months | 5-15 | Yes": [
-        "max_age=15; max_units=1; min_age=5; per=tooth; period=36 month; "
+        "covered_only=True; max_age=15; max_units=1; min_age=5; per=tooth; period=36 month; "
         "requires=prior_authorization; service=D1351"
     ],
     "C: Code | Units per year\nA4253 | 12": ["max_units=12; period=1 year; service=A4253"],

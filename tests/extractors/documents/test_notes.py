@@ -1,0 +1,93 @@
+from random import Random
+
+import pytest
+from policy_files import find, read_written
+
+TABLE = "| Service | Limit |\n|---|---|\n| Cleanings{} | 2 a year |\n| Exams | 1 a year |\n\n"
+
+
+@pytest.mark.parametrize(
+    ("mark", "footnote", "note"),
+    [
+        (r"\*", r"\* One additional in pregnancy.", "* One additional in pregnancy."),
+        (r"\*\*", r"\*\*One additional in pregnancy.", "**One additional in pregnancy."),
+        ("†", "† Needs prior authorization.", "† Needs prior authorization."),
+        (" [2]", "[2] Only for children.", "[2] Only for children."),
+        ("[^1]", "[^1]: Only for children.\n[^2]: Only once.", "[^1]: Only for children."),
+    ],
+)
+def test_a_footnote_goes_with_the_row_that_has_its_mark(tmp_path, mark, footnote, note):
+    passages = read_written(tmp_path / "plan.md", TABLE.format(mark) + footnote)
+    cleanings = find(passages, "Cleanings")
+    assert cleanings.notes == cleanings.footnotes == (note,)
+    assert find(passages, "Exams").notes == ()
+
+
+def test_a_footnote_that_bears_on_no_rule_is_left_alone(tmp_path):
+    passages = read_written(tmp_path / "plan.md", TABLE.format("†") + "† Ask your dentist.")
+    assert find(passages, "Cleanings").notes == ()
+
+
+def test_a_sign_that_is_used_again_goes_with_its_own_footnote(tmp_path):
+    text = (
+        "We pay for crowns.†\n\n† Only on molars.\n\nWe pay for bridges.†\n\n† Only for adults.\n"
+    )
+    passages = read_written(tmp_path / "plan.md", text)
+    assert find(passages, "crowns").notes == ("† Only on molars.",)
+    assert find(passages, "bridges").notes == ("† Only for adults.",)
+
+
+def test_an_exception_goes_with_the_paragraph_before_it(tmp_path):
+    exception = "However, we pay for another after an injury."
+    text = f"Exams are paid twice a year.\n\nCrowns are paid once.\n\n{exception}\n"
+    passages = read_written(tmp_path / "plan.md", text)
+    assert [passage.notes for passage in passages] == [(), (exception,), ()]
+    assert find(passages, "Crowns").footnotes == ()
+
+
+def test_these_limits_are_all_those_under_the_heading(tmp_path):
+    exception = "These limits may be exceeded with prior authorization."
+    text = f"# Vision\n\nOne exam.\n\n# Dental\n\n- Two exams.\n- Two cleanings.\n\n{exception}\n"
+    passages = read_written(tmp_path / "plan.md", text)
+    assert [passage.notes for passage in passages] == [(), (exception,), (exception,), ()]
+
+
+def test_a_citation_reaches_the_item_and_all_under_it(tmp_path):
+    exception = "A limit in subsection (a) may be exceeded when medically necessary."
+    lines = ["(a) For children we cover:", "(1) two exams;", "(2) two cleanings."]
+    lines += ["(b) For adults we cover one exam.", f"(c) {exception}"]
+    passages = read_written(tmp_path / "rule.md", "\n\n".join(lines))
+    assert [bool(passage.notes) for passage in passages] == [True, True, True, False, False]
+    assert find(passages, "two exams").notes == (exception,)
+
+
+def test_a_yearly_maximum_has_what_is_kept_apart_from_it(tmp_path):
+    apart = ["Cleanings do not count toward the annual maximum.", "Braces: $900 lifetime maximum."]
+    lines = [
+        apart[0],
+        "The annual maximum is $1,000.",
+        "Fillings: $20, once per lifetime.",
+        apart[1],
+    ]
+    passages = read_written(tmp_path / "plan.md", "\n\n".join(lines))
+    assert find(passages, "$1,000").notes == tuple(apart)
+
+
+def test_each_line_with_leading_dots_is_a_passage(tmp_path):
+    lines = ["Deductible ............ $50 for each person", "Maximum ............... $900 a year"]
+    passages = read_written(tmp_path / "plan.txt", "\n".join(lines))
+    assert [passage.text for passage in passages] == lines
+
+
+def test_each_note_stands_at_its_place_in_the_full_text(tmp_path):
+    random = Random(0)
+    lines = ["Crowns†", "† Only once.", "However, we pay more.", "# Dental", "1. Exams once [1]"]
+    lines += ["[1] Only adults.", "Item 1 does not apply to children.", "We cover:", "- Fluoride"]
+    noted = 0
+    for _ in range(40):
+        text = "\n\n".join(random.choices(lines, k=12))
+        for passage in read_written(tmp_path / "plan.md", text):
+            places = [passage.full_text[start:end] for start, end in passage.note_places]
+            assert tuple(places) == passage.notes
+            noted += bool(passage.notes)
+    assert noted > 40

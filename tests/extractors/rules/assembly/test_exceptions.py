@@ -1,0 +1,65 @@
+import pytest
+from rule_reading import extract, rules_of
+
+CAP = "Crowns are limited to one per tooth every five years."
+CROWNS = "max_units=1; per=tooth; period=5 year; service=crowns"
+
+
+@pytest.mark.parametrize(
+    ("note", "rule"),
+    [
+        ("† Does not apply after an accidental injury.", f"{CROWNS}; unless=medical_necessity"),
+        ("However, we may authorize an earlier one.", f"{CROWNS}; unless=prior_authorization"),
+        ("Porcelain crowns are exempt from item 3.", f"excluded_service=D2740; {CROWNS}"),
+        (
+            "This limit does not apply to members with bruxism.",
+            "max_units=1; no_diagnosis=bruxism; per=tooth; period=5 year; service=crowns",
+        ),
+        ("However, you must keep your receipt.", CROWNS),
+    ],
+)
+def test_a_note_joins_the_rule_that_it_waives(note, rule):
+    assert rules_of(f"N: {note}\n{CAP}") == [rule]
+
+
+def test_an_exception_that_no_rule_can_hold_withholds_the_cap():
+    found = extract(f"N: However, we will pay for another if you move abroad.\n{CAP}")
+    assert found.rules == []
+    assert "move abroad" in found.possibly_missed["p0"]
+
+
+def test_the_waiver_has_its_words_in_the_note():
+    (rule,) = extract(f"N: However, we may authorize an earlier one.\n{CAP}").rules
+    (span,) = (span for span in rule.spans if span.condition == "unless")
+    assert rule.passage.full_text[span.start : span.end] == "may authorize"
+
+
+def test_a_note_that_names_a_number_leaves_the_other_cap_alone():
+    note = "N: The limit of two does not apply when treatment is medically necessary."
+    caps = "Cleanings are limited to two per year. Bitewings are limited to one per year."
+    assert rules_of(f"{note}\n{caps}") == [
+        "max_units=2; period=1 year; service=cleanings; unless=medical_necessity",
+        "max_units=1; period=1 year; service=bitewings",
+    ]
+
+
+def test_a_footnote_with_a_larger_cap_for_some_leaves_the_general_one():
+    note = "N: * Members with diabetes may have four cleanings per year."
+    assert rules_of(f"{note}\nC: Service | Limit\nCleanings* | 2 per year") == [
+        "max_units=2; period=1 year; service=cleanings",
+        "diagnosis=diabetes; max_units=4; period=1 year; service=cleanings",
+    ]
+
+
+def test_a_footnote_is_not_also_read_alone():
+    note = "† Prior authorization is required."
+    found = extract(f"N: {note}\nH: Dentures\n{CAP}†", f"H: Dentures\n{note}")
+    assert [(rule.get("service"), rule.get("requires")) for rule in found.rules] == [
+        (("crowns",), ("prior_authorization",))
+    ]
+
+
+def test_the_number_of_a_footnote_is_no_count():
+    assert rules_of("C: Service | Limit\nCleanings [3] | 2 per year") == [
+        "max_units=2; period=1 year; service=cleanings"
+    ]

@@ -1,0 +1,123 @@
+"""Limits as insurers' summaries and schedules lay them out."""
+
+from random import Random
+
+import pytest
+from benefitgraph.extractors.rules.asides import text_to_read
+from marked_predictions import rules_from
+from rule_reading import extract, passage, rules_of
+
+LIMITS = "H: Dental\nC: Service | Limit\n"
+NETWORKS = "C: Service | In-network | Out-of-network\n"
+SCHEDULE = "C: Code | Description | Enrollee pays\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "rules"),
+    [
+        (
+            f"{LIMITS}X-rays: bitewing | 1 per year",
+            ["max_units=1; period=1 year; service=bitewings"],
+        ),
+        (
+            f"{LIMITS}Fluoride | 1 per year; under age 14",
+            ["covered_only=True; max_age=13; max_units=1; period=1 year; service=fluoride"],
+        ),
+        (
+            f"H: Benefits for children\n{LIMITS}Fluoride | 1 per year; under age 14",
+            ["max_age=13; max_units=1; period=1 year; service=fluoride"],
+        ),
+        (
+            f"{LIMITS}Crowns and onlays | 1 per tooth per 5 years",
+            [f"max_units=1; per=tooth; period=5 year; service={s}" for s in ("crowns", "onlays")],
+        ),
+        (
+            f"{LIMITS}Periodontal maintenance | 4 per year, combined with cleanings",
+            ["max_units=4; period=1 year; service=D4910,cleanings"],
+        ),
+        (f"{NETWORKS}Veneers | Not covered | Not covered", ["non_coverage; service=veneers"]),
+        (f"{NETWORKS}Veneers | 50% | Not covered", []),
+        (
+            f"{SCHEDULE}D4341 | Root planing, four or more teeth - 1 per quadrant per year | $50",
+            ["max_units=1; per=quadrant; period=1 year; service=D4341"],
+        ),
+        (f"{SCHEDULE}D4342 | Root planing - one to three teeth per quadrant | $50", []),
+        (
+            "D0272 Bitewings, two images; D0274 Bitewings, four images Limited to one set per year",
+            ["max_units=1; period=1 year; service=D0272,D0274"],
+        ),
+        (
+            "H: Class II: Basic\nC: Service | Limit\nDental implants | Age 18 and older",
+            ["min_age=18; service=implants"],
+        ),
+        (
+            "We do not pay for the following: veneers; bleaching; and dental implants.",
+            [f"non_coverage; service={s}" for s in ("veneers", "bleaching", "implants")],
+        ),
+        (
+            "Periodontal maintenance, which includes scaling, is payable twice a year.",
+            ["max_units=2; period=1 year; service=D4910"],
+        ),
+        ("H: Dental\nNoncovered services. No payment shall be made for:", []),
+    ],
+)
+def test_what_the_patterns_read(source, rules):
+    assert rules_of(source) == rules
+
+
+def test_a_listed_age_confines_nothing_where_another_row_is_for_other_ages():
+    rows = ("Fluoride | 2 per year; under age 14", "Fluoride | 1 per year; age 14 and older")
+    found = extract(*(LIMITS + row for row in rows)).rules
+    assert [(rule.get("max_units"), rule.get("covered_only")) for rule in found] == [
+        (2, None),
+        (1, None),
+    ]
+
+
+CAP = "[1]{a max_units=1} [per year]{a period=1 year}"
+ONCE = "max_units=1; period=1 year"
+
+
+@pytest.mark.parametrize(
+    ("marked", "rules"),
+    [
+        (
+            f"{SCHEDULE}[D3330]{{a service}} | Root canal - {CAP} | [$275]{{a max_amount=275}}",
+            [f"{ONCE}; service=D3330"],
+        ),
+        (
+            f"C: Service | Type | Limit\n[Sealants]{{a service}} | [1]{{a body_part}} | {CAP}",
+            [f"{ONCE}; service=D1351"],
+        ),
+        (
+            f"{LIMITS}[X-rays]{{a service}} (routine) | [Bitewings]{{a service}}: {CAP}",
+            [f"{ONCE}; service=bitewings"],
+        ),
+        (
+            "C: Benefit | In-network | Out-of-network | Frequency\n[Frames]{a service} | $0 | "
+            "Up to [$70]{a max_amount=70} | [Every 12 months]{a period=12 month}",
+            [],
+        ),
+        (
+            "H: Summary of [Plan 300]{a program}\n[Veneers]{a service} are "
+            "[not covered]{a type=non_coverage}.",
+            ["non_coverage; service=veneers"],
+        ),
+        (f"H: Limits\n[Corvane]{{a service}} allows {CAP}.", []),
+    ],
+)
+def test_marks_that_the_layout_rules_out(marked, rules):
+    assert rules_from(marked) == rules
+
+
+def test_asides_move_no_character():
+    random = Random(0)
+    words = ["D0274 Bitewings, four images", "; ", " Limited to", ", which includes polishing,"]
+    words += [" is payable", "Crowns", " [2]", "†", " .......", ", whether upper or lower,", ". "]
+    changed = 0
+    for _ in range(500):
+        one = passage("".join(random.choices(words, k=8)))
+        read = text_to_read(one)
+        assert len(read) == len(one.full_text)
+        changed += "(" in read
+    assert changed > 20

@@ -1,0 +1,75 @@
+"""Statements that lean on the one before, or only look as if they did."""
+
+import pytest
+from marked_predictions import rules_from
+from rule_reading import rules_of
+
+TWICE = "[Crowns]{a service} are allowed [twice]{a max_units=2} [per year]{a period=1 year}. "
+
+
+def test_approval_of_additional_ones_is_not_asked_of_the_first():
+    more = "Additional [crowns]{b service} need [approval]{b requires=prior_authorization}."
+    assert rules_from(TWICE + more) == [
+        "max_units=2; period=1 year; service=crowns; unless=prior_authorization"
+    ]
+
+
+def test_after_that_age_is_past_the_age_before():
+    marked = (
+        "[Sealants]{ab service} are covered [once]{a max_units=1} [per year]{a period=1 year} "
+        "[through age 13]{ab max_age=13}. We [do not cover]{b type=non_coverage} them "
+        "after that age."
+    )
+    assert rules_from(marked) == [
+        "max_age=13; max_units=1; period=1 year; service=D1351",
+        "non_coverage; min_age=14; service=D1351",
+    ]
+
+
+def test_these_members_are_those_of_the_sentence_before():
+    text = (
+        "Members under 21 get two cleanings a year. Crowns for these members need prior approval."
+    )
+    assert "max_age=20; requires=prior_authorization; service=crowns" in rules_of(text)
+
+
+def test_that_year_is_the_year_before():
+    marked = (
+        "We cover [two]{a max_units=2} [cleanings]{ab service} [each calendar year]"
+        "{a period=1 calendar_year}. If you are [pregnant]{b risk_category}, we cover a "
+        "[third]{b max_units=3} [that year]{b period=1 year}."
+    )
+    special = "diagnosis=pregnancy; max_units=3; period=1 calendar_year; service=cleanings"
+    assert special in rules_from(marked)
+
+
+def test_a_first_time_denture_is_one_with_none_before():
+    assert rules_of("A first-time complete denture requires prior authorization.") == [
+        "no_prior_service=complete-dentures; requires=prior_authorization; "
+        "service=complete-dentures"
+    ]
+
+
+def test_first_time_does_not_spread_to_the_other_services_of_a_list():
+    text = "Crowns and first-time complete dentures require prior authorization."
+    assert rules_of(text) == [
+        "requires=prior_authorization; service=crowns,~first-time complete dentures"
+    ]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Gingivectomy and [osseous surgery]{a service} are benefits; the former is allowed "
+        "[once]{a max_units=1} [per year]{a period=1 year}.",
+        "Unlike [implants]{a service}, which are [excluded]{a type=non_coverage}, "
+        "[bridges]{a service} are covered.",
+        "[Extractions]{a service} are covered at any age, braces only [under 21]{a max_age=20}.",
+        "[Dental implants]{a service} have been removed from the benefits for members "
+        "[21 and over]{a min_age=21}.",
+        "[White fillings]{a service} on [molars]{a body_part} are paid at the rate for amalgam.",
+        "[Applied behavior analysis]{a service} works best [before age 5]{a max_age=4}.",
+    ],
+)
+def test_what_gives_no_rule(marked):
+    assert rules_from(marked) == []

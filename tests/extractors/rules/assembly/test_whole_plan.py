@@ -1,0 +1,58 @@
+import pytest
+from rule_reading import extract, rules_of
+
+DENTAL = "H: Dental plan\n"
+NETWORKS = f"{DENTAL}C: Feature | In network | Out of network\n"
+YEARLY = "max_amount=1500; period=1 calendar_year; service=all-dental-services"
+
+
+@pytest.mark.parametrize(
+    ("source", "rule"),
+    [
+        (f"{NETWORKS}Calendar year maximum, per person | $1,500 | $1,000", YEARLY),
+        (f"{DENTAL}We'll pay up to $1,500 for each person's care every calendar year.", YEARLY),
+        (
+            f"{NETWORKS}Annual maximum (ortho excluded) | $900 | $900",
+            "excluded_service=orthodontics; max_amount=900; period=1 plan_year; "
+            "service=all-dental-services",
+        ),
+        (
+            f"{DENTAL}The maximum for Class I, II and III services is $1,500 per calendar year.",
+            f"excluded_service=orthodontics; {YEARLY}",
+        ),
+        (
+            f"N: Orthodontia lifetime maximum | $800 | $800\n{NETWORKS}"
+            "Calendar year maximum | $1,500 | $1,500",
+            f"excluded_service=orthodontics; {YEARLY}",
+        ),
+        (
+            f"N: Preventive services do not count toward the annual maximum.\n{NETWORKS}"
+            "Calendar year maximum | $1,500 | $1,500",
+            f"excluded_service=dental-diagnostic,dental-preventive; {YEARLY}",
+        ),
+    ],
+)
+def test_a_maximum_on_no_service_is_on_the_whole_plan(source, rule):
+    assert rules_of(source) == [rule]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"{NETWORKS}Calendar year deductible maximum | $150 | $300",
+        f"{NETWORKS}Annual out-of-pocket maximum | $400 | $800",
+        f"{NETWORKS}Calendar year maximum | Unlimited | $1,000",
+        f"{DENTAL}H: Implants\nC: Feature | In network\nCalendar year maximum | $1,000",
+        f"{DENTAL}H: Adults\nC: Feature | In network\nCalendar year maximum | $1,000",
+        f"{DENTAL}The plan pays up to $1,500 each calendar year for the following services:",
+        "H: Vision plan\nC: Feature | In network\nCalendar year maximum | $300",
+    ],
+)
+def test_other_sums_are_not(source):
+    assert not any("service=all-dental-services" in rule for rule in rules_of(source))
+
+
+def test_a_dental_plan_never_refuses_all_dental_care():
+    found = extract(f"{DENTAL}Dental services are not covered.")
+    assert found.rules == []
+    assert "refuses all dental services" in found.possibly_missed["p0"]
