@@ -78,9 +78,9 @@ def _support(fact: Fact, prediction: Prediction) -> float:
     return max(scores, default=0.0)
 
 
-def least_confidence(draft: Draft) -> float:
+def least_confidence(draft: Draft, has_second_opinion: bool) -> float:
     """Much that reads like a rule is on no service at all, so one on no known term needs more."""
-    if draft.is_scope_alone:
+    if draft.is_scope_alone and has_second_opinion:
         return _FOR_SCOPE_ALONE
     is_unseen = draft.signs.get("weakest_mention", 1) < _UNSEEN
     if is_unseen and draft.get(*CAPS) and not all(name.linked for name in draft.get("service")):

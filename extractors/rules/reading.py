@@ -110,7 +110,7 @@ class PassageReader:
         ruled, learned = (assemblies.get(finder, Assembly()).drafts for finder in FINDERS)
         for draft in (*ruled, *learned):
             least = options.min_model_confidence if draft.by_model else 0
-            if draft.confidence < max(least, least_confidence(draft)):
+            if draft.confidence < max(least, least_confidence(draft, len(assemblies) > 1)):
                 draft.withhold(_UNSURE)
         reading = Reading(self._passage, choose(ruled, learned, trusted=trusted))
         if options.consolidate and len(assemblies) > 1:

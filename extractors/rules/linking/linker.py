@@ -175,7 +175,7 @@ class _List:
         """ "Implants and implant dentures" has only the words of its last name, and is two."""
         pieces = [self._phrase[slice(*piece)] for piece in self._pieces[first : last + 1]]
         alone = [self._find(piece, exact=True) for piece in pieces]
-        return all(alone) and term_ids in alone
+        return all(alone) and term_ids in alone and len(set(alone)) > 1
 
     def _named(self, start: int, end: int, name: str, *, exact: bool = False) -> Link:
         link = Link(start, end, name, self._find(name, exact=exact))

@@ -75,6 +75,7 @@ def test_a_heading_that_adds_no_word_keeps_the_code_of_a_group():
         ("a cleaning or periodontal maintenance", ["cleanings", "D4910"]),
         ("implants and implant-supported dentures", ["implants", "implant-dentures"]),
         ("porcelain and cast metal crowns", ["D2740", "cast-metal-crowns"]),
+        ("periodontal scaling and root planing", ["scaling-and-root-planing"]),
         ("orthodontic treatment of any kind", ["orthodontics"]),
         ("delivery of a complete denture", ["complete-dentures"]),
         (
