@@ -1,7 +1,7 @@
 """Learn+Rule: where the patterns and the model read the same words, the surer reading is taken."""
 
 from .assembly.draft import Draft
-from .assembly.facts import ANCHORS, SCOPES, SERVICE_ROLES
+from .assembly.facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES
 from .wording import overlap
 
 # What a reading gains by each rule is its confidence less this, so two poor rules lose to one good.
@@ -10,6 +10,7 @@ _COST_OF_A_RULE = 0.45
 _WORTH_OF_LINKS = 0.2
 # Confidence is fitted on invented text, which flatters the model that learned from the like.
 _HEAD_START = 0.2
+_COUNTS = (*CAPS, "min_units")
 
 
 def choose(ruled: list[Draft], learned: list[Draft], *, trusted: bool = False) -> list[Draft]:
@@ -47,7 +48,10 @@ def _with_the_rest(
 
 
 def _same_anchor(first: Draft, second: Draft) -> bool:
-    return any(overlap(a, b) for a in first.get(*ANCHORS) for b in second.get(*ANCHORS))
+    """Two counts are two rules, even under one requirement."""
+    are_counted = first.get(*_COUNTS) and second.get(*_COUNTS)
+    anchors = _COUNTS if are_counted else ANCHORS
+    return any(overlap(a, b) for a in first.get(*anchors) for b in second.get(*anchors))
 
 
 def _loses_scope(learned: list[Draft], ruled: list[Draft]) -> bool:

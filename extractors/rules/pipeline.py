@@ -21,12 +21,19 @@ from .options import ExtractionOptions
 from .prediction import Prediction
 from .reading import PassageReader, Reading
 from .rewordings import link_rewordings, unlinked_phrases
-from .screening import attached_footnotes, has_rule_words, is_too_long, may_hold_a_rule
+from .screening import (
+    attached_footnotes,
+    has_rule_words,
+    is_too_long,
+    may_hold_a_rule,
+    speaks_of_cover,
+)
 
 if TYPE_CHECKING:
     from .neural.model import RuleModel
 
 Predictions = Mapping[str, Prediction]
+_SURELY_NO_RULE = 0.01
 
 
 def default_options(model: "RuleModel | None" = None) -> ExtractionOptions:
@@ -126,9 +133,8 @@ class RuleExtractor:
         readings = []
         for done, passage in enumerate(passages, 1):
             prediction = predictions.get(passage.id)
-            is_marked = prediction and prediction.mentions
             is_read = may_hold_a_rule(passage) and passage.id not in footnotes
-            if is_read and (is_marked or has_rule_words(passage)):
+            if is_read and _is_worth_reading(passage, prediction, options):
                 reader = self._reader(passage, passage.document in dental)
                 readings.append(reader.read(prediction, options, calibration, trusted=trusted))
             progress("Assembling rules", done, len(passages))
@@ -175,6 +181,18 @@ class RuleExtractor:
         from ..encoders import Embedder
 
         return Embedder().embed
+
+
+def _is_worth_reading(
+    passage: Passage, prediction: Prediction | None, options: ExtractionOptions
+) -> bool:
+    """Of prose that the classifier is sure holds no rule, only what grants a benefit matters."""
+    is_prose = not (passage.columns or passage.lead_ins)
+    if prediction and options.classifier and is_prose:
+        least = min(options.rule_threshold, _SURELY_NO_RULE)
+        if prediction.rule_probability < least and not speaks_of_cover(passage):
+            return False
+    return bool(prediction and prediction.mentions) or has_rule_words(passage)
 
 
 def _source(passage: Passage) -> str:

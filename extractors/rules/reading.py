@@ -86,15 +86,13 @@ class PassageReader:
             )
         for draft in (draft for assembly in found.values() for draft in assembly.drafts):
             settle_year(draft)
-        maximums = list(plan_maximums(*where)) if "patterns" in found else []
-        for draft in maximums:
+        for draft in plan_maximums(*where) if "patterns" in found else ():
             _put_first(draft, found)
         for finder, assembly in found.items():
             rivals = [d for other in found.values() if other is not assembly for d in other.drafts]
             for draft in assembly.drafts:
                 draft.signs = signs_of(draft, rivals, prediction)
-                # The model does not read a cap on no service, so its silence says nothing.
-                weights = {} if draft in maximums else calibration
+                weights = {} if draft.is_beyond_the_model else calibration
                 draft.confidence = confidence(draft.signs, weights, source(options, finder))
         return found
 
@@ -129,8 +127,8 @@ class PassageReader:
             if draft.confidence < options.min_confidence:
                 draft.withhold(_UNSURE)
         if prediction and options.classifier:
-            is_terse = any(_is_too_terse_to_classify(draft, self._passage) for draft in ruled)
-            _apply_classifier(reading, prediction, 0 if is_terse else options.rule_threshold)
+            escapes = any(_escapes_the_classifier(draft, self._passage) for draft in ruled)
+            _apply_classifier(reading, prediction, 0 if escapes else options.rule_threshold)
         return reading
 
 
@@ -146,11 +144,13 @@ def source(options: ExtractionOptions, finder: Finder) -> str:
     return f"{options.method}: {finder}"
 
 
-def _is_too_terse_to_classify(draft: Draft, passage: Passage) -> bool:
-    """A table's cell, or a known service in a list of exclusions, is what the patterns read."""
+def _escapes_the_classifier(draft: Draft, passage: Passage) -> bool:
+    """A table's cell, or a known service in a list of exclusions, is too terse for it."""
     is_listed = draft.type == "non_coverage" and draft.sources and draft.clause.segment.is_item
     is_known = all(fact.linked for fact in draft.facts)
-    return not draft.problem and bool(passage.columns or (is_listed and is_known))
+    return not draft.problem and bool(
+        passage.columns or draft.is_beyond_the_model or (is_listed and is_known)
+    )
 
 
 def _apply_classifier(reading: Reading, prediction: Prediction, threshold: float) -> None:

@@ -29,6 +29,9 @@ _RULE_WORD = pattern(
 _APPARATUS = pattern(r"\b(?:revision history|change log|summary of changes|table of contents)\b")
 LONGEST_PASSAGE = 20_000
 _LEAD_IN_END = 250
+_COVER = pattern(
+    r"\b(?:covered|covers?|payable|reimburs(?:ed|able)|a benefit|eligible for|maximum)\b"
+)
 _CODE = pattern(SERVICE_CODE)
 _COST_TABLE = pattern(r"\bnetwork\b|you pay")
 _CONTENTS_LINE = pattern(r"\.{5,}\s?\d")
@@ -52,6 +55,10 @@ def is_too_long(passage: Passage) -> bool:
 
 def has_a_rule_word(text: str) -> bool:
     return _RULE_WORD.search(text) is not None
+
+
+def speaks_of_cover(passage: Passage) -> bool:
+    return _COVER.search(passage.text) is not None
 
 
 def may_hold_a_rule(passage: Passage) -> bool:

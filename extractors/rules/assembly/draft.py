@@ -30,6 +30,8 @@ class Draft:
     problem: str | None = None
     # A circumstance of coverage was left out, which makes the rule accuse no more than the text.
     partial: bool = False
+    # The model never learned such statements, so its silence says nothing against this one.
+    is_beyond_the_model: bool = False
     by_model: bool = False
     # For a draft by the model: its chance that no mention is wrongly in the rule or left out;
     # the caveats that it is sure of; whether such a draft by patterns would be withheld.

@@ -15,6 +15,7 @@ _NOT_ASSERTED = pattern(
     r"""\bnot (?:all|every)\b|\bnot true\b|\bnot (?:deny|be denied|refuse)\b
     |\bmost (?:members|patients|people|children|adults)\b|\bif an? (?:\w+\s)?plan\b
     |\blos(?:e|es) no\b|^unlike\b(?=[^;]*, which\b)|\bonly the (?:first|second|last)(?= is| are)
+    |^(?:generally|usually|typically|ordinarily|in general)(?=,)
     |\bfor many\b|\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
     |\b(?:would|might|could) (?:limit|cap|require|exclude)\b|\b(?:ask|check|find out)\b.* whether\b
     |\b(?:recommend(?:s|ed)?|advis(?:es?|ed))(?= (?:that|one|two|three|four|\d))"""
@@ -51,6 +52,7 @@ _PAYS = pattern(
 _OF_COSTS = pattern(r"co-?pay|coinsurance|deductible")
 _SPELLS_A_COUNT = pattern(r"\b(?:once|twice|one|two|three|four)\b|(?<![$\d])\d+ \w")
 _DESCRIBES = pattern(r"\b(?:comes?|lasts?|takes?|averages?)\b")
+_MAY_BE_UNBUNDLED = pattern(r"\bmay be [^.;]*\bseparately (?:reportable|payable|billable)")
 _ANY_AGE = pattern(r"(?:\s\w+){1,4}? (?:any age|no age limit)")
 _CONTRAST = pattern(r";|\b(?:but|whereas|unlike|(?:al)?though|while)\b")
 _PEOPLE = pattern(r"\)?\s(?:patients|members|participants|clients|people)\b")
@@ -74,6 +76,8 @@ def check_polarity(draft: Draft, text: str) -> None:
     anchors = draft.get(*ANCHORS)
     if anchors and all(_picks_out(anchor, sentence.start, text) for anchor in anchors):
         draft.withhold("It speaks of the services that have a requirement, but not which do.")
+    if draft.get("requires") == anchors and anchors and _MAY_BE_UNBUNDLED.search(sentence.text):
+        draft.withhold("It makes an exception to a bundling rule, and requires nothing otherwise.")
     if _FORMER_OR_LATTER.search(text, draft.clause.start, draft.clause.end):
         draft.withhold(NO_SERVICE)
     if sentence.text.endswith("?"):

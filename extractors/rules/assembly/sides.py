@@ -29,7 +29,7 @@ _ADVERBS = r"(?:\s(?:\w+ly|also))*"
 # What follows the verb is a service of its own, and not "these codes" or "the same day".
 _NAMES_THE_OTHER = pattern(
     rf"""(?:{_ADVERBS}\s(?:with|in addition to)|(?<=\sin)|(?<=\sto)|(?<=\sof)|(?<=\swith))
-    \s(?!(?:\w+ of\s)?(?:the|these|this|that|those|such|it|them
+    \s(?!(?:\w+ of\s)?(?:the(?! (?-i:[A-Z][&/]?[A-Z]))|these|this|that|those|such|it|them
     |either|each|one another|modifier)\b)"""
 )
 # "Not reported for verification" refuses a use of a code, not the code beside another.
@@ -45,6 +45,7 @@ _IS_A_PART = pattern(rf"[^.;]*?\b(?:is|are) (?:\w+\s){{0,3}}{_PART_OF}")
 _FOLLOWS_A_REFUSAL = pattern(r"\bnot (?:\w+\s){0,2}(?:report|bill|pa[iy])\w*[^.;]*$")
 _OPENS_ITS_CODES = pattern(r"\s?\((?:e\.g\.,?\s)?(?:(?-i:[A-Z]+) |codes?\s)*$")
 _BILLED_WITH = pattern(r"\bbe (?:reported|billed) (?:with|as|using)\b[^.;]*$")
+_OF_ONE_UNIT = pattern(r"(?:\s\w+){0,3} (?:same|single|one) unit\b")
 _BETWEEN_PARTS = pattern(r"\s*plus\b")
 _OF_PAYMENT = pattern(
     r"\b(?:fees?|reimburs\w+|pay\w*|paid|allowances?|rates?|separate\w*|bill\w*|report\w*|charge)\b"
@@ -78,9 +79,12 @@ def settle_sides(draft: Draft, text: str) -> None:
             draft.withhold("It says what a service includes, but nothing of payment.")
         if _borrows_the_wrong_payable(draft, cue, flat):
             draft.withhold(NO_PAYABLE_SERVICE)
+        if _OF_ONE_UNIT.match(text, cue.end):
+            draft.withhold("It says what one unit of a service holds.")
     _part_sides(draft)
     if (
         not draft.get(REFUSED)
+        or _sets_a_name_against_itself(draft)
         or _refuses_a_use(draft, flat)
         or _splits_a_name(draft, text)
         or _mistakes_the_right_code(draft, flat)
@@ -160,6 +164,11 @@ def _part_sides(draft: Draft) -> None:
         draft.facts = [f for f in draft.facts if f.condition != PAYABLE or f.value not in refused]
     elif payable and not is_among_themselves(draft.clause.segment.text):
         draft.withhold(UNCLEAR_SIDES)
+
+
+def _sets_a_name_against_itself(draft: Draft) -> bool:
+    refused, payable = ([n.name.lower() for n in draft.get(s) if not n.linked] for s in SIDES)
+    return any(other.startswith(f"{name} ") for name in refused for other in payable)
 
 
 def _refuses_a_use(draft: Draft, flat: str) -> bool:

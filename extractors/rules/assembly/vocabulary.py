@@ -69,7 +69,7 @@ LIMITING = pattern(
 )
 _NOT_A_NAME = pattern(
     r"""^(?:some$|please|call|contact|keep|view|show|see|refer|ask|use|report|send|submit|bill|get
-    |general$|schedule an?|includes?|describing|causing|when|whether|if|who|its)\b
+    |general$|(?:upper|lower)$|schedule an?|includes?|describing|causing|when|whether|if|who|its)\b
     |\b(?:you|we|our|us|their|global package|(?-i:Section|SECTION|Chapter|Step)|member services)\b
     |^\W*[\d/]+$|[=$]|^\(.*\)$|^(?:\w+\s){0,2}(?:HCPCS|CPT)$|^(?:amounts?|costs?)\b"""
 )

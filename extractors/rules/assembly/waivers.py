@@ -50,8 +50,8 @@ def read_waivers(draft: Draft, segments: list[Segment], text: str, linker: Conte
     named = (found for _, s in related for found in _NAMED.finditer(text, s.start, s.end))
     mentions = [Mention("unless_modifier", *found.span()) for found in named]
     draft.facts += [fact for fact in read_facts(mentions, text, linker) if fact.linked]
-    for distance, segment in related if not draft.get(*EXCEPTIONS) else ():
-        if distance > 0 and _TAKES_BACK.match(segment.text) and _speaks_of(draft, segment):
+    for _, segment in related if not draft.get(*EXCEPTIONS) else ():
+        if _TAKES_BACK.match(segment.text) and _speaks_of(draft, segment):
             draft.withhold(makes_an_exception(segment.text))
 
 

@@ -60,7 +60,7 @@ def plan_maximums(segments: list[Segment], text: str, linker: ContextLinker) -> 
             ]
             main = next(part for part in reversed(parts) if part.start <= facts[0].start)
             clause = Clause(main, main.start, main.end, facts)
-            yield from [Draft(clause, facts + whole)] if whole else []
+            yield from [Draft(clause, facts + whole, is_beyond_the_model=True)] if whole else []
 
 
 def _whole_plan(linker: ContextLinker) -> tuple[str, ...]:

@@ -76,8 +76,9 @@ def draft_statements(
     drafts = [draft for draft in drafts if not any(_says_less(draft, other) for other in drafts)]
     for earlier, draft in pairwise(drafts):
         take_last_service(draft, earlier, text)
-        if draft.clause.segment is earlier.clause.segment:
-            share_fronted_scope(draft, earlier.clause)
+        first = next(other for other in drafts if other.clause.segment is draft.clause.segment)
+        if first is not draft:
+            share_fronted_scope(draft, first.clause)
     assembly = Assembly()
     for draft in amend_statements(drafts, text):
         if not names_a_service(draft, text):

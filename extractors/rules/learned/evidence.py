@@ -6,7 +6,7 @@ provider. These checks are far looser than the patterns: they only ask for a wor
 
 import re
 
-from ..linking.codes import MODIFIER_CODE, SERVICE_CODE
+from ..linking.codes import IN_A_DESCRIPTION, MODIFIER_CODE, SERVICE_CODE
 from ..mention import Mention
 from ..patterns.quantities import is_cost_sharing
 from ..values.numbers import MONEY, NUMBER, ORDINAL
@@ -74,7 +74,9 @@ _NEAR_MENTION = {
 _NONE_IS = pattern(rf"\W*no (?!two)(?:[\w-]+\s){{1,5}}(?:is|are|(?:will|shall|may) be) {_PAYS}")
 _ABOUT_COSTS = pattern(r"deductible|coinsurance|co-?pay|cost.sharing|non-medicare|out-of-pocket")
 _ABOUT_PAYMENT = pattern(rf"{_PAYS}|necess|\blimit|\bonly\b|\bmust\b|\bunless\b|\bmay\b")
-_ABOUT_THE_PROCESS = pattern(r"\bis (?:the responsibility|valid|issued)\b|\bexpires\b")
+_ABOUT_THE_PROCESS = pattern(
+    r"\bis (?:the responsibility|responsible for \w+tion|valid|issued)\b|\bexpires\b"
+)
 _PROCEDURAL = pattern(r"\b(?:instruction|codebook|modifier|encounter|site|performed|reportable)")
 _DESCRIBES_SERVICES = pattern(
     r"(?:medically\s)?necessary (?:\w+\s)?(?:services|items|care|(?-i:[A-Z]{3}))\b"
@@ -98,6 +100,8 @@ _IMPLIES_ONE = pattern(r"(?:an?\s|the\s)?(?:second|another|initial|first)")
 _TURNS_DOWN = pattern(rf"{_REFUSES}|\bonly\b|\bafter\b|\blimit|\bmay\b")
 _BOUNDS = pattern(r"\b(?:up to|maximum of|more than|exceed|limited to)\s$")
 _TEETH_A_PERIOD = pattern(r"\)?\steeth (?:per|an?|each|every) (?:\w+\s)?(?:year|day|visit)")
+# "With modifier 50 and one unit" keeps the cap of one.
+_STILL_ONE_UNIT = pattern(r"\sand (?:one|1) (?:unit|UOS)")
 _LATER = pattern(r"\bafter which (?:\w+\s)?$")
 _A_CITATION = pattern(r"(?:(?!AGE)(?-i:[A-Z]{3,})|§|section|chapter|rule)\s?\d")
 _A_PURPOSE = pattern(r"\b(?:to|help) (?:lower|reduce|prevent)\b[^.;,]*\brisk")
@@ -105,7 +109,6 @@ _HABIT = pattern(r"\b(?:usually|typically|commonly|rarely) (?:\w+\s){0,3}$")
 _LIFTS = pattern(r"requir|need|necess|without|waive|exempt|have to|subject to|\bno\b|\bn\b|\bnone")
 _NOT_WITHOUT = pattern(rf"\b(?:not?|never|denied)\b(?:\W+\w+){{0,3}}?\W+{_PAYS}[^;,]*\bwithout\b")
 _CODE = pattern(SERVICE_CODE)
-_DESCRIBES_A_CODE = pattern(rf"{SERVICE_CODE}\s?\((?-i:[A-Z])(?:[^()]|\([^()]*\)|\([^()]*$)*$")
 _GIVES_A_REASON = pattern(r"[\w)],? (?:since|because) (?:(?!\.\s|unless)[^;\n])*$")
 _BILLING_UNIT = pattern(r"\s[-–—]\s?$")
 _NEAR = 25
@@ -115,7 +118,7 @@ _LONGEST_DESCRIPTION = 300
 def has_evidence(mention: Mention, text: str) -> bool:
     label, words = mention.label, text[mention.start : mention.end]
     before = text[max(mention.start - _LONGEST_DESCRIPTION, 0) : mention.start]
-    if _DESCRIBES_A_CODE.search(before) and not _CODE.match(words):
+    if IN_A_DESCRIPTION.search(before) and not _CODE.match(words):
         return False
     if _GIVES_A_REASON.search(before):
         return False
@@ -158,6 +161,8 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
             return bool(_A_CITATION.match(words))
         case "risk_category":
             return bool(_A_PURPOSE.search(before[-_NEAR:] + words))
+        case "unless_modifier":
+            return bool(_STILL_ONE_UNIT.match(text, mention.end))
         case "prior_service":
             return bool(_LATER.search(before))
         case "max_amount":

@@ -46,7 +46,8 @@ _AN_EMPLOYER = pattern(r"\b(?:employees of|prepared for)\s$")
 _A_DOCUMENT = pattern(r"\b(?:summary|certificate|schedule of benefits)\b")
 _A_PROGRAM = pattern(r"waiver|program")
 _NO_SCOPE = pattern(
-    r"\b(?:NCCI|Medicare|Medicaid|Medical Assistance|State Plan)\b(?!.*waiver)|^(?:all\s)?teeth$"
+    r"""\b(?:NCCI|Medicare|Medicaid|Medical Assistance|State Plan)\b(?!.*(?:waiver|option))
+    |^(?:all\s)?teeth$"""
 )
 
 

@@ -16,6 +16,8 @@ MODIFIER_CODE = r"(?<!\w)(?-i:[A-Z][A-Z\d]|\d[A-Z\d])(?!\w)"
 AND = r"(?:,?\s(?:and/or|and|or)\s|,\s?|/)"
 _MODIFIER_LIST = rf"-?{MODIFIER_CODE}(?:{AND}-?{MODIFIER_CODE})*"
 MODIFIERS = rf"\bmodifiers? {_MODIFIER_LIST}|(?<!\w){_MODIFIER_LIST} modifiers?\b"
+# Ends inside the official name that follows a code in parentheses.
+IN_A_DESCRIPTION = re.compile(rf"{SERVICE_CODE}\s?\([A-Z](?:[^()]|\([^()]*\)|\([^()]*$)*$")
 
 # A term id, and where its words start and end.
 Coded = tuple[str, int, int]

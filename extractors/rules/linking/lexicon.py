@@ -85,6 +85,8 @@ def _may_be_misspelled(word: str) -> bool:
 class Lexicon:
     """A name is linked to terms that mean the same or less, never to one that means more."""
 
+    has_usual_names = False
+
     def __init__(self, terminology: Terminology, kind: str) -> None:
         self._terminology, self._kind = terminology, kind
         self._by_words: dict[frozenset[str], list[_Name]] = defaultdict(list)

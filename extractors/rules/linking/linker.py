@@ -107,7 +107,7 @@ class Linker:
 def _names(lexicon: Lexicon, phrase: str) -> list[Link]:
     """The terms' own names come first, even where a usual name spans several of them."""
     own = _List(lexicon.find_own, phrase).links()
-    if all(link.term_ids for link in own):
+    if not lexicon.has_usual_names or all(link.term_ids for link in own):
         return own
     names = []
     for usual in _List(lexicon.find, phrase).links():

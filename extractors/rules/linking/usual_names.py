@@ -27,6 +27,8 @@ def _builtin_lexicon(kind: str) -> Lexicon:
 class _WithUsualNames(Lexicon):
     """Finds a term that is only called "occlusal guards" by "night guards" too."""
 
+    has_usual_names = True
+
     def find(self, name: str, *, exact: bool = False) -> tuple[str, ...]:
         if own := self.find_own(name, exact=exact):
             return own

@@ -2,7 +2,7 @@
 
 import re
 
-from ..linking.codes import AND, DIAGNOSIS_CODES, MODIFIERS, TEETH
+from ..linking.codes import AND, DIAGNOSIS_CODES, IN_A_DESCRIPTION, MODIFIERS, TEETH
 from ..values.ages import PERSON
 from ..values.parts import TOOTH_STATE
 from ..wording import any_of, pattern
@@ -98,6 +98,8 @@ def mark_scopes(sheet: Sheet, phrases: Phrases) -> None:
 
 def _mark_scope(sheet: Sheet, label: str, start: int, end: int) -> None:
     """What follows "except" is outside the scope, which only a diagnosis can express."""
+    if IN_A_DESCRIPTION.search(sheet.text, 0, start):
+        return
     if not _EXCEPTION.search(sheet.text, 0, start):
         sheet.mark(label, start, end)
     elif label == "diagnosis":
