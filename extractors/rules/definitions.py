@@ -38,9 +38,15 @@ def plan_year_start(passages: Sequence[Passage]) -> str | None:
     starts = {
         read_day_of_year(match["day"]) if match["day"] else "01-01"
         for passage in passages
-        for match in _DEFINED_YEAR.finditer(plain(" ".join((*passage.headings[-1:], passage.text))))
+        for match in _DEFINED_YEAR.finditer(_after_its_name(passage))
     }
     return starts.pop() if len(starts) == 1 else None
+
+
+def _after_its_name(passage: Passage) -> str:
+    """A glossary gives the name as a heading or a lead-in, and the meaning below it."""
+    above = (*passage.headings, *passage.lead_ins)
+    return plain(": ".join((*above[-1:], passage.text)))
 
 
 def settle_year(draft: Draft) -> None:

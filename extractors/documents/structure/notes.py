@@ -21,7 +21,7 @@ _BEARS_ON_A_RULE = re.compile(
     |authoriz|approv|necess|not\scover|once|twice|third|per\b|ages?\b|every\b|up\sto)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LIFTS = r"""(?:do(?:es)?|shall|will)\snot\s(?:apply|count)
+_LIFTS = r"""(?:do(?:es)?|shall|will)(?:\snot|n['’]t)\s(?:apply|count)
     |\b(?:is|are|be)\s(?:exempt|waived|exceeded)
     |\b(?:exceed|waive)\s(?:the|this|these|that|any?)\b"""
 _TAKES_BACK = re.compile(
@@ -46,7 +46,7 @@ _YEARLY_MAXIMUM = re.compile(
 )
 _APART_FROM_THE_MAXIMUM = re.compile(
     r"""^(?!.*(?:out-of-pocket|deductible))(?:(?=.*\$)(?=.*\b(?:max|up\sto\s\$)).*\blifetime\b
-    |.*\b(?:not\s(?:count|apply|subject)|exempt).{0,50}\bmaximum)""",
+    |.*(?:(?:\bnot|n['’]t)\s(?:count|apply|subject)|exempt).{0,50}\bmaximum)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _EXCEPTIONS_HEADING = re.compile(r"exceptions?:?", re.IGNORECASE)

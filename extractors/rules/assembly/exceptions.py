@@ -12,7 +12,7 @@ from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, withi
 from .reasons import makes_an_exception
 
 _RELAXES = pattern(
-    r"""\bnot (?:apply|count|subject)|\b(?:exempt|waive|exceeded|exception|notwithstanding)
+    r"""(?:\bnot|n't) (?:apply|count|subject)|\b(?:exempt|waive|exceeded|exception|notwithstanding)
     |(?<!not\s)\b(?:additional|extra|another|earlier|sooner|more (?:often|frequent))
     |\b(?:may|can|will|would|shall|do|is|are|we) (?:(?!not\b|never\b)\w+\s){0,2}(?:cover|pa[iy]
     |reimburs|allow|approv|authoriz|replac|report|bill|exceed|get|have|receive)"""
@@ -24,9 +24,12 @@ _EXEMPTS = pattern(
 _THE_EXEMPT = (
     pattern(
         r"""(?P<it>\b\w[^.\n]{0,200}?)(?: payments)? (?:(?:is|are) (?:exempt|not subject to)
-        |do(?:es)? not count)"""
+        |do(?:es)?(?: not|n't) count)"""
     ),
-    pattern(r"\bnot apply to (?:the\s)?(?:treatment of\s|\w+ (?:with|who have)\s)?(?P<it>[^.\n]+)"),
+    pattern(
+        r"""(?:\bnot|n't) apply to (?:the\s)?(?:treatment of\s|\w+ (?:with|who have)\s)?
+        (?P<it>[^.\n]+)"""
+    ),
 )
 _APPROVAL = pattern(rf"{AUTHORIZATION}|\b(?:may|can) (?:be\s)?(?:approv|authoriz)\w+|\bin advance")
 _OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")

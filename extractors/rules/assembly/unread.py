@@ -14,7 +14,10 @@ from .vocabulary import MADE_OF, is_filler
 Place = tuple[int, int]
 
 CONDITIONAL = r"(?:when|whenever|if|where|while|once|until|as long as|provided that|in cases?)"
-EXCEPTION = r"(?:unless|except|excepting|excluding|other than|but not|with the exception)"
+EXCEPTION = (
+    r"(?:unless|except|excepting|excluding|other than|with the exception"
+    r"|but not(?! more| to exceed))"
+)
 _PREPOSITION = any_of(
     "that which who whose for in on at by to with without during after before following from as "
     "per each every under over beyond within through than of due because solely primarily mainly "

@@ -32,7 +32,7 @@ _EVERY_SERVICE = pattern(r"\bpreventive and comprehensive\b")
 _THREE_CLASSES = pattern(
     r"\b(?:class(?:es)?|types?) (?:I, II|A, B|1, 2),? (?:and|&) (?:III|C|3)\b(?: expenses)?"
 )
-_FRAME = frozenset(stems("year max overall ll network one everything"))
+_FRAME = frozenset(stems("year max overall ll network one everything expense incurred"))
 _FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|you pay|out-of-pocket|deductible|rollover")
 _FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
 _YEARS = ("year", "calendar_year", "plan_year")

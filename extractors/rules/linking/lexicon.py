@@ -42,6 +42,8 @@ _NEGATIONS = frozenset(stems("not no without except excluding than"))
 _MEMBERS = re.compile(PERSON, re.IGNORECASE)
 _HARDWARE = frozenset(stems("unit equipment device"))
 _WORN = frozenset(stems("appliance prosthesis"))
+# Of something that is named later. Without its empty word it would be all surgery.
+_SURGICAL_PLACEMENT = frozenset(stems("surgical placement"))
 _WHERE = frozenset(stems("teeth"))
 _ACTIONS = frozenset(stems(ACTIONS))
 # Labels begin with these in every field: "Complete (CBC)", "Repair, hernia".
@@ -169,6 +171,8 @@ class Lexicon:
         return all(word in self._by_word or word in _OPTIONAL for word in stems(name))
 
     def _find(self, name: str, exact: bool) -> tuple[str, ...]:
+        if frozenset(stems(name)) == _SURGICAL_PLACEMENT:
+            return ()
         spellings = list(self._spellings(frozenset(stems(name))))
         words = next((words for words in spellings if self._same(words)), spellings[0])
         ids = self._term_ids(self._closest(name, self._same(words)), words)

@@ -41,7 +41,8 @@ _PADDING = pattern(
 # A prosthesis is billed on the day that it is delivered.
 _PROSTHESIS = r"(?:[\w-]+\s){0,3}(?:denture|partial|crown|bridge)s?"
 _HANDED_OVER = pattern(
-    rf"(?:delivery|insertion|seating) of ({_PROSTHESIS})|({_PROSTHESIS}) (?:delivery|insertion)"
+    rf"""(?:(?:delivery|insertion|seating) of|getting|receiving) (?:an? new\s)?({_PROSTHESIS})
+    |({_PROSTHESIS}) (?:delivery|insertion)"""
 )
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
 _ADJECTIVE = pattern(

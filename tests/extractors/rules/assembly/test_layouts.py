@@ -58,6 +58,14 @@ SCHEDULE = "C: Code | Description | Enrollee pays\n"
             "Periodontal maintenance, which includes scaling, is payable twice a year.",
             ["max_units=2; period=1 year; service=D4910"],
         ),
+        (
+            "Prophylaxis, but not more than twice in a calendar year.",
+            ["max_units=2; period=1 calendar_year; service=cleanings"],
+        ),
+        (
+            "Four cleanings a year are covered for members who are pregnant or have diabetes.",
+            ["diagnosis=diabetes,pregnancy; max_units=4; period=1 year; service=cleanings"],
+        ),
         ("H: Dental\nNoncovered services. No payment shall be made for:", []),
     ],
 )

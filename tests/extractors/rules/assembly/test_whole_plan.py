@@ -30,6 +30,11 @@ YEARLY = "max_amount=1500; period=1 calendar_year; service=all-dental-services"
             "Calendar year maximum | $1,500 | $1,500",
             f"excluded_service=dental-diagnostic,dental-preventive; {YEARLY}",
         ),
+        (
+            f"N: *Orthodontic treatment doesn't count toward this amount.\n{NETWORKS}"
+            "Calendar year maximum | $1,500* | $1,500",
+            f"excluded_service=orthodontics; {YEARLY}",
+        ),
     ],
 )
 def test_a_maximum_on_no_service_is_on_the_whole_plan(source, rule):
@@ -56,3 +61,8 @@ def test_a_dental_plan_never_refuses_all_dental_care():
     found = extract(f"{DENTAL}Dental services are not covered.")
     assert found.rules == []
     assert "refuses all dental services" in found.possibly_missed["p0"]
+
+
+@pytest.mark.parametrize("name", ["H: Plan year", "H: Highlights\nL: Plan year"])
+def test_a_plan_year_may_be_defined_under_its_name(name):
+    assert extract(f"{name}\nOctober 1 through September 30").plan_year_start == "10-01"

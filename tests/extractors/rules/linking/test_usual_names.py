@@ -83,6 +83,8 @@ def test_a_heading_that_adds_no_word_keeps_the_code_of_a_group():
             ["~replacement of a lost or stolen appliance"],
         ),
         ("therapy in the home", ["home-therapy"]),
+        ("getting a new complete denture", ["complete-dentures"]),
+        ("surgical placement", ["~surgical placement"]),
         ("devices", ["~devices"]),
     ],
 )
