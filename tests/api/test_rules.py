@@ -50,7 +50,7 @@ EVERY_CONDITION = [
             "headings": ["Care"],
             "lead_ins": [],
             "columns": ["", "Limit"],
-            "notes": ["* Not on \"wisdom\" teeth.", "This limit does not apply to children."],
+            "notes": ['* Not on "wisdom" teeth.', "This limit does not apply to children."],
             "spans": [
                 {"condition": "max_units", "value": "2", "start": 14, "end": 17, "text": "Two"}
             ],

@@ -158,3 +158,15 @@ def test_marks_cover_their_spans_and_keep_the_text(text, ends):
     assert "".join(piece.text for piece in pieces) == text
     is_marked = [bool(piece.conditions) for piece in pieces for _ in piece.text]
     assert is_marked == [any(min(e) <= n + 5 < max(e) for e in ends) for n in range(len(text))]
+
+
+def test_a_rule_is_reviewed_with_its_notes(client, graph):
+    text, note = "Whitening is not covered.*", "* Unless <b>approved</b>."
+    start = len(text) + 1 + note.index("approved")
+    span = {"condition": "unless", "value": "prior_authorization", "text": "approved"}
+    spans = [{**span, "start": start, "end": start + len("approved")}]
+    evidence = {"text": text, "document": "m.txt", "notes": [note], "spans": spans}
+    graph.rules.add("noted", [{"id": "r", **RULE, "evidence": evidence}])
+    review = client.get("/policies/review?policy=noted&rule=r", status=200).text
+    assert re.search(r"Unless &lt;b&gt;<mark[^>]*>approved", review)
+    assert "* Unless &lt;b&gt;approved" in client.get("/policies/bulk?policy=noted").text
