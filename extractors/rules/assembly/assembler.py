@@ -15,7 +15,7 @@ from .consolidation import consolidate
 from .draft import Draft
 from .facts import ANCHORS, CAPS, complete_names, having, join_lists, read_facts
 from .inheritance import Inheritance
-from .names import names_a_service, read_first_time, read_shared_cap
+from .names import names_a_service, read_shared_cap
 from .qualifiers import check_qualifiers, link_causes
 from .reasons import NO_SERVICE
 from .reference import check_reference
@@ -67,7 +67,6 @@ def assemble(
         check_reference(draft, statements, text)
         check_qualifiers(draft, statements, lists, text)
         link_causes(draft, text, linker)
-        read_first_time(draft, linker)
         if draft.type == "mutual_exclusion":
             settle_sides(draft, text)
         for alternative in split_alternatives(draft, text):

@@ -1,12 +1,10 @@
 """Settles which services a draft is on: a finder may take too many names, or too few."""
 
-from dataclasses import replace
-
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
 from ..wording import pattern
 from .draft import Draft
-from .facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, read_facts, within
+from .facts import CAPS, SERVICE_ROLES, Fact, read_facts, within
 from .vocabulary import says_what, sounds_like_a_service
 
 _NO_NAME = pattern(r"replacements?|(?:one|1) (?:upper|lower)")
@@ -14,9 +12,6 @@ _THE_FOLLOWING = pattern(r"\bthe following\s(?:(?:[\w-]+,?\s){1,5}(?:and|or)\s|t
 _OPEN_END = pattern(r"[^.:\n]*:")
 _IN_AN_ADDRESS = pattern(r"(?-i:[a-z], [A-Z]{2}|Box)\s$")
 _PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:allow|cover|pay))\b")
-_FIRST_TIME = pattern(
-    r"(?:first[-\s]time|initial placement of|(?:first|initial)(?=.*denture))\s(?:an?\s)?"
-)
 _COMBINED_WITH = pattern(r"\b(?:combined|in combination|shared) with (?P<it>[^.;:()|]*\w)")
 _NEAR = 50
 
@@ -81,29 +76,3 @@ def read_shared_cap(draft: Draft, text: str, linker: ContextLinker) -> None:
         others = read_facts([Mention("service", *shared.span("it"))], text, linker)
         if all(other.linked for other in others):
             draft.facts += [other for other in others if other.value not in draft.values("service")]
-
-
-def read_first_time(draft: Draft, linker: ContextLinker) -> None:
-    """What a "first-time denture" requires, a denture requires where there was none before."""
-    names = draft.get("service")
-    firsts = [(n, _FIRST_TIME.match(n.value)) for n in names if not n.linked]
-    if len(firsts) != 1 or draft.get("requires", "does_not_require") != draft.get(*ANCHORS):
-        return
-    ((name, first),) = firsts
-    links = linker.link("service", name.value[first.end() :]) if first and draft.is_anchored else []
-    term_ids = {term_id for link in links for term_id in link.term_ids}
-    terminology = linker.linker.terminology
-    # The condition would hold for the other services of the list too.
-    has_others = any(
-        not terminology.ancestors("service", other.value) & term_ids
-        for other in names
-        if other is not name
-    )
-    if not links or not all(link.term_ids for link in links) or has_others:
-        return
-    draft.drop("service")
-    draft.facts += [
-        replace(name, condition=role, value=i, linked=True, label=terminology.label("service", i))
-        for role in ("service", "no_prior_service")
-        for i in sorted(term_ids)
-    ]

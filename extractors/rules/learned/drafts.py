@@ -25,7 +25,7 @@ from ..assembly.facts import (
     within,
 )
 from ..assembly.inheritance import OPENS_CRITERIA, share_fronted_scope
-from ..assembly.names import names_a_service, prefer_own_names, read_first_time, read_shared_cap
+from ..assembly.names import names_a_service, prefer_own_names, read_shared_cap
 from ..assembly.qualifiers import check_qualifiers, only_asks_for_review
 from ..assembly.reasons import NO_SERVICE, depends_on
 from ..assembly.reference import check_borrowed_refusal, take_last_service, take_program_as_service
@@ -91,7 +91,6 @@ def draft_statements(
             assembly.grants.append(draft)
             continue
         prefer_own_names(draft, linker)
-        read_first_time(draft, linker)
         read_shared_cap(draft, text, linker)
         if only_asks_for_review(draft) and not any(name.linked for name in draft.get("service")):
             draft.withhold("It may state a requirement, but on no service that is known.")

@@ -63,7 +63,7 @@ _TELLING = (
     )
 )
 _SHORTEST_NEAR_NAME = 4
-# "Root recovery (removal of a residual root)" has two names.
+# A label may end with a second name in parentheses.
 _ANOTHER_NAME = re.compile(
     r"\((?:or )?(?!(?:includ|to |for |and |with|e\.g))((?:[\w-]+ ){2,}[\w-]+)\)$"
 )

@@ -43,13 +43,6 @@ def test_that_year_is_the_year_before():
     assert special in rules_from(marked)
 
 
-def test_a_first_time_denture_is_one_with_none_before():
-    assert rules_of("A first-time complete denture requires prior authorization.") == [
-        "no_prior_service=complete-dentures; requires=prior_authorization; "
-        "service=complete-dentures"
-    ]
-
-
 def test_first_time_does_not_spread_to_the_other_services_of_a_list():
     text = "Crowns and first-time complete dentures require prior authorization."
     assert rules_of(text) == [
