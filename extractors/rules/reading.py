@@ -55,7 +55,7 @@ class PassageReader:
     def __init__(self, passage: Passage, linker: Linker, in_dental_document: bool) -> None:
         self._passage = passage
         self._text = text_to_read(passage)
-        self._segments = segment(passage)
+        self._segments = segment(passage, self._text)
         titles = "\n".join(s.text for s in self._segments if s.kind == "heading")
         self.linker = ContextLinker(linker, self._text, titles, in_dental_document)
         self._found: list[Mention] | None = None

@@ -8,7 +8,6 @@ from itertools import pairwise, zip_longest
 from typing import Literal
 
 from ...kg.passage import CELL_SEPARATOR, Passage
-from .asides import text_to_read
 from .linking.codes import SERVICE_CODE
 from .verbs import has_verb
 from .wording import pattern, without_parentheses
@@ -94,8 +93,8 @@ class Segment:
         return next((above for above in reversed(self.parents) if above.kind == "lead_in"), None)
 
 
-def segment(passage: Passage) -> list[Segment]:
-    text = text_to_read(passage)
+def segment(passage: Passage, text: str) -> list[Segment]:
+    """`text` is the passage as `text_to_read` gives it."""
     found: list[Segment] = []
     position = 0
     for index, line in enumerate((*passage.headings, *passage.lead_ins)):

@@ -55,3 +55,8 @@ def in_brief(rule):
 
 def rules_of(source):
     return [in_brief(rule) for rule in extract(source).rules]
+
+
+def linked(linker, phrase, kind="service"):
+    links = linker.link(kind, phrase)
+    return [term for link in links for term in link.term_ids or [f"~{link.name}"]]

@@ -4,7 +4,7 @@ from benefitgraph.extractors.rules.linking.linker import Linker
 from benefitgraph.extractors.rules.linking.suggestions import rewords, suggest
 from benefitgraph.kg.terminology import Terminology
 from benefitgraph.ontology.term import Term
-from rule_reading import terminology
+from rule_reading import linked, terminology
 
 IMPORTED = Linker(
     Terminology(
@@ -26,11 +26,6 @@ IMPORTED = Linker(
     )
 )
 BUILT_IN = Linker(terminology())
-
-
-def linked(linker, phrase, kind="service"):
-    links = linker.link(kind, phrase)
-    return [term for link in links for term in link.term_ids or [f"~{link.name}"]]
 
 
 @pytest.mark.parametrize(

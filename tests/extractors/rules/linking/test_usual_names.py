@@ -6,7 +6,7 @@ from benefitgraph.extractors.rules.linking.linker import Linker
 from benefitgraph.kg.terminology import Terminology
 from benefitgraph.ontology.builtin import builtin_terms
 from benefitgraph.ontology.term import Term
-from rule_reading import terminology
+from rule_reading import linked, terminology
 
 IMPORTED = Linker(
     Terminology(
@@ -29,11 +29,6 @@ IMPORTED = Linker(
         ]
     )
 )
-
-
-def linked(linker, phrase, kind="service"):
-    links = linker.link(kind, phrase)
-    return [term for link in links for term in link.term_ids or [f"~{link.name}"]]
 
 
 @pytest.mark.parametrize(
