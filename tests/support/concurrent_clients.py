@@ -36,9 +36,7 @@ def run_clients(owner, folder, *, clients, goes_on):
     requests = Counter((kind, response.status_code) for kind, response in answers)
     requests["beside", 200] = beside.result()
     stored = sum(rule["max_units"] - 1 for rule in owner.get(RULES).json()["items"])
-    failures = [
-        r.text for kind, r in answers if not r.ok and (kind, r.status_code) != ("edit", 409)
-    ]
+    failures = [response.text for _, response in answers if not response.ok]
     acknowledged = sum(requests[kind, 200] for kind in ("update", "edit", "beside"))
     seconds = {k: [r.elapsed.total_seconds() for kind, r in answers if kind == k] for k in _ACTS}
     return Tally(requests, seconds, failures, acknowledged, stored)
@@ -64,11 +62,13 @@ def _update(client, counter):
 
 
 def _edit(client, counter):
-    if not (read := client.get(f"{RULES}/{counter}")).ok:
-        return read
-    rule = read.json()
-    edit = {"version": rule["version"], "changes": {"max_units": rule["max_units"] + 1}}
-    return client.patch(f"{RULES}/{counter}", json=edit)
+    """An edit that lost a race is refused with 409, and is made again on the new version."""
+    while (response := client.get(f"{RULES}/{counter}")).ok:
+        rule = response.json()
+        edit = {"version": rule["version"], "changes": {"max_units": rule["max_units"] + 1}}
+        if (response := client.patch(f"{RULES}/{counter}", json=edit)).status_code != 409:
+            break
+    return response
 
 
 _ACTS = {
