@@ -20,7 +20,9 @@ _DENTAL = pattern(
     |\bfillings?\b|veneer|[io]nlay|apicoect|pontic|build-?up|\b(?:night|occlusal) guard
     |\bbridges?\b|\bgum\b"""
 )
-_ACTION_ALONE = pattern(rf"{ACTION}s?")
+_ACTION_ALONE = pattern(rf"{ACTION}s?|re-cement\w+")
+_RETAINERS = pattern(r"retainers?")
+_OF_BRIDGES = pattern(r"\b(?:bridge|pontic|fixed partial|abutment)")
 _THINGS = pattern(r"\b(?:denture|crown|bridge|wheelchair|hearing aid)")
 _OF_TEETH = pattern(r"\bremoval of (?:an?\s|the\s)?(?:wisdom t[eo]{2}th|third molar)")
 _PEOPLE = pattern(PERSON)
@@ -56,10 +58,17 @@ class ContextLinker:
         if kind != "service":
             named = (link for link in links if link.term_ids or not _PEOPLE.fullmatch(link.name))
             return [self._likeliest(kind, link) for link in named]
-        is_linked = all(link.term_ids for link in links)
-        if not is_linked and (completed := self._completed(phrase) or self._titled(phrase)):
+        links = [self._kind_of_retainer(link) for link in links]
+        is_whole = all(link.term_ids for link in links) and not _ACTION_ALONE.fullmatch(phrase)
+        if not is_whole and (completed := self._completed(phrase) or self._titled(phrase)):
             return [self._in_field(Link(0, len(phrase), phrase, completed))]
         return [self._in_field(self._narrowed(link)) for link in links]
+
+    def _kind_of_retainer(self, link: Link) -> Link:
+        if not _RETAINERS.fullmatch(link.name):
+            return link
+        kind = "bridge" if _OF_BRIDGES.search(self._text) else "orthodontic"
+        return replace(link, term_ids=self.linker.lexicon("service").find(f"{kind} retainers"))
 
     def _likeliest(self, kind: str, link: Link) -> Link:
         """Of several kinds of "high risk", those that the passage speaks of."""

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -63,6 +64,7 @@ _TELLING = (
     )
 )
 _SHORTEST_NEAR_NAME = 4
+_LONGEST_DOUBLE_NAME = 6
 # A label may end with a second name in parentheses.
 _ANOTHER_NAME = re.compile(
     r"\((?:or )?(?!(?:includ|to |for |and |with|e\.g))((?:[\w-]+ ){2,}[\w-]+)\)$"
@@ -159,6 +161,8 @@ class Lexicon:
                 if word[0] in _ENDS_A_NAME:
                     break
                 continue
+            if word[0].isdigit() and text[word.start() - 1] == "(":
+                break  # "Bitewings (1 set a year)" is not "bitewing, one".
             so_far += own
             if so_far not in self._openings:
                 break
@@ -193,7 +197,22 @@ class Lexicon:
         core = words - _OPTIONAL
         same = self._by_words.get(words) or self._by_words.get(core)
         same = same or (self._by_core.get(core, []) if core else [])
+        same = same or self._said_twice(core)
         return [name for name in same if name.words <= words] if core <= _BROAD else same
+
+    def _said_twice(self, core: frozenset[str]) -> list[_Name]:
+        """Two names of one term, run together: "orthodontics (braces)"."""
+        parts = [
+            name
+            for word in (core if len(core) <= _LONGEST_DOUBLE_NAME else ())
+            for name in self._by_word.get(word, ())
+            if name.words - _OPTIONAL < core and ":" not in name.term_id
+        ]
+        return [
+            first
+            for first, second in combinations(parts, 2)
+            if first.term_id == second.term_id and core <= first.words | second.words
+        ]
 
     def _spellings(self, words: frozenset[str]) -> Iterator[frozenset[str]]:
         """The words with their slips mended, then with the slips that a term may have."""

@@ -41,7 +41,8 @@ _PADDING = pattern(
 # A prosthesis is billed on the day that it is delivered.
 _PROSTHESIS = r"(?:[\w-]+\s){0,3}(?:denture|partial|crown|bridge)s?"
 _HANDED_OVER = pattern(
-    rf"""(?:(?:delivery|insertion|seating) of|getting|receiving) (?:an? new\s)?({_PROSTHESIS})
+    rf"""(?:(?:initial\s|original\s)?(?:delivery|insertion|seating|placement|installation)
+    (?: date)? of|getting|receiving) (?:an? new\s|that\s)?({_PROSTHESIS})
     |({_PROSTHESIS}) (?:delivery|insertion)"""
 )
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
@@ -49,7 +50,10 @@ _ADJECTIVE = pattern(
     r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first|existing|missing|lost|stolen|broken|worn)$"
 )
 _A_FIELD = pattern(r"(?:(?<!parti)al|ic|ive|perio)$")
-_A_COUNT = pattern(r"(?:one|two|three|four|\d+)\s")
+_A_COUNT = pattern(r"(?:one|two|three|four|\d+|(?:\w+\s)?(?:first|second|third))\s")
+# It adds nothing to a name, so "placement or removal of implants" would pass for their removal.
+_PLACEMENT = pattern(r"(?:surgical\s)?placement")
+_ITS_OBJECT = re.compile(r"\w\s(?:of|for|on|to)\s(.+)")
 _MATERIAL = pattern(r"\b(?:porcelain|ceramic|resin|gold|metal)\b")
 _WORD_BEFORE = re.compile(r"[\w-]+\s*$")
 _HARMLESS_ASIDE = pattern(
@@ -175,8 +179,11 @@ class _List:
     def _is_a_list(self, first: int, last: int, term_ids: tuple[str, ...]) -> bool:
         """ "Implants and implant dentures" has only the words of its last name, and is two."""
         pieces = [self._phrase[slice(*piece)] for piece in self._pieces[first : last + 1]]
+        if _PLACEMENT.fullmatch(pieces[0]):
+            return True
         alone = [self._find(piece, exact=True) for piece in pieces]
-        return all(alone) and term_ids in alone and len(set(alone)) > 1
+        is_a_pair = len(pieces) == 2 and is_plural(pieces[0])
+        return all(alone) and (term_ids in alone or is_a_pair) and len(set(alone)) > 1
 
     def _named(self, start: int, end: int, name: str, *, exact: bool = False) -> Link:
         link = Link(start, end, name, self._find(name, exact=exact))
@@ -270,9 +277,18 @@ class _List:
         if earlier.term_ids or later.term_ids:
             # "Clasps for an upper or lower denture" are not about dentures themselves.
             is_cut_short = not earlier.term_ids or own[0][-1] == "existing"
-            return bool(is_cut_short and has_tail and _ADJECTIVE.search(own[0][-1]))
+            is_cut_short = is_cut_short and has_tail and _ADJECTIVE.search(own[0][-1])
+            return bool(is_cut_short) or self._goes_on_with_its_objects(earlier, later)
         if self._phrase[earlier.end : later.start] in ("&", "/"):
             return True
         is_whole = is_plural(own[0][-1]) or (len(own[0]) > 1 and not _ADJECTIVE.search(own[0][-1]))
         in_series = "," in self._phrase[earlier.end : later.start]
         return bool(has_tail) or not (is_whole and (len(own[1]) > 1 or in_series))
+
+    def _goes_on_with_its_objects(self, earlier: Link, later: Link) -> bool:
+        """ "Loss of dentures or bridges" is not about bridges themselves."""
+        objects = None if earlier.term_ids else _ITS_OBJECT.search(earlier.name)
+        is_bare = not _ITS_OBJECT.search(later.name) and not _THE_REST.match(later.name)
+        if not objects or not is_bare or ";" in self._phrase[earlier.end : later.start]:
+            return False
+        return all(link.term_ids for link in _List(self._find, objects[1]).links())

@@ -16,6 +16,8 @@ _YEARS = r"(?:[-\s](?:years?|yrs?\.?|months?)(?:[-\s]old| of age)?)"
 _OLD = r"(?:[-\s](?:years?|months?)(?:[-\s]olds?| of age))"
 _AGE = r"(?:(?:the\s)?age(?:s|d)?(?: of)?:?\s)"
 _RANGE = r"\s?(?:[-–—]|to|through|thru|up to|until)\s?"
+# The first of a range is taken whole, or "twenty-one" would be from twenty to one.
+_FIRST = rf"(?>{NUMBER})"
 _OR_MORE = r"(?:\s?\+|,? (?:and|or|&) (?:older|over|above|up|more)\b)"
 _OR_LESS = r",? (?:and|or|&) (?:younger|under|below|less)\b"
 _BELOW = r"(?:under|below|younger than|less than|before|prior to|until|up to|through|thru|to)"
@@ -32,15 +34,15 @@ _AGES = pattern(
     {_BIRTHDAY}|\buntil (?:\w+\s){{1,3}}turns? {NUMBER}
     |\bbetween {_AGE}{NUMBER} and {NUMBER}{_YEARS}?|\bbetween {NUMBER} and {NUMBER}{_OLD}
     |(?:\bfrom\s)?\bbirth{_RANGE}{_AGE}?{NUMBER}{_YEARS}?
-    |(?:\bfrom\s)?\b{_AGE}{NUMBER}{_YEARS}?{_RANGE}{_AGE}?{NUMBER}{_YEARS}?
-    |(?:\bfrom\s)?{NUMBER}{_YEARS}?{_RANGE}{NUMBER}{_OLD}
+    |(?:\bfrom\s)?\b{_AGE}{_FIRST}{_YEARS}?{_RANGE}{_AGE}?{NUMBER}{_YEARS}?
+    |(?:\bfrom\s)?{_FIRST}{_YEARS}?{_RANGE}{NUMBER}{_OLD}
     |{_BOUND}?\b{_AGE}{NUMBER}{_YEARS}?(?:{_OR_MORE}|{_OR_LESS})?
     |{_BOUND}?{NUMBER}{_OLD}(?:{_OR_MORE}|{_OR_LESS})?
     |{NUMBER}{_YEARS}?(?:,? (?:and|or) (?:older|younger|over|under)\b)(?: of age)?
     |\b(?:not?\s)?(?:younger|older) than {NUMBER}{_YEARS}?|{NUMBER} or more years (?:of age|old)
     |(?:\b(?:{PERSON}|students?)(?: who (?:are|is))?\s|\(|^(?:\w+\s)?)(?P<bare>
         (?:under|over|through|below|up to|at least) {NUMBER}(?:\syears?)?{_NOT_A_COUNT}(?!\smonth)
-        |(?<=[a-z]\s){NUMBER}(?:{_YEARS}?{_RANGE}{NUMBER}(?:\syears)?|\+){_NOT_A_COUNT})
+        |(?<=[a-z]\s){_FIRST}(?:{_YEARS}?{_RANGE}{NUMBER}(?:\syears)?|\+){_NOT_A_COUNT})
     """
 )
 _MAY_HOLD_AN_AGE = pattern(
@@ -64,7 +66,7 @@ _DENIED_BOUND = pattern(r"\bno[rt]? (older|more|over|younger|less|under)\b")
 _AND_UP = pattern(_OR_MORE)
 _BY_ORDINAL = pattern(r"birthday|of life")
 _PROPER_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+ (?:[A-Z][a-z]+ ?)+$")
-_ADULT_AGE = 21
+_ADULT_AGE, _OLDEST = 21, 999
 
 
 def find_ages(text: str) -> Iterator[tuple[int, int]]:
@@ -89,6 +91,8 @@ def read_ages(text: str) -> dict[str, int]:
             return {"min_age": _ADULT_AGE}
         is_child = re.search(r"child|pediatric|kid", text, re.IGNORECASE)
         return {"max_age": _ADULT_AGE - 1} if is_child else {}
+    if max(ages) > _OLDEST:
+        return {}  # Such as a year of birth.
     if re.search(r"\bbirth\b", text, re.IGNORECASE):
         ages.insert(0, 0)
     in_months = [unit.lower() == "mo" for unit in re.findall(r"(?i)mo(?=nth|s?\b)|year|yr", text)]

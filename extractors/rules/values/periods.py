@@ -18,7 +18,8 @@ LENGTH = rf"""
     (?:[-\s](?:rolling\s)?(?:period|span|interval|window|time\s?frame)s?)?"""
 _ONE_UNIT = rf"""
     (?:{_ROLLING}?(?:{_KIND}[-\s])?(?:day|week|month|year|yr)\b(?:\speriod)?
-    |(?:benefit|plan|coverage|contract) period|(?:calendar\s)?quarter\b|dates? of service|DOS\b)"""
+    |(?:benefit|plan|coverage|contract) period|(?:calendar\s)?quarter\b|dates? of service|DOS\b
+    |(?-i:S?FY|CY)\b)"""
 _ENCOUNTER = r"""
     (?:(?:patient|office|operative|treatment|surgical|dental)\s)?
     (?:visit|encounter|appointment|session)"""

@@ -150,3 +150,33 @@ def test_an_accidental_injury_is_not_a_dental_one():
 def test_a_heading_in_a_medical_manual_makes_no_dental_name():
     medical = ContextLinker(BUILT_IN, "Emergency care.", "Evaluation and Management", False)
     assert linked(medical, "emergency") == ["~emergency"]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "terms"),
+    [
+        ("placement or removal of implants", ["implants", "D6100"]),
+        ("implants, bridges", ["implants", "bridges"]),
+        ("occlusal guards and occlusal adjustment", ["occlusal-guards", "occlusal-adjustments"]),
+        ("emergency palliative treatment of dental pain", ["D9110"]),
+    ],
+)
+def test_names_that_run_together_are_told_from_lists(phrase, terms):
+    assert linked(BUILT_IN, phrase) == terms
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "phrase", "term"),
+    [
+        ("braces and retainers", "", "retainers", "D8680"),
+        ("pontics and retainers", "", "retainers", "bridge-retainers"),
+        (
+            "The fee includes it.",
+            "Space Maintainers",
+            "re-cementing",
+            "space-maintainer-recementing",
+        ),
+    ],
+)
+def test_the_passage_tells_which_thing_a_word_is_about(text, title, phrase, term):
+    assert linked(ContextLinker(BUILT_IN, text, title, True), phrase) == [term]
