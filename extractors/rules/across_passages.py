@@ -2,18 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...kg.passage import Passage
 from ...kg.terminology import Terminology
 from .assembly.draft import Draft
 from .assembly.facts import AGES, CAPS, KINDS_OF_MEMBER, SCOPES, Fact, within
+from .assembly.reasons import depends_on
 from .assembly.soundness import only
+from .assembly.unread import EVERYONE_ELSE
+from .definitions import means_calendar_years
 from .reading import Reading
 from .wording import pattern, plain
 
 _OPENS_AN_ITEM = pattern(r"(?:(?:[;,|]|\s[-–—])\s|\()(?:\w+\s){0,3}$")
 _ENDS_AN_ITEM = pattern(r"\s*(?:[;|.)]|$)")
 _FOR_AN_AGE_GROUP = pattern(r"\b(?:adult|child|pediatric|kids|EPSDT|(?:under|over|ages?) \d)")
+_FOR_CHILDREN = pattern(r"^(?!.*\badult).*\b(?:child|pediatric|kids)")
+_A_YEAR = pattern(r"\b(?:a|per|each|every|any|one|same) year|\byearly")
+_EVERYONE_ELSE = pattern(rf"(?:(?!\bfor\b)[^;])*(?P<it>{EVERYONE_ELSE})")
 _NEAR = 40
 
 
@@ -45,6 +52,37 @@ def withhold_partial_coverage(readings: Sequence[Reading], terminology: Terminol
                     break
 
 
+def take_defined_year(readings: Sequence[Reading], passages: Sequence[Passage]) -> None:
+    """Where "year" means the calendar year, "once a year" does not roll."""
+    documents = means_calendar_years(passages)
+    for reading in (reading for reading in readings if reading.passage.document in documents):
+        text = reading.passage.full_text
+        for draft in reading.drafts:
+            draft.facts = [
+                replace(fact, value=(1, "calendar_year"))
+                if fact.value == (1, "year") and _A_YEAR.search(text, fact.start, fact.end)
+                else fact
+                for fact in draft.facts
+            ]
+
+
+def settle_everyone_else(readings: Sequence[Reading]) -> None:
+    """After a cap for children, one "for everyone else" is for those who are older."""
+    caps = [(r.passage, draft) for r in readings for draft in r.drafts if draft.get(*CAPS)]
+    for index, (passage, draft) in enumerate(caps):
+        after_cap = max(cap.end for cap in draft.get(*CAPS))
+        words = _EVERYONE_ELSE.match(passage.full_text, after_cap, draft.clause.end)
+        if not words or draft.get(*AGES):
+            continue
+        before = caps[max(index - 1, 0)][1]
+        is_its_twin = before.values("service") == draft.values("service") and not before.problem
+        top = before.get("max_age")
+        if is_its_twin and top and top == before.get(*SCOPES):
+            draft.facts.append(Fact("min_age", top[0].value + 1, *words.span("it")))
+        elif not (is_its_twin and before.get(*KINDS_OF_MEMBER)):
+            draft.withhold(depends_on(words["it"]))
+
+
 def confine_to_listed_ages(readings: Sequence[Reading], terminology: Terminology) -> None:
     """ "Fluoride | 1 a year; under 14" covers no one older, unless the policy speaks of them."""
     aged = [d for reading in readings for d in (*reading.drafts, *reading.grants) if d.get(*AGES)]
@@ -64,7 +102,12 @@ def _listed_age(draft: Draft, passage: Passage) -> Fact | None:
     """An age that is a cell or an item of its own, in a rule that picks its members by no more."""
     if draft.get("covered_only", *KINDS_OF_MEMBER) or draft.clause.segment.has_verb:
         return None
-    if any(map(_FOR_AN_AGE_GROUP.search, (*passage.headings, *passage.lead_ins))):
+    names_its_own = within(draft.get("service"), len(passage.context), len(passage.full_text))
+    if not names_its_own and any(line.endswith(":") for line in passage.lead_ins):
+        return None  # The other items of its list are for the other ages.
+    above = " ".join((*passage.headings, *passage.lead_ins))
+    is_for_older_children = _FOR_CHILDREN.search(above) and not draft.get("max_age")
+    if _FOR_AN_AGE_GROUP.search(above) and not is_for_older_children:
         return None  # The other members have a schedule of their own, maybe in another document.
     text = plain(passage.full_text)
     listed = (

@@ -20,6 +20,10 @@ _DEFINED_YEAR = pattern(
     (?:(?!\d|\bend)[^.;]|\b(?:12|twelve)\b){{0,70}}?
     (?:(?P<day>{DAY_OF_YEAR})|(?P<calendar>\bcalendar year))"""
 )
+_A_BARE_YEAR = pattern(
+    r"""(?:^|[.:]\s|")year(?: or yearly)?\b[^.;]{0,30}?\bmeans\b
+    (?:(?!\bend)[^.;]){0,50}?\b(?:calendar year|January 1\b)"""
+)
 _CODE_AND_NAME = (
     re.compile(
         rf"^\W*({SERVICE_CODE})(?:\s\|\s|\s?[-–—:]\s|\s)([A-Za-z][^|\n]{{3,200}}?)\s*(?:\||$)"
@@ -41,6 +45,11 @@ def plan_year_start(passages: Sequence[Passage]) -> str | None:
         for match in _DEFINED_YEAR.finditer(_after_its_name(passage))
     }
     return starts.pop() if len(starts) == 1 else None
+
+
+def means_calendar_years(passages: Sequence[Passage]) -> set[str]:
+    """The documents that define a bare "year" as the calendar year."""
+    return {p.document for p in passages if _A_BARE_YEAR.search(_after_its_name(p))}
 
 
 def _after_its_name(passage: Passage) -> str:

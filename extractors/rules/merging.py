@@ -56,7 +56,12 @@ def _same_anchor(first: Draft, second: Draft) -> bool:
 
 def _loses_scope(learned: list[Draft], ruled: list[Draft]) -> bool:
     """A rule that lacks an age, a group or a `per` that the patterns saw would accuse too many."""
-    seen = [fact for draft in ruled if not draft.problem for fact in draft.get(*SCOPES, "per")]
+    seen = [
+        fact
+        for draft in ruled
+        if not draft.problem
+        for fact in draft.get(*SCOPES, "per", "covered_only")
+    ]
     seen = [fact for fact in seen if fact.condition != "per" or fact.value not in ("code", "line")]
     kept = [fact for draft in learned if not draft.problem for fact in draft.facts]
     return not all(any(overlap(fact, other) for other in kept) for fact in seen)

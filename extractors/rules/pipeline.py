@@ -9,7 +9,12 @@ from ...kg.passage import Passage
 from ...kg.progress import Progress, no_progress
 from ...kg.rule import Extraction, Rule
 from ...kg.terminology import Terminology
-from .across_passages import confine_to_listed_ages, withhold_partial_coverage
+from .across_passages import (
+    confine_to_listed_ages,
+    settle_everyone_else,
+    take_defined_year,
+    withhold_partial_coverage,
+)
 from .assembly.draft import as_rule
 from .assembly.facts import term_kind
 from .definitions import defined_terms, plan_year_start
@@ -28,6 +33,7 @@ from .screening import (
     may_hold_a_rule,
     speaks_of_cover,
 )
+from .service_classes import link_classes
 
 if TYPE_CHECKING:
     from .neural.model import RuleModel
@@ -138,7 +144,10 @@ class RuleExtractor:
                 reader = self._reader(passage, passage.document in dental)
                 readings.append(reader.read(prediction, options, calibration, trusted=trusted))
             progress("Assembling rules", done, len(passages))
+        link_classes(readings, passages, self._linker)
         self._settle_phrases(readings, options)
+        take_defined_year(readings, passages)
+        settle_everyone_else(readings)
         withhold_partial_coverage(readings, self._terminology)
         confine_to_listed_ages(readings, self._terminology)
         return readings

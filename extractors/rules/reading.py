@@ -9,6 +9,8 @@ from .assembly.assembler import Assembly, assemble
 from .assembly.consolidation import consolidate
 from .assembly.counting import each_alone
 from .assembly.draft import Draft
+from .assembly.each_tooth import count_each_part
+from .assembly.examples import settle_examples
 from .assembly.exceptions import heed_exceptions
 from .assembly.facts import SERVICE_ROLES
 from .assembly.restatements import without_restatements
@@ -113,10 +115,13 @@ class PassageReader:
         reading = Reading(self._passage, choose(ruled, learned, trusted=trusted))
         if options.consolidate and len(assemblies) > 1:
             reading.drafts = consolidate(reading.drafts, self._text)
+        for draft in reading.drafts:
+            settle_examples(draft, self._text, self.linker)
         heed_exceptions(reading.drafts, self._passage, self.linker)
         leave_out_own_maximums(reading.drafts, self._passage, self.linker)
         reading.drafts = without_restatements(reading.drafts)
         reading.drafts = [one for draft in reading.drafts for one in each_alone(draft, self._text)]
+        reading.drafts = [one for draft in reading.drafts for one in count_each_part(draft)]
         check_refusals(reading.drafts)
         check_whole_refusal(reading.drafts, self.linker)
         check_rival_caps(reading.drafts)

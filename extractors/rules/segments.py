@@ -33,6 +33,7 @@ _BREAK = re.compile(
 _RUN_IN_HEADING = re.compile(
     r"(?:[A-Z][\w/-]*\s(?:(?:and|of|for|or)\s)?)+(?=[A-Z][a-z-]*,?\s[a-z])"
 )
+_TAKES_A_LETTER = re.compile(r"\b(?:Class|Type|Part|Group|Option|Schedule|Vitamin|Hepatitis)\s$")
 _REPEATED_HEADING = re.compile(r"([A-Z][a-z-]+(?: [a-z-]+){1,4}) (?=\1\b)")
 _RUN_IN_LABEL = re.compile(r"(?:[A-Z][\w/-]*\s)+(?=[a-z]\.\s[A-Z])")
 _STATES_A_LIMIT = pattern(r"\b(?:once|twice|per|every|limited to|only|not)\b|\$")
@@ -233,6 +234,7 @@ def _run_in_end(text: str, start: int, end: int, marker: str) -> int:
         not heading
         or heading[0].split()[-1].islower()
         or re.match(r"(?:The|An?|All)\s", heading[0])
+        or _TAKES_A_LETTER.search(heading[0])
     ):
         return end
     first, second, *_ = text[heading.end() : end].lower().split()

@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 
+from ..linking.codes import SERVICE_CODE
+from ..patterns.requirements import REFUSED_WITHOUT_APPROVAL
 from ..values.ages import PERSON
 from ..values.numbers import NUMBER, ORDINAL, read_number
 from ..wording import pattern
 from .counting import settle_counting
 from .draft import Draft
-from .facts import AGES, ANCHORS, CAPS, OF_MEMBERS, SCOPES, WAIVERS, Fact, follows_more_than
+from .facts import AGES, ANCHORS, CAPS, OF_MEMBERS, SCOPES, WAIVERS, Fact, follows_more_than, within
 
 _NEAR_SENTENCES = 4
 _OF_THE_RULE = pattern(r"\b(?:this|these|limit|maximum|except|exempt|exclusion|count)")
@@ -16,6 +18,7 @@ _NEAR_WORDS = 30
 _ALL_AGES = pattern(
     r"\b(?:child|children|pediatric) (?:and|or) adult|\badults? (?:and|or) (?:child|pediatric)"
 )
+_A_CODES_NAME = pattern(rf"{SERVICE_CODE} [\w\s]{{3,40}}(?:,|\s[-–—])\s$")
 _IS_GRANTED = pattern(
     r"\b(?:is|are|(?:may|will|shall|can)(?: also)? be) (?:covered|granted|approved|allowed|paid)\b"
 )
@@ -100,7 +103,19 @@ def _refuse_the_older(draft: Draft, earlier: list[Draft], text: str) -> None:
         draft.facts.append(Fact("min_age", tops[-1].value + 1, *older.span()))
 
 
+def _require_approval(draft: Draft, text: str) -> None:
+    """What is "not paid without approval" is paid with it."""
+    sentence = draft.clause.segment
+    said = REFUSED_WITHOUT_APPROVAL.search(text, sentence.start, sentence.end)
+    cues = draft.get("type")
+    if said and draft.type == "non_coverage" and within(cues, sentence.start, sentence.end):
+        lacking = within(draft.get("risk_category", "unless"), *said.span())
+        draft.facts = [f for f in draft.facts if f.condition != "type" and f not in lacking]
+        draft.facts.append(Fact("requires", "prior_authorization", *said.span()))
+
+
 def _complete(draft: Draft, earlier: list[Draft], text: str) -> None:
+    _require_approval(draft, text)
     _take_members_spoken_of(draft, earlier, text)
     _take_year_spoken_of(draft, earlier, text)
     _refuse_the_older(draft, earlier, text)
@@ -111,12 +126,18 @@ def _complete(draft: Draft, earlier: list[Draft], text: str) -> None:
 def _prefer_stated_ages(draft: Draft, text: str) -> None:
     """ "Children under 6" ends at 5, and "children and adults" at no age."""
     draft.facts = [f for f in draft.facts if f.condition not in AGES or not _is_for_all(f, text)]
+    draft.facts = [f for f in draft.facts if f.condition not in AGES or not _names_a_code(f, text)]
     ages = draft.get(*AGES)
     implied = [fact for fact in ages if read_number(text[fact.start : fact.end]) is None]
     if len(implied) < len(ages) or len({fact.condition for fact in implied}) > 1:
         stated = {fact.condition for fact in ages if fact not in implied}
         spare = [f for f in implied if f.condition in stated or not stated or _own(f, draft)]
         draft.facts = [fact for fact in draft.facts if fact not in spare]
+
+
+def _names_a_code(age: Fact, text: str) -> bool:
+    """The "adult" of "D1110 Prophylaxis - adult" is any age at which the code is billed."""
+    return text[age.start : age.end].isalpha() and bool(_A_CODES_NAME.search(text, 0, age.start))
 
 
 def _is_for_all(age: Fact, text: str) -> bool:

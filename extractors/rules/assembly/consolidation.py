@@ -96,11 +96,23 @@ def _share_a_cap(first: Draft, second: Draft) -> bool:
     return mine == theirs and bool(first.get(*CAPS) and _COMBINED.search(first.clause.segment.text))
 
 
+def _are_one_or_the_other(first: Draft, second: Draft) -> bool:
+    """ "One series or one panoramic film in 36 months" is one in all."""
+    sentence, caps = first.clause.segment, second.get("max_units")
+    if second.clause.segment is not sentence or second.values("max_units") != {1}:
+        return False
+    terms = [
+        {(f.condition, f.value) for f in d.facts if f.condition != "service"}
+        for d in (first, second)
+    ]
+    return terms[0] == terms[1] and sentence.text[: caps[0].start - sentence.start].endswith(" or ")
+
+
 def _belong_together(first: Draft, second: Draft) -> bool:
     """A cap and a requirement on the same services and scope are one rule; two caps are two."""
     if first.problem or second.problem or {first.type, second.type} != {"service_limitation"}:
         return False
-    if _share_a_cap(first, second):
+    if _share_a_cap(first, second) or _are_one_or_the_other(first, second):
         return True
     if _stated(first, "service", *DATES) != _stated(second, "service", *DATES):
         return False

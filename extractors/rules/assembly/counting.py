@@ -25,7 +25,9 @@ _UNITS_ALONE = pattern(r"\s(?:units?|UOS)\b(?!(?:\sof service)?\s(?:per|for each
 _ONE_TIME = pattern(r"(?:one[-\s]time|once) only(?=[).;,])|one baseline\b")
 _ON_ONE_LINE = pattern(r"\b(?:reported|billed)(?= (?:with|as) (?:(?:only|(?:no\s)?more than)\s)?$)")
 _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
+_ONE_KIND = pattern(r"\b(?:one|1) (?:such|of (?:these|any|either))\b")
 _AND = pattern(r"\b(and)\s(?:\w+\s)?$")
+_EXAMPLES = pattern(r"\b(?:including|such as)\b")
 _REPLACEMENT = pattern(r"replace")
 _BOTH_ARCHES = pattern(
     r"\b(?:upper|maxillary) (?:\w+\s){0,2}and (?:\w+\s){0,2}(?:lower|mandibular)\b"
@@ -67,8 +69,9 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
     nouns = {head(fact.name) for fact in services if fact.linked} or {
         head(fact.name) for fact in services
     }
-    joint = _AND.search(text, start, last.start)
-    is_pooled = _POOLED.search(draft.clause.segment.text)
+    examples = _EXAMPLES.search(text, start, last.start)
+    joint = None if examples else _AND.search(text, start, last.start)
+    is_pooled = _POOLED.search(sentence.text) or _ONE_KIND.search(text, start, draft.clause.end)
     if joint and len(nouns) > 1 and not is_pooled and not any(map(_is_code, services)):
         draft.facts.append(Fact("per", "code", *joint.span(1)))
 

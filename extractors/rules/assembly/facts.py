@@ -118,9 +118,12 @@ def complete_names(mentions: Sequence[Mention], text: str, linker: ContextLinker
 def _end_of_gloss(name: Mention, text: str, linker: ContextLinker) -> int:
     """An unknown name may have the known one after it: "study models (diagnostic casts)"."""
     gloss = _GLOSS.match(text, name.end)
-    if not gloss or _is_linked(name, text, linker):
+    if not gloss:
         return name.end
-    return gloss.end() if _is_linked(replace(name, end=gloss.end()), text, linker) else name.end
+    glossed = replace(name, end=gloss.end())
+    is_loose = any(link.loose for link in linker.link("service", text[name.start : gloss.end()]))
+    is_no_gain = is_loose and _is_linked(name, text, linker)
+    return gloss.end() if _is_linked(glossed, text, linker) and not is_no_gain else name.end
 
 
 def _is_linked(service: Mention, text: str, linker: ContextLinker) -> bool:

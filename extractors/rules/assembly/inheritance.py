@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ..linking.codes import stated_codes
 from ..linking.words import EMPTY_WORDS, stems
 from ..segments import Segment
 from ..wording import pattern
@@ -25,6 +26,7 @@ _STAND_INS = frozenset(stems("device appliance product unit session visit test r
 _WAITING = pattern(r"\b(?:beginning|starting)\b")
 _KINDS_OF_VISIT = frozenset(stems("exam test visit session"))
 _SPEAKS_OF_COVER = pattern(r"\b(?:cover|available)")
+_SUCH = pattern(r"\b(?:one|1) such\s$")
 _REFERS_BACK = pattern(r"(?:These|They|Such|For (?:these|them))\b")
 
 
@@ -173,7 +175,7 @@ class Inheritance:
         return any(self._are_codes(having(cell.facts, "service")) for cell in self._row(segment))
 
     def _are_codes(self, facts: list[Fact]) -> bool:
-        return any(fact.linked and fact.value[:5] in self._words(fact) for fact in facts)
+        return any(stated_codes("service", self._words(fact)) for fact in facts)
 
     def _topic(self, draft: Draft, role: str) -> tuple[list[Fact], Draft | Clause | None]:
         segment = draft.clause.segment
@@ -202,6 +204,8 @@ class Inheritance:
         short, full = (set(stems(" ".join(map(self._words, facts)))) for facts in (own, topic))
         if not topic or len({fact.start for fact in own}) > 1 or self._are_codes(own):
             return False
+        if _SUCH.search(self._text, draft.clause.start, own[0].start):
+            return True
         if short & set(stems("replacement")) and not draft.get(*CAPS):
             return False
         names = {fact.start for fact in topic}

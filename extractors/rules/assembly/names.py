@@ -1,8 +1,10 @@
 """Settles which services a draft is on: a finder may take too many names, or too few."""
 
+from ..linking.codes import AND, SERVICE_CODES, stated_codes
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
-from ..wording import pattern
+from ..verbs import VERB
+from ..wording import overlap, pattern
 from .draft import Draft
 from .facts import CAPS, SERVICE_ROLES, Fact, read_facts, within
 from .vocabulary import says_what, sounds_like_a_service
@@ -10,9 +12,17 @@ from .vocabulary import says_what, sounds_like_a_service
 _NO_NAME = pattern(r"replacements?|(?:one|1) (?:upper|lower)")
 _THE_FOLLOWING = pattern(r"\bthe following\s(?:(?:[\w-]+,?\s){1,5}(?:and|or)\s|types of\s)?$")
 _OPEN_END = pattern(r"[^.:\n]*:")
+_AS_FOLLOWS = pattern(r",? (?:as follows|listed below):")
 _IN_AN_ADDRESS = pattern(r"(?-i:[a-z], [A-Z]{2}|Box)\s$")
 _PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:allow|cover|pay))\b")
 _COMBINED_WITH = pattern(r"\b(?:combined|in combination|shared) with (?P<it>[^.;:()|]*\w)")
+_COUNTS_TOO = pattern(
+    rf"""[\s;,]*(?:and\s)?(?P<it>\w(?:(?!{VERB}|\b(?:counts?|both|all|also)\b)[^.;:|\n])*\w)
+    (?:\s(?!not\b|never\b)[\w-]+){{0,10}}?
+    \scounts? (?:towards?|against) (?:this|the same|that|these)\b"""
+)
+_OPENING_CODES = pattern(rf"(?:{SERVICE_CODES}(?:{AND}|\s))+(?:[-–—:]\s)?")
+_AMONG_OTHERS = pattern(r"\b(?:including|such as|e\.g|for example|other)\b")
 _NEAR = 50
 
 
@@ -40,7 +50,8 @@ def names_a_service(draft: Draft, text: str) -> bool:
 def _announces_a_list(name: Fact, text: str) -> bool:
     """ "The following equipment:" is not all equipment."""
     before = text[max(name.start - _NEAR, 0) : name.start]
-    return bool(_THE_FOLLOWING.search(before) and _OPEN_END.match(text, name.end))
+    is_announced = _THE_FOLLOWING.search(before) and _OPEN_END.match(text, name.end)
+    return bool(is_announced or _AS_FOLLOWS.match(text, name.end))
 
 
 def _names_the_plan(name: Fact, draft: Draft, text: str) -> bool:
@@ -57,22 +68,38 @@ def _names_the_plan(name: Fact, draft: Draft, text: str) -> bool:
 
 
 def prefer_own_names(draft: Draft, linker: ContextLinker) -> None:
-    """In "X-rays | Bitewings: two a year", the first cell is only the kind of service."""
+    """In "X-rays | Bitewings: two a year" and "X-rays, bitewings", the first is only the kind."""
     names, sentence = draft.get(draft.subject), draft.clause.segment
     own = [name for name in within(names, sentence.start, sentence.end) if name.linked]
+    if len(own) == 2 and own[1].start - own[0].end == len(", "):
+        own = own[1:]
     above = {i for n in own for i in linker.linker.terminology.ancestors("service", n.value)}
-    kinds = above - {name.value for name in own}
-    draft.facts = [
-        fact
-        for fact in draft.facts
-        if not (fact in names and fact.start < sentence.start and fact.value in kinds)
-    ]
+    kinds = [name for name in names if name.value in above - {n.value for n in own}]
+    draft.facts = [f for f in draft.facts if f not in kinds or f.start > own[0].start]
 
 
 def read_shared_cap(draft: Draft, text: str, linker: ContextLinker) -> None:
     """ "Twice a year, combined with D0150" counts those too."""
     shared = _COMBINED_WITH.search(text, draft.clause.start, draft.clause.end)
+    shared = shared or _COUNTS_TOO.match(text, draft.clause.end)
     if shared and draft.get("max_units") and draft.get("service"):
         others = read_facts([Mention("service", *shared.span("it"))], text, linker)
         if all(other.linked for other in others):
+            draft.facts = [f for f in draft.facts if not any(overlap(f, o) for o in others)]
             draft.facts += [other for other in others if other.value not in draft.values("service")]
+
+
+def prefer_stated_codes(draft: Draft, text: str, linker: ContextLinker) -> None:
+    """ "D2930 Steel crown, primary tooth" is that code, and not every steel crown."""
+    sentence = draft.clause.segment
+    names = within(draft.get(draft.subject), sentence.start, sentence.end)
+    opening = _OPENING_CODES.match(text, sentence.start)
+    if names and opening and opening.end() == min(name.start for name in names):
+        names += read_facts([Mention(draft.subject, *opening.span())], text, linker)
+    codes = [name for name in names if stated_codes("service", name.name)]
+    if not codes or _AMONG_OTHERS.search(sentence.text):
+        return
+    above = linker.linker.terminology.ancestors
+    groups = {i for code in codes for i in above("service", code.value)} - {c.value for c in codes}
+    draft.facts = [f for f in draft.facts if f not in names or f.value not in groups]
+    draft.facts += [code for code in codes if code not in draft.facts]

@@ -13,9 +13,10 @@ from ..linking.linker import ACTION
 from ..linking.words import stems
 from ..mention import Mention
 from ..values.ages import PERSON
-from ..wording import pattern, without_parentheses
+from ..wording import blank, pattern, without_parentheses
 from .draft import Draft
 from .facts import (
+    ANCHORS,
     CAPS,
     SCOPES,
     SERVICE_ROLES,
@@ -77,6 +78,11 @@ _PAYABLE_AFTER_ALL = pattern(
     |for)
     |\bmay (?:separately )?report|^covered (?:only|if|when|for)"""
 )
+_PICKS_MEMBERS_OR_TIMES = pattern(
+    rf"""^\W*(?:{CONDITIONAL}|for|in|on|at|under|during|within|before|after|by|from|outside)\b
+    |\b(?:{PERSON}(?<!individual)|entrants?|retirees?|employees?|students?|spouses?|residents?
+    |options?|plan|tier|network|participating|waiting|only)\b"""
+)
 _LONGEST_PHRASE = 24
 
 
@@ -103,6 +109,7 @@ def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention],
             _account_for(draft, start, end, text)
     _check_borrowed_name(draft, text)
     _check_lead_ins(draft, unread, text)
+    _check_subheads(draft, unread, text)
     _check_later_sentences(draft, others, text)
     if draft.type != "service_limitation":
         draft.facts = [
@@ -152,6 +159,8 @@ def _is_circumstance_of_coverage(draft: Draft, start: int, end: int, text: str) 
     words = text[start:end].strip(" ,.;:")
     if draft.type != "service_limitation" or _SPLITS_THE_COUNT.search(words):
         return False
+    if draft.is_scope_alone and start == draft.clause.segment.start:
+        return False  # "For smokers, on molars only" does not confine the others to molars.
     if draft.is_scope_alone:
         # "For children or for those who ..." covers more people than the rule would.
         after = any(
@@ -257,6 +266,18 @@ def _check_lead_ins(draft: Draft, unread: Unread, text: str) -> None:
         is_open = opens or _DANGLING_ACTION.search(above.text)
         is_narrower = narrows and not unread.says_nothing(words)
         if is_open or (is_narrower and not _keep_as_members(draft, above.start, above.end, text)):
+            draft.withhold(depends_on(above.text))
+
+
+def _check_subheads(draft: Draft, unread: Unread, text: str) -> None:
+    """Between "Exclusions" and "Crowns", "Late entrants" says more than "Major services" does."""
+    segment = draft.clause.segment
+    said_at = max((anchor.end for anchor in draft.get(*ANCHORS)), default=segment.start)
+    for above in segment.parents if not draft.get(*CAPS) else ():
+        if above.start < said_at or above.has_verb or above.kind == "column":
+            continue
+        words = blank(text, [(f.start, f.end) for f in draft.facts])[above.start : above.end]
+        if _PICKS_MEMBERS_OR_TIMES.search(words) and not unread.says_nothing(words):
             draft.withhold(depends_on(above.text))
 
 

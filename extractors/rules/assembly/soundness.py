@@ -4,15 +4,18 @@ import re
 from itertools import combinations
 
 from ....kg.schema import schema
+from ..segments import Segment
 from ..values.numbers import NUMBER
 from ..wording import blank, pattern, without_parentheses
 from .draft import Draft
 from .exclusions import check_exclusion, check_sides, is_one_list
 from .facts import (
     AGES,
+    ANCHORS,
     CAPS,
     DATES,
     EXCEPTIONS,
+    OF_MEMBERS,
     SCOPES,
     Fact,
     follows_more_than,
@@ -27,6 +30,7 @@ _EXCLUSIVE = pattern(
     rf"""\b(?:only|(?<!not\s)limited to|restricted to|reserved for|confined to|solely
     |must be (?:at least|under|between|age|birth|{NUMBER}(?=.* of age))|age limit)(?!\w)"""
 )
+_CONFINES = pattern(r"(?<!not\s)\b(?:limited to|restricted to|only (?:on|for))\s?:$")
 _GRANTED = pattern(
     r"""\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed
     |provided|offered|applied|placed)\b"""
@@ -43,6 +47,11 @@ _REFUSES = pattern(
 _LASTING = {"tooth", "surface", "quadrant", "arch", "line"}
 _ABOUT_A_MODIFIER = pattern(r"(?:the\s|use of\s)?modifiers?\b")
 _THE_ONE_KIND = pattern(r"\b(?:is|are) the (?:only|sole)\b")
+_ALSO_ON_BACK_TEETH = pattern(
+    r"""^(?!.*\b(?:anterior|front|seal))
+    .*\b(?:composite|resin|white|porcelain|ceramic|tooth-colored)\b.*\b(?:posterior|back|molars?)\b"""
+)
+_FOR_THESE_FIRST = pattern(r"\W*For\b[^,]*,")
 _TAKEN_AWAY = pattern(
     r"\b(?:been|is|are|was|were) (?:removed from|eliminated|discontinued|dropped)"
 )
@@ -51,7 +60,8 @@ _AT_ANOTHER_RATE = pattern(
 )
 _OF_ITS_ITEMS = pattern(
     r"""\bthe following(?: (?:\w+\s)?(?:services|items|procedures)\b| (?:is|are)\b|\W*(?:once|:|$))
-    |\b(?:not?|never)\b[^.;]*\b(?:for|cover|include|reimburse)\s?:$"""
+    |\b(?:not?|never)\b[^.;]*\b(?:cover|include|reimburse)\s?:$
+    |\b(?:for|before|prior to|on|to)\s?:$"""
 )
 
 
@@ -59,22 +69,35 @@ def only_opens_a_list(draft: Draft) -> bool:
     """ "The following are excluded:" refuses its items, and not the service of its heading."""
     segment = draft.clause.segment
     is_borrowed = not within(draft.get(draft.subject), segment.start, segment.end)
-    return segment.kind == "lead_in" and is_borrowed and bool(_OF_ITS_ITEMS.search(segment.text))
+    is_a_subhead = not (segment.has_verb or having(draft.clause.facts, *ANCHORS))
+    is_of_its_items = is_a_subhead or bool(_OF_ITS_ITEMS.search(segment.text))
+    return segment.kind == "lead_in" and is_borrowed and is_of_its_items
 
 
 def only(draft: Draft, text: str) -> Fact | None:
     """The words, if any, that say that the service is covered only within the draft's scope."""
     flat = without_parentheses(text)
-    for place in filter(None, (draft.clause, draft.clause.segment.header)):
+    places = (draft.clause, draft.clause.segment.header, _scoped_lead_in(draft))
+    for place in filter(None, places):
         if found := _EXCLUSIVE.search(flat, place.start, place.end):
             return Fact("covered_only", True, *found.span())
     return next(iter(draft.get("covered_only")), None)
+
+
+def _scoped_lead_in(draft: Draft) -> Segment | None:
+    """The lead-in, if it says whom each service in its list is for."""
+    item, scopes = draft.clause.segment, draft.get(*SCOPES)
+    above = item.lead_in if item.is_item and not item.has_verb and not draft.is_anchored else None
+    names_its_own = within(draft.get("service"), item.start, item.end)
+    is_scoped = above and scopes and within(scopes, above.start, above.end) == scopes
+    return above if is_scoped and names_its_own else None
 
 
 def states_a_scope(draft: Draft, text: str) -> bool:
     """Whether a draft with scope alone may mean "covered only when"."""
     segment = draft.clause.segment
     own = [f for f in draft.get(*SCOPES) if draft.clause.start <= f.start < draft.clause.end]
+    own = own or (draft.get(*SCOPES) if _scoped_lead_in(draft) and only(draft, text) else [])
     if own == having(own, "no_diagnosis") or segment.kind == "heading":
         return False
     if _THE_ONE_KIND.search(segment.text):
@@ -85,13 +108,15 @@ def states_a_scope(draft: Draft, text: str) -> bool:
         return False  # Its scope is those who have lost the benefit.
     if _AT_ANOTHER_RATE.search(segment.text):
         return False  # It says how much is paid, not for whom.
+    if _ALSO_ON_BACK_TEETH.search(segment.text) and not only(draft, text):
+        return False  # Front teeth have the tooth-coloured kind as a matter of course.
     known = {fact.condition for fact in own if fact.linked}
     is_linked = all(fact.linked for fact in (*having(own, *known), *draft.get("service")))
     if only(draft, text):
         return any(fact.linked for fact in (*draft.get("service"), *having(own, *AGES)))
     # In a list of what is covered for some, another list may cover the same for others.
     if segment.lead_in and segment.is_item:
-        return False
+        return is_linked and known == {"body_part"} and bool(_CONFINES.search(segment.lead_in.text))
     if segment.cell is not None and not segment.has_verb:
         return True
     is_specific = known & {*AGES, "body_part", "diagnosis", "risk_category"}
@@ -136,12 +161,23 @@ def check_completeness(draft: Draft, text: str) -> None:
         draft.drop("prior_service")  # "A year after the last one" is what a cap means.
     if draft.values("diagnosis") & draft.values("no_diagnosis"):
         draft.withhold("It names one diagnosis as both present and absent.")
+    if _confines_some_members_only(draft, text):
+        draft.withhold("It limits a service for some members, and as a rule would refuse the rest.")
     if draft.get("min_units") and not draft.get("requires"):
         draft.withhold("It states a threshold, but not what is required beyond it.")
     has_history = draft.get("prior_service", "no_prior_service")
     if draft.type == "non_coverage" and draft.get("period", "per") and not has_history:
         draft.withhold("It refuses a service within a period, but not after what.")
     _drop_idle_facts(draft)
+
+
+def _confines_some_members_only(draft: Draft, text: str) -> bool:
+    """ "For adults, on front teeth only" says nothing against children."""
+    fronted = _FOR_THESE_FIRST.match(text, draft.clause.segment.start, draft.clause.end)
+    if not fronted or not (draft.is_scope_alone or draft.get("covered_only")):
+        return False
+    members = within(draft.get(*OF_MEMBERS), *fronted.span())
+    return bool(members and within(draft.get(*SCOPES), fronted.end(), draft.clause.end))
 
 
 def _means_something_else(fact: Fact, draft: Draft, words: str) -> bool:
@@ -162,7 +198,8 @@ def check_refusals(drafts: list[Draft]) -> None:
     """A passage that sets terms for a service does not also refuse it, to all or to the same."""
     limits = [draft for draft in drafts if draft.type == "service_limitation"]
     for draft in drafts:
-        if draft.type != "non_coverage" or draft.get(*DATES, *EXCEPTIONS):
+        is_dated = within(draft.get(*DATES), draft.clause.start, draft.clause.end)
+        if draft.type != "non_coverage" or is_dated or draft.get(*EXCEPTIONS):
             continue
         scope = {(fact.condition, fact.value) for fact in draft.get(*SCOPES)}
         if any(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..linking.words import stems
 from ..mention import Mention
+from ..values.ages import PERSON
 from ..wording import any_of, blank, parentheses, pattern, without_parentheses
 from .clauses import Clause
 from .draft import Draft
@@ -26,6 +27,10 @@ _PREPOSITION = any_of(
 MARKER = pattern(rf"\b(?:{CONDITIONAL}|{EXCEPTION}|{_PREPOSITION})\b")
 OPENS_CLAUSE = pattern(rf"\b(?:{CONDITIONAL}|{EXCEPTION})\b")
 
+EVERYONE_ELSE = (
+    rf"\bfor (?:(?:every|any)one else|all others|(?:all|any) other (?:covered\s)?{PERSON})\b"
+)
+
 _READ = "\0"
 _STRETCH = re.compile(rf"[^{_READ}]+")
 _MAIN_VERB = re.compile(
@@ -44,7 +49,7 @@ _EXPLANATION = pattern(
         |with no adjustment
         |as (?:described|defined|specified|set forth|listed|shown|outlined) (?:in|below|above)
         )\b(?:(?!{EXCEPTION})[^;\0])*
-    |^(?:because|since|although)\b[^,]*,
+    |{EVERYONE_ELSE}|^(?:because|since|although)\b[^,]*,
     |\b(?:including|such as|for example|e\.g\.|{MADE_OF})
         (?:(?!{EXCEPTION}|{CONDITIONAL}\b|\b(?:is|are)\b)[^;\0])*
     |\b(?:at )?no (?:extra |additional )?(?:cost|charge)\b|\b(?:under|in) any (?:condition
@@ -52,6 +57,7 @@ _EXPLANATION = pattern(
     |\bfor (?:one|1),? (?:two|2)\b[^;\0]*?surfaces(?: or involving [\w\s]+)?
     |\bor,? in the case of a group[^,]*,[^,;]*
     |\b(?:under|of) any (?:[\w-]+\s){{0,3}}(?:plan|contract)\b|\bfor (?:that|this) reason\b
+    |\bby (?:the|our) (?:\w+\s){{0,2}}(?:administrator|carrier|insurer|consultant|trustees)\b
     |\bat least \w+ (?:\w+\s)?days (?:ahead|before|in advance)
     |\bper (?:\w+\s){{0,4}}(?:instructions|guidelines)\b
     |^if you (?:get|receive) any of (?:the \w+ below|these \w+)

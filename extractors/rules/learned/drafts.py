@@ -25,7 +25,7 @@ from ..assembly.facts import (
     within,
 )
 from ..assembly.inheritance import OPENS_CRITERIA, share_fronted_scope
-from ..assembly.names import names_a_service, prefer_own_names, read_shared_cap
+from ..assembly.names import names_a_service, prefer_own_names, prefer_stated_codes, read_shared_cap
 from ..assembly.qualifiers import check_qualifiers, only_asks_for_review
 from ..assembly.reasons import NO_SERVICE, depends_on
 from ..assembly.reference import check_borrowed_refusal, take_last_service, take_program_as_service
@@ -42,6 +42,7 @@ from ..linking.in_context import ContextLinker
 from ..mention import CAVEAT, Mention
 from ..prediction import Statement
 from ..segments import Segment
+from ..values.periods import PERIOD
 from ..wording import pattern
 from .selection import select
 from .spans import SpanFitter
@@ -91,6 +92,7 @@ def draft_statements(
             assembly.grants.append(draft)
             continue
         prefer_own_names(draft, linker)
+        prefer_stated_codes(draft, text, linker)
         read_shared_cap(draft, text, linker)
         if only_asks_for_review(draft) and not any(name.linked for name in draft.get("service")):
             draft.withhold("It may state a requirement, but on no service that is known.")
@@ -129,6 +131,8 @@ def _draft(
 def _narrows(draft: Draft, words: str) -> bool:
     if draft.get("payable_service") and _SAYS_IT_AGAIN.fullmatch(words):
         return False
+    if PERIOD.fullmatch(words) and draft.get("period"):
+        return False
     return not (is_shown_by_a_modifier(draft, words) or NARROWS_NOTHING.fullmatch(words))
 
 
@@ -152,7 +156,11 @@ def _is_a_criterion(draft: Draft) -> bool:
 def _says_less(draft: Draft, other: Draft) -> bool:
     """Whether it is a second reading of the other's words, with some of them lost."""
     mine, theirs = ({(f.condition, f.start) for f in one.facts} for one in (draft, other))
-    return mine < theirs
+    names_one = having(draft.clause.facts, "service")
+    borrowed = {(f.condition, f.start) for f in draft.get("service") if not names_one}
+    return mine < theirs or (
+        mine - borrowed < theirs and bool(other.get("per")) and not draft.get("per")
+    )
 
 
 def _check_wording(draft: Draft, drafts: list[Draft], read: list[Mention], text: str) -> None:

@@ -9,6 +9,7 @@ import re
 from ..linking.codes import IN_A_DESCRIPTION, MODIFIER_CODE, SERVICE_CODE
 from ..mention import Mention
 from ..patterns.quantities import is_cost_sharing
+from ..patterns.requirements import CHARGES_THE_MEMBER
 from ..values.numbers import MONEY, NUMBER, ORDINAL
 from ..values.parts import PAIRED_PART
 from ..values.periods import ALL_HOURS, read_period
@@ -26,8 +27,8 @@ _REQUIREMENTS = {
     "medical_necessity": r"necess|\w+\W+\w",
 }
 _WORDS = {
-    "max_units": rf"""{NUMBER}|{ORDINAL}|\b(?:once|twice|single|every|each|an?|annual\w*|re\w+
-    |\dx)\b""",
+    "max_units": rf"""{NUMBER}|{ORDINAL}|\b(?:once|twice|single|every|each|an?|annual\w*|\dx
+    |re(?!lin|bas|cem|pair)\w+)\b""",
     "min_units": rf"{NUMBER}|{ORDINAL}|\b(?:once|twice)\b",
     **dict.fromkeys(("min_age", "max_age"), rf"{NUMBER}|birth|of life|adult|child|pediatric"),
     "max_amount": rf"{MONEY}|\d",
@@ -59,7 +60,8 @@ _PAYS = r"""(?:cover|pay|paid|benefit|reimburs|allow|eligib|availab|compensa|pur
 _REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)
     (?:\W+(?!forfeit|lose|delay|affect|reduce|change)\w+){{0,3}}?\W+{_PAYS}
     |exclu|\bden[iy]|non-?\s?(?:covered|payable|reimb)|inelig|disallow|reject|\boutside
-    |own expense|\byourself\b|\bplan (?:does not|doesn't) include"""
+    |\bnot part of (?:the|this|your) (?:\w+\s){{0,2}}(?:benefit|plan)\b|own expense
+    |\byourself\b|\bplan (?:does not|doesn't) include"""
 _NEAR_MENTION = {
     "type=non_coverage": pattern(_REFUSES),
     "type=mutual_exclusion": pattern(
@@ -102,6 +104,8 @@ _BOUNDS = pattern(r"\b(?:up to|maximum of|more than|exceed|limited to)\s$")
 _TEETH_A_PERIOD = pattern(r"\)?\steeth (?:per|an?|each|every) (?:\w+\s)?(?:year|day|visit)")
 # "With modifier 50 and one unit" keeps the cap of one.
 _STILL_ONE_UNIT = pattern(r"\sand (?:one|1) (?:unit|UOS)")
+# A claim does not name the tooth whose place a space maintainer keeps.
+_A_LOST_TOOTH = pattern(r"\b(?:premature|early)(?:ly)?(?:\s\w+){0,5}$")
 _LATER = pattern(r"\bafter which (?:\w+\s)?$")
 _A_CITATION = pattern(r"(?:(?!AGE)(?-i:[A-Z]{3,})|§|section|chapter|rule)\s?\d")
 _A_PURPOSE = pattern(r"\b(?:to|help) (?:lower|reduce|prevent)\b[^.;,]*\brisk")
@@ -161,6 +165,8 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
             return bool(_A_CITATION.match(words))
         case "risk_category":
             return bool(_A_PURPOSE.search(before[-_NEAR:] + words))
+        case "body_part":
+            return bool(_A_LOST_TOOTH.search(before[-_NEAR * 2 :] + words))
         case "unless_modifier":
             return bool(_STILL_ONE_UNIT.match(text, mention.end))
         case "prior_service":
@@ -176,7 +182,9 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
             return bool(_ABOUT_THE_PROCESS.search(sentence_of(mention, text)))
         case "requires=medical_necessity":
             is_adjective = _DESCRIBES_SERVICES.match(text, mention.start)
-            return bool(is_adjective) or not _ABOUT_PAYMENT.search(sentence_of(mention, text))
+            sentence = sentence_of(mention, text)
+            is_off_topic = not _ABOUT_PAYMENT.search(sentence)
+            return bool(is_adjective or is_off_topic or CHARGES_THE_MEMBER.search(sentence))
         case "unless=medical_necessity":
             return bool(_PROCEDURAL.search(words))
     return False

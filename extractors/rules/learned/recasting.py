@@ -5,6 +5,7 @@ from dataclasses import replace
 from ..assembly.facts import ANCHORS
 from ..assembly.qualifiers import CAUSE
 from ..mention import CAVEAT, Mention
+from ..patterns.requirements import AUTHORIZATION, REFUSED_WITHOUT_APPROVAL
 from ..values.ages import PERSON
 from ..wording import pattern
 from .evidence import sentence_of
@@ -18,15 +19,14 @@ _MISTAKEN_FOR = {
     "risk_category": ("diagnosis", "program"),
     "program": ("risk_category", "place"),
 }
+_FOR_WANT_OF_APPROVAL = (CAVEAT, "risk_category", "does_not_require=prior_authorization")
+_APPROVAL = pattern(AUTHORIZATION)
 _OTHER_MEMBERS = pattern(rf"\b(?:and|or) (?:for|to) {PERSON} (?:with|who have|who has) (?:an?\s)?$")
 _ITS_EFFECT = pattern(r"\s(?:that|which)\s")
 _CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
 EXCUSES = pattern(r"\b(?:unless|except|additional|more|exceed|beyond|waive)")
 _ONLY_WITH = pattern(r"\bnot?\b(?:(?!more|additional)[^.;])*\bunless\b")
-_COUNTS_TOO = pattern(
-    r"(?:\s(?!not\b|never\b)\w+){0,5}\scounts? (?:towards?|against) (?:this|the same|that)\b"
-)
 _PROVES_NEED = pattern(r"[^.;\n]*\bnecessity\b")
 
 
@@ -34,19 +34,25 @@ def recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
     """A cause is a diagnosis, and a name takes the role whose terms hold it."""
     if mention.label == CAVEAT and (cause := _CAUSE.match(text, mention.start, mention.end)):
         return replace(mention, label="diagnosis", start=cause.end())
+    if mention.label in _FOR_WANT_OF_APPROVAL and _asks_for_approval(mention, text):
+        return replace(mention, label="requires=prior_authorization")
     if mention.label == "requires=medical_necessity" and _OTHER_MEMBERS.search(
         text, 0, mention.start
     ):
         effect = _ITS_EFFECT.search(text, mention.start, mention.end)
         named = replace(mention, label="diagnosis", end=effect.start() if effect else mention.end)
         return named if fitter.is_linked(named) else replace(mention, label="risk_category")
-    if mention.label == "excluded_service" and _COUNTS_TOO.match(text, mention.end):
-        return replace(mention, label="service")
     is_sure = mention.score >= SURE and mention.label != "risk_category"
     if is_sure or fitter.is_linked(mention):
         return mention
     others = (replace(mention, label=label) for label in _MISTAKEN_FOR.get(mention.label, ()))
     return next(filter(fitter.is_linked, others), mention)
+
+
+def _asks_for_approval(mention: Mention, text: str) -> bool:
+    """ "Denied without authorization" requires one."""
+    is_named = _APPROVAL.search(text, mention.start, mention.end)
+    return bool(is_named and REFUSED_WITHOUT_APPROVAL.search(sentence_of(mention, text)))
 
 
 def what_is_replaced(mention: Mention, text: str) -> list[Mention]:

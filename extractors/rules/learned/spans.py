@@ -25,6 +25,7 @@ _LOOSE_START = pattern(
 _LOOSE_END = pattern(
     r"(?:[\s,.;:(]|\s(?:and|or|the|an?|of|for|to|in|on|with|is|are|might|may|be|who|have|has))+$"
 )
+_AGE_LIMIT = pattern(r"\sage limit$")
 _FUNCTION_WORD = pattern(r"(?:an?|the|of|for|to|in|on|with|and|or|by|all|any|is|are|at)\b")
 # What may stand between two pieces of one name.
 _WITHIN_A_NAME = pattern(r"\)?[\s/-](?:(?!and\b|or\b|nor\b|as\b|codes?\b)[a-z-]+\s){0,3}")
@@ -117,6 +118,7 @@ class SpanFitter:
         opening = _LOOSE_START.match(self._text, mention.start, mention.end)
         start = opening.end() if opening else mention.start
         closing = _LOOSE_END.search(self._text, start, mention.end)
+        closing = closing or _AGE_LIMIT.search(self._text, start, mention.end + len(" limit"))
         return replace(mention, start=start, end=closing.start() if closing else mention.end)
 
     def _whole_name(self, mention: Mention, segment: Segment, kind: str) -> Mention:

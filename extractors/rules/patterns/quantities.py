@@ -24,9 +24,9 @@ _YEAR_BOUNDS = pattern(
     |\b(?:beginning|starting|which (?:begins|starts)) (?:on\s|each\s)?{DAY_OF_YEAR}(?!,? \d)"""
 )
 _AGE_GROUP = pattern(
-    r"""(?:\b(?:for|to) (?:\w+\s)?|^)(?P<it>adults?|children|child|pediatric)
-    (?:(?<=s)|(?<=children)|(?= (?:members?|participants?|recipients?|patients?|clients?|dental
-    |waiver)))\b(?!')"""
+    r"""(?:\b(?:for|to) (?!each|every)(?:\w+\s)?|^)(?P<it>adults?|children|child|pediatric)
+    (?:(?<=s)|(?<=children)|(?=[,.;:]| (?:and not|only|is)\b)
+    |(?= (?:members?|participants?|recipients?|patients?|clients?|dental|waiver)))\b(?!')"""
 )
 
 _EACH = (

@@ -54,7 +54,9 @@ INCLUDES = pattern(
 _NOT_BOTH = pattern(r"\b(?:but not (?:for\s)?both|mutually exclusive)\b")
 _WAITS = pattern(
     r"""\b(?:beginning|starting|no (?:sooner|earlier) than|not until)(?=\s\0+\s(?:after|from
-    |following))"""
+    |following))
+    |\b(?:only\s)?(?:when|if) (?:(?:done|performed|provided)\s)?(?:more than|at least)
+    (?=\s\0+\s(?:after|ha(?:ve|s) (?:passed|elapsed) since))"""
 )
 _WITH = r"with\b(?! (?:an?\s)?(?:modifier|diagnos|more))"
 _RIGHT_BESIDE = pattern(rf"\s{_WITH}")

@@ -2,6 +2,7 @@
 
 import re
 
+from ..values.ages import PERSON
 from ..wording import pattern
 from .sheet import Sheet
 
@@ -64,7 +65,15 @@ _ABOUT_PAYMENT = pattern(
 _DEMANDS = pattern(r"must|shall|suspended|pend|held|by\s|record|chart|note")
 _PLAINLY_BEFORE = pattern(r"\b(?:requires?|must be)\s$")
 _PLAINLY_AFTER = pattern(r"\brequired for\b")
-_WITHOUT = pattern(r"\bwith\s?out\s(?:an?\s)?$")
+_LACKING = r"""(?:\bwith\s?out|(?:\bnot|n't|\bfail(?:s|ure)? to) (?:first\s)?(?:obtain|get|receive))
+    \s(?:an?\s|the\s)?(?:required\s)?"""
+_WITHOUT = pattern(rf"{_LACKING}$")
+_UNPAID = r"""(?:\bden[iy]|\breject|(?:\b(?:not?|never|cannot)\b|n't)(?:\W+\w+){0,3}?
+    \W+(?:cover|pay|paid|benefit|reimburs|allow|eligib|bill|provided))"""
+REFUSED_WITHOUT_APPROVAL = pattern(
+    rf"""{_UNPAID}(?:(?!\bbut\b)[^;,])*{_LACKING}(?:{AUTHORIZATION})
+    |{_LACKING}(?:{AUTHORIZATION})(?:(?!\b(?:and|but|however)\b)[^;])*{_UNPAID}"""
+)
 _REFUSES = pattern(r"\b(?:not?|denied)\b")
 _DENIES = pattern(r"\bnot (?:\w+\s){0,2}$")
 _INCLUDES = pattern(r"\binclud(?:es?|ing)\b")
@@ -75,7 +84,8 @@ _EXCUSES = pattern(r"\b(?:unless|except (?:when|where|if|with|as|in|for cases))\
 _MORE = pattern(
     r"""\b(?:additional|more(?! than)|further|extra|earlier|sooner|exceptions?|exceed\w*|beyond
     |in excess
-    |above|over)\b(?! (?:\w+\s)?(?:\d|one|two|three|four|five|six|eight|ten|twe|thi|for|fif|\0))"""
+    |above|over)\b(?! (?:\w+\s)?(?:\d|one|two|three|four|five|six|eight|ten|twe|thi|for|fif|\0))
+    |^more than \w+ (?:requires?|needs?)\b"""
 )
 _ABOUT_THE_PROCESS = pattern(
     r"""\b(?:requests?|requesting|form|number|is valid|expires?|issued|granted|responsibility
@@ -89,6 +99,9 @@ _CONDITION = pattern(
     (?:(?!\bnot\b)[^;:]){0,60}?
     (?P<it>\b(?:(?:when|if|where|as long as|provided that)\b|(?<=approved\s)after\b)[^;]*)
     |\blimited to \w+ (?P<who>(?:who|whose)\b[^;]*)"""
+)
+CHARGES_THE_MEMBER = pattern(
+    rf"\b{PERSON} (?:may|can) be (?:charged|billed)|\b(?:charge|bill) (?:the|a) {PERSON}\b"
 )
 _UNLESS = pattern(r"\b(?:unless|except (?:when|where|if))\b[^;]*")
 _CLINICAL = pattern(
@@ -121,11 +134,14 @@ def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
         return "does_not_require" if kind != "medical_necessity" else None
     if _EXCUSES.search(before):
         return "unless"
-    if _is_only_mentioned(sheet, kind, match) or not _is_demanded(sheet, kind, match):
+    is_enforced = kind == "prior_authorization" and REFUSED_WITHOUT_APPROVAL.search(sheet.text)
+    if not is_enforced and (
+        _is_only_mentioned(sheet, kind, match) or not _is_demanded(sheet, kind, match)
+    ):
         return None
     if _MORE.search(sheet.unread) and "each additional" not in sheet.text:
         return "unless"
-    is_lifted = _WITHOUT.search(before) and not _REFUSES.search(before)
+    is_lifted = _WITHOUT.search(before) and not (is_enforced or _REFUSES.search(before))
     return "does_not_require" if is_lifted else "requires"
 
 
@@ -169,7 +185,9 @@ def mark_clinical_criteria(sheet: Sheet, is_dental: bool) -> None:
     is_read = sheet.marked("requires", start=start, end=end) or _ONLY_READ_WORDS.match(
         sheet.unread, start, end
     )
-    if is_read or not is_clinical(sheet.text[start:end], by_default=is_dental):
+    if is_read or CHARGES_THE_MEMBER.search(sheet.text):
+        return
+    if not is_clinical(sheet.text[start:end], by_default=is_dental):
         return
     is_exception = _MORE.search(sheet.unread, 0, start) and not sheet.marked("max_units")
     for mark in sheet.marked("", start=start, end=end):

@@ -266,7 +266,9 @@ class ServiceFinder:
         if words.startswith("did not"):
             self._mark_by_another(start, end)
             return
-        if words.startswith(("beginning", "starting", "no sooner", "no earlier", "not until")):
+        if words.startswith(
+            ("beginning", "starting", "no sooner", "no earlier", "not until", "only", "when", "if")
+        ):
             self._mark_service(start, cue.start)
             self._mark_payable(cue, cue.end, end)
             return

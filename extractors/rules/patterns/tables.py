@@ -33,6 +33,7 @@ _BARE_AGES = pattern(
     rf"""(?:[<>≤≥]=?\s?|under |over |through |up to )?{NUMBER}(?:\s?(?:[-–—]|to)\s?{NUMBER}|\s?\+
     | and \w+)?(?: (?:years|yrs))?$"""
 )
+_BILLED_BY = pattern(r"per (?:quadrant|arch|tooth)(?: \([^()]*\))?$")
 _WHICH_END = pattern(r"\b(min|max)")
 _BARE_NUMBER = pattern(rf"(?:{NUMBER}(?: (?:units?|visits?))?|(?P<money>{MONEY}))$")
 _BARE_PERIOD = pattern(rf"(?:{LENGTH}|(?:\w+\s)?(?:year|month|week|day)|lifetime)$")
@@ -66,6 +67,8 @@ def mark_cell(sheet: Sheet) -> bool:
     if kind == "age" and _BARE_AGES.match(text):
         ends = [f"{end.lower()}_age" for end in _WHICH_END.findall(header)]
         return _whole(sheet, *(ends or read_ages(text)))
+    if kind == "body_part" and _BILLED_BY.match(text):
+        return True
     if kind in ("body_part", "place", "modifier") and not sheet.segment.has_verb:
         return _whole(sheet, kind) if stated_codes(kind, text) or kind != "modifier" else False
     if kind in ("limit", "period") and _BARE_PERIOD.match(text):

@@ -129,3 +129,63 @@ def test_asides_move_no_character():
         assert len(read) == len(one.full_text)
         changed += "(" in read
     assert changed > 20
+
+
+@pytest.mark.parametrize(
+    ("source", "rule"),
+    [
+        (
+            "L: The Program covers the following services only for recipients under age 21:\n"
+            "(2) Sealants;",
+            "max_age=20; service=D1351",
+        ),
+        (
+            "Cleanings are covered twice a year. Periodontal maintenance may replace a cleaning "
+            "and counts toward the same limit.",
+            "max_units=2; period=1 year; service=D4910,cleanings",
+        ),
+        (
+            "Crowns and onlays are covered, but not more than one such restoration per tooth in 60 "
+            "months.",
+            "max_units=1; per=tooth; period=60 month; service=crowns,onlays",
+        ),
+        (
+            "C: Code | Teeth covered | Limit\nD4341 | Per quadrant (UR, UL, LL, LR) | One per 24 "
+            "months per quadrant.",
+            "max_units=1; per=quadrant; period=24 month; service=D4341",
+        ),
+    ],
+)
+def test_what_a_list_or_a_neighbour_adds_to_a_rule(source, rule):
+    assert rules_of(source) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("marked", "service"),
+    [
+        (f"[Bitewing X-rays]{{a service}} ({CAP})", "bitewings"),
+        (f"[Periodontics]{{a service}}, [osseous surgery]{{a service}} {CAP}", "osseous-surgery"),
+        (f"D2930 [Prefabricated stainless steel crown]{{a service}} - {CAP}", "D2930"),
+        (f"[Orthodontics]{{a service}} (braces): {CAP}", "orthodontics"),
+        (f"[D1110]{{a service}} Prophylaxis - [adult]{{a min_age=21}}. {CAP}", "D1110"),
+        (
+            f"[Space maintainers]{{a service}} for [prematurely lost primary teeth]{{a body_part}}"
+            f" are paid {CAP}",
+            "space-maintainers",
+        ),
+    ],
+)
+def test_a_terse_name_is_neither_widened_nor_narrowed(marked, service):
+    assert rules_from(marked) == [f"max_units=1; period=1 year; service={service}"]
+
+
+def test_teeth_that_are_listed_under_a_limit_confine_the_service():
+    marked = "L: [Sealants]{a service} are limited to:\n(i) [Teeth numbered 3 and 14]{a body_part};"
+    assert rules_from(marked) == ["body_part=14,3; service=D1351"]
+
+
+def test_one_of_this_or_one_of_that_is_one_in_all():
+    assert rules_from(
+        "[One]{a max_units=1} [D0210]{a service} or [one]{b max_units=1} [D0330]{b service} is "
+        "covered [in 36 months]{a period=36 month; b period=36 month}."
+    ) == ["max_units=1; period=36 month; service=D0210,D0330"]

@@ -43,11 +43,23 @@ def test_that_year_is_the_year_before():
     assert special in rules_from(marked)
 
 
-def test_first_time_does_not_spread_to_the_other_services_of_a_list():
-    text = "Crowns and first-time complete dentures require prior authorization."
-    assert rules_of(text) == [
-        "requires=prior_authorization; service=crowns,~first-time complete dentures"
-    ]
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        (
+            "Immediate dentures require prior authorization. One denture per arch is allowed in "
+            "a lifetime.",
+            "max_units=1; per=arch; period=1 lifetime; requires=prior_authorization; "
+            "service=immediate-dentures",
+        ),
+        (
+            "Porcelain crowns are covered. Only one crown is allowed per tooth in 7 years.",
+            "max_units=1; per=tooth; period=7 year; service=D2740",
+        ),
+    ],
+)
+def test_a_bare_noun_stands_for_the_kind_named_before(text, rule):
+    assert rules_of(text) == [rule]
 
 
 @pytest.mark.parametrize(

@@ -105,3 +105,81 @@ def test_restrictions_in_two_sentences_must_both_hold():
 def test_a_service_that_is_payable_on_terms_is_not_also_refused_outright():
     found = extract("Onlays require a narrative and may not be payable.")
     assert [rule.type for rule in found.rules] == ["service_limitation"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        ("Composite resin (white) restorations are Covered Services on posterior teeth.", []),
+        ("For an adult, root canal therapy is covered on anterior teeth only.", []),
+        ("L: Preauthorization is required for:\n2. Periodontal services, as follows:", []),
+        (
+            "Fixed bridges are not covered for an adult.",
+            ["non_coverage; min_age=21; service=bridges"],
+        ),
+        (
+            "Loss or theft of dentures or bridgework is not covered.",
+            ["non_coverage; service=~Loss or theft of dentures or bridgework"],
+        ),
+        (
+            "Dental implants are not covered for those twenty-one (21) years of age or older.",
+            ["non_coverage; min_age=21; service=implants"],
+        ),
+        (
+            "H: Effective January 1, 2026\nCleanings are limited to two a year. Additional "
+            "cleanings are denied.",
+            ["effective_from=2026-01-01; max_units=2; period=1 year; service=cleanings"],
+        ),
+        (
+            "Dental implants are not covered. A member may be charged if he agreed in writing.",
+            ["non_coverage; service=implants"],
+        ),
+    ],
+)
+def test_a_statement_on_some_does_not_become_a_rule_on_all(text, rules):
+    assert rules_of(text) == rules
+
+
+@pytest.mark.parametrize(
+    "subhead",
+    ["under the Basic option", "during the first 12 months", "Late entrants", "Out of network"],
+)
+def test_a_subhead_in_a_list_of_exclusions_is_never_dropped(subhead):
+    found = extract(f"L: The following are not covered:\nL: (2) {subhead}:\n(B) crowns; or")
+    assert found.rules == []
+    assert subhead in found.possibly_missed["p0"]
+
+
+@pytest.mark.parametrize(
+    ("subhead", "scope"),
+    [("for an adult", "min_age=21; "), ("for any recipient", ""), ("Restorative services", "")],
+)
+def test_a_subhead_that_is_understood_passes_to_its_items(subhead, scope):
+    source = f"L: The department shall not pay for:\nL: (2) {subhead}:\n(B) crowns; or"
+    assert rules_of(source) == [f"non_coverage; {scope}service=crowns"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["A. Preauthorization is required for:", "L: We shall not pay for:\n(2) for an adult:"],
+)
+def test_the_opening_of_a_list_is_no_rule_on_the_service_of_its_heading(source):
+    assert rules_of(f"H: Dental services\n{source}") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Without prior authorization, the plan won't pay for crowns.",
+        "Crowns billed without prior authorization will be denied.",
+        "If you do not obtain prior authorization, no benefit will be paid for crowns.",
+    ],
+)
+def test_what_is_refused_without_approval_requires_it(text):
+    assert rules_of(text) == ["requires=prior_authorization; service=crowns"]
+
+
+def test_approval_for_more_than_a_cap_is_not_asked_of_the_first():
+    assert rules_of("D9920 is limited to four per SFY. More than four require PA.") == [
+        "max_units=4; period=1 plan_year; service=D9920; unless=prior_authorization"
+    ]

@@ -65,7 +65,7 @@ def test_a_caveat_withholds_its_own_rule_alone_and_is_quoted():
         ),
         (
             f"[Replacement of dentures]{{a service}} is paid {YEARLY}.",
-            "max_units=1; period=1 year; service=dentures",
+            "max_units=1; per=arch; period=1 year; service=dentures",
         ),
         (
             f"H: [Silver Plan]{{a program}}\n[Bitewings]{{a service}} are paid {YEARLY}.",

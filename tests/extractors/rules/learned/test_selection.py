@@ -60,8 +60,8 @@ def test_what_only_looks_like_a_rule_gives_none(marked):
         (
             "[Relines]{a not_payable_service} are paid starting [3 months after]{a period=3 month} "
             "[dentures]{a payable_service}.",
-            "mutual_exclusion; not_payable_service=relines; payable_service=dentures; period=3 "
-            "month",
+            "mutual_exclusion; not_payable_service=relines; payable_service=dentures; per=arch; "
+            "period=3 month",
         ),
         (
             "The [MUE]{a period=1 day} of [97110]{a service} and [97112]{a service} is "

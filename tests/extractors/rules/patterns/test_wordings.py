@@ -18,7 +18,7 @@ CAPS = {
         "max_units=2; period=12 month; service=cleanings"
     ],
     "Replacement of a bridge within seven years is not a benefit.": [
-        "max_units=1; period=7 year; service=bridges"
+        "max_units=1; per=tooth; period=7 year; service=bridges"
     ],
     "Speech therapy may not exceed three hours a week.": [
         "counted_item=hours; max_units=3; period=1 week; service=speech-therapy"
@@ -75,7 +75,7 @@ EXCLUSIONS = {
     ],
     "Relines are not covered within six months after a complete denture.": [
         "mutual_exclusion; not_payable_service=relines; payable_service=complete-dentures; "
-        "period=6 month"
+        "per=arch; period=6 month"
     ],
     "The fee for a root canal includes pulp capping.": [
         "mutual_exclusion; not_payable_service=pulp-caps; payable_service=root-canals"

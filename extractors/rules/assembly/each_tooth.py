@@ -1,0 +1,80 @@
+"""Work on a tooth or an arch is counted for each, whether or not the text says so."""
+
+from dataclasses import replace
+
+from ..values.ages import PERSON
+from ..wording import pattern, without_parentheses
+from .draft import Draft
+from .facts import SERVICE_ROLES, Fact
+
+_PARTS = {"tooth", "surface", "quadrant", "arch", "side", "line"}
+_ON_ONE_TOOTH = pattern(
+    r"""\b(?:crown|[io]nlay|veneer|filling|sealant|root canal|build-?up|pontic|bridge|pulpotom)
+    |\bdental implants\b"""
+)
+_IN_ONE_ARCH = pattern(r"\b(?:dentures?|relines?|rebases?)\b")
+_UPKEEP = pattern(r"relin|rebas|adjust|repair|re-?cement")
+_REPLACEMENT = pattern(r"replace")
+_FOR_THE_MOUTH = pattern(rf"\b(?:per|each) (?:{PERSON}|mouth)\b|\bregardless\b.*\bt[eo]{{2}}th")
+_MONTHS = 12
+
+
+def count_each_part(draft: Draft) -> list[Draft]:
+    """ "Crowns: one in five years" does not refuse a crown on another tooth."""
+    sentence, names = draft.clause.segment.text, draft.get("service")
+    if draft.values("per") & _PARTS or draft.problem:
+        return [draft]
+    if draft.type == "mutual_exclusion":
+        return [_on_the_same_part(draft)]
+    if draft.values("max_units") != {1} or not names:
+        return [draft]
+    is_replacement = bool(_REPLACEMENT.search(sentence))
+    is_rare = any(_is_over_a_year(*period) for period in draft.values("period"))
+    parts = {name: _part(name, is_replacement) for name in names}
+    if not (is_rare or is_replacement) or _FOR_THE_MOUTH.search(sentence) or None in parts.values():
+        return [draft]
+    cap = draft.get("max_units")[0]
+    # By code, a second kind of crown would pass.
+    shared = [fact for fact in draft.facts if fact not in names and fact.value != "code"]
+    return [
+        replace(
+            draft,
+            facts=[
+                *shared,
+                *(n for n in names if parts[n] == part),
+                Fact("per", part, cap.start, cap.end),
+            ],
+        )
+        for part in dict.fromkeys(parts.values())
+    ]
+
+
+def _on_the_same_part(draft: Draft) -> Draft:
+    """Six months after an upper denture, the lower one may still be relined."""
+    waits = [period for period in draft.get("period") if period.value != (1, "day")]
+    names = [name for name in draft.get(*SERVICE_ROLES) if name.linked]
+    parts = {_part(name, is_replacement=True) for name in names}
+    is_upkeep = any(_UPKEEP.search(name.name) for name in draft.get("not_payable_service"))
+    if (
+        waits
+        and is_upkeep
+        and len({name.condition for name in names}) > 1
+        and len(parts) == 1
+        and None not in parts
+    ):
+        draft.facts.append(Fact("per", parts.pop(), waits[0].start, waits[0].end))
+    return draft
+
+
+def _part(service: Fact, is_replacement: bool) -> str | None:
+    """One denture in five years may be meant as it stands. Its replacement is in its own arch."""
+    named = f"{without_parentheses(service.name)} {service.label}"
+    if _IN_ONE_ARCH.search(named) and "fixed" not in named:
+        return "arch" if is_replacement else None
+    return "tooth" if _ON_ONE_TOOTH.search(named) else None
+
+
+def _is_over_a_year(amount: int, unit: str) -> bool:
+    if unit.endswith("year"):
+        return amount > 1
+    return unit == "lifetime" or (unit == "month" and amount > _MONTHS)

@@ -1,0 +1,50 @@
+"""The services that a statement gives as examples of a wider one."""
+
+from dataclasses import replace
+
+from ..linking.in_context import ContextLinker
+from ..mention import Mention
+from ..verbs import VERB
+from ..wording import pattern
+from .draft import Draft
+from .facts import read_facts, within
+
+_FOR_EXAMPLE = r"\b(?:including(?:,? but not limited to)?|such as|for example|e\.g\.)"
+_OPENING = pattern(rf",?\s\(?{_FOR_EXAMPLE}[,:]?\s")
+_LIST = pattern(rf"(?:(?!{VERB})[^.;:()\n|])+")
+# These are given for many reasons, so as an example each is meant for one reason alone.
+_EVERYDAY = pattern(
+    r"""(?:(?:dental|oral|general|local|physical|speech|bone|fixed|partial|diagnostic|prescription
+    |office|lab\w*|endodontic|root canal)\s)?
+    (?:x-rays?|radiographs?|imag(?:es|ing)|exam\w*|evaluations?|visits?|consultations?|tests?
+    |extractions?|crowns?|bridges?|dentures?|fillings?|restorations?|[io]nlays?|implants?|grafts?
+    |root canals?|anesthesia|sedation|surgery|therapy|drugs?|medications?)"""
+)
+_ITS_PARTS = pattern(r"(?:any|all) (?:necessary|related|associated)\b|any\b")
+_A_CLASS = pattern(r"\b(?:major|basic|prosth\w+|restorative|class \w+)(?: \w+){0,2}$")
+
+
+def settle_examples(draft: Draft, text: str, linker: ContextLinker) -> None:
+    """ "Braces, including x-rays" is not about all x-rays. Those examples stay phrases."""
+    sentence = draft.clause.segment
+    opening = _OPENING.search(text, sentence.start, sentence.end)
+    listed = _LIST.match(text, opening.end(), sentence.end) if opening else None
+    if not opening or not listed:
+        return
+    wider = within(draft.get(draft.subject), sentence.start, opening.start())
+    is_unknown = any(not name.linked and name.end == opening.start() for name in wider)
+    if is_unknown and draft.type == "non_coverage" and not within(draft.facts, *listed.span()):
+        examples = read_facts([Mention("service", *listed.span())], text, linker)
+        draft.facts += examples if all(example.linked for example in examples) else []
+    if _A_CLASS.search(text, sentence.start, opening.start()):
+        return
+    kind = " ".join(
+        text[min((n.start for n in wider), default=sentence.start) : opening.start()].split()
+    )
+    for example in within(draft.get(draft.subject), *listed.span()):
+        above = linker.linker.terminology.ancestors("service", example.value)
+        is_a_kind_of_it = any(name.value in above for name in wider)
+        is_a_part = _EVERYDAY.fullmatch(example.name) or _ITS_PARTS.match(listed[0])
+        if example.linked and is_a_part and not is_a_kind_of_it:
+            phrase = replace(example, value=f"{example.name} as part of {kind}", linked=False)
+            draft.facts[draft.facts.index(example)] = phrase

@@ -1,0 +1,42 @@
+"""An example of a wider service is meant only as a part or a kind of it."""
+
+import pytest
+from marked_predictions import rules_from
+from rule_reading import rules_of
+
+
+@pytest.mark.parametrize(
+    ("text", "services"),
+    [
+        (
+            "Orthodontic services, including x-rays, are not covered.",
+            "orthodontics,~x-rays as part of Orthodontic services",
+        ),
+        (
+            "Full mouth reconstruction procedures, including crowns, are not covered.",
+            "~crowns as part of Full mouth reconstruction procedures",
+        ),
+        (
+            "Cosmetic dentistry, including teeth whitening and veneers, is not covered.",
+            "bleaching,veneers,~Cosmetic dentistry",
+        ),
+        ("Major services, such as crowns and bridges, are not covered.", "bridges,crowns"),
+        (
+            "Oral surgery procedures, including extractions, are not covered.",
+            "extractions,oral-surgery",
+        ),
+    ],
+)
+def test_an_everyday_service_is_refused_only_as_a_kind_of_the_wider_one(text, services):
+    assert rules_of(text) == [f"non_coverage; service={services}"]
+
+
+def test_what_a_procedure_includes_does_not_need_its_authorization():
+    marked = (
+        "H: Endodontics\n"
+        "[Hemisection]{a service}, including any [root removal]{a service}, requires "
+        "[prior authorization]{a requires=prior_authorization}."
+    )
+    assert rules_from(marked) == [
+        "requires=prior_authorization; service=D3920,~root removal as part of Hemisection"
+    ]

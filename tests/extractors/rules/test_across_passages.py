@@ -1,0 +1,83 @@
+"""What one passage of a document settles for the rules of another."""
+
+import pytest
+from rule_reading import extract, in_brief
+
+CLASSES = (
+    "Class B (Basic) services are fillings, dentures and extractions.",
+    "C: Class | Services | Plan pays\nClass C - Major | Crowns, immediate dentures | 50%",
+    "H: Class D: Orthodontia\nWe pay in instalments.",
+)
+BITEWINGS = "L: Bitewing x-rays are limited to:\n"
+
+
+def read(*sources):
+    return [in_brief(rule) for rule in extract(*sources).rules]
+
+
+@pytest.mark.parametrize(
+    ("name", "stated"),
+    [
+        ("Class C services", "service=crowns,immediate-dentures"),
+        ("Class D services", "service=orthodontics"),
+        ("Class C and D services", "service=crowns,immediate-dentures,orthodontics"),
+        ("Class B services", "service=dentures,extractions,fillings"),
+        ("Class A services", "service=~Class A services"),
+    ],
+)
+def test_a_class_stands_for_the_services_that_the_document_lists(name, stated):
+    (rule,) = read(*CLASSES, f"{name} require prior authorization.")
+    assert rule.endswith(f"requires=prior_authorization; {stated}")
+    assert ("excluded_service=immediate-dentures" in rule) == (name == "Class B services")
+
+
+def test_a_class_may_have_a_name_and_no_number():
+    assert read(
+        "C: Service | Plan pays\nMajor Restorative Services - crowns and onlays | 50%",
+        "Major Restorative Services are not payable for children under age 12.",
+    ) == ["non_coverage; max_age=11; service=crowns,onlays"]
+
+
+def test_a_title_alone_does_not_say_what_a_class_holds():
+    (rule,) = read("Class B: Basic", "Class B services require prior authorization.")
+    assert rule.endswith("service=~Class B services")
+
+
+def test_everyone_else_is_older_than_the_children_before():
+    assert read(
+        BITEWINGS + "a. one set every 6 months for a child under age 19; and",
+        BITEWINGS + "b. one set every 12 months for everyone else.",
+    ) == [
+        "max_age=18; max_units=1; period=6 month; service=bitewings",
+        "max_units=1; min_age=19; period=12 month; service=bitewings",
+    ]
+
+
+def test_everyone_else_is_withheld_where_the_others_were_not_read():
+    found = extract(BITEWINGS + "b. one set every 12 months for everyone else.")
+    assert found.rules == []
+    assert "for everyone else" in found.possibly_missed["p0"]
+
+
+@pytest.mark.parametrize(
+    ("definition", "words", "period"),
+    [
+        ('"Year" means the Calendar Year.', "in a Year", "1 calendar_year"),
+        ("Year or Yearly means the 12 months that begin January 1.", "a year", "1 calendar_year"),
+        ('"Year" means the Calendar Year.', "every 12 months", "12 month"),
+        ('"Benefit Year" means the calendar year.', "a year", "1 year"),
+    ],
+)
+def test_a_document_may_define_its_year(definition, words, period):
+    assert read(definition, f"Cleanings are covered twice {words}.") == [
+        f"max_units=2; period={period}; service=cleanings"
+    ]
+
+
+def test_a_listed_age_confines_younger_children_under_a_heading_for_children():
+    table = "H: Pediatric benefits\nC: Service | Limits\n"
+    found = extract(
+        table + "Panoramic x-ray | 1 every 60 months; ages 6 and up",
+        table + "Fluoride | 1 every 6 months; under age 19",
+    )
+    assert [rule.get("covered_only") for rule in found.rules] == [True, None]
