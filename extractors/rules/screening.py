@@ -34,6 +34,7 @@ _COVER = pattern(
 )
 _CODE = pattern(SERVICE_CODE)
 _COST_TABLE = pattern(r"\bnetwork\b|you pay")
+_MARK = pattern(r"^[\W\d]+")
 _CONTENTS_LINE = pattern(r"\.{5,}\s?\d")
 
 
@@ -44,8 +45,12 @@ def read_text(passage: Passage) -> str:
 
 def attached_footnotes(passages: Sequence[Passage]) -> set[str]:
     """The ids of the footnotes that are read with the passages that they are for."""
-    notes = {(p.document, note.removeprefix("* ")) for p in passages for note in p.footnotes}
-    return {passage.id for passage in passages if (passage.document, passage.text) in notes}
+    notes = {(p.document, _after_mark(note)) for p in passages for note in p.footnotes}
+    return {p.id for p in passages if (p.document, _after_mark(p.text)) in notes}
+
+
+def _after_mark(footnote: str) -> str:
+    return _MARK.sub("", footnote)
 
 
 def is_too_long(passage: Passage) -> bool:

@@ -16,6 +16,8 @@ _MARKED = re.compile(rf"(?:(?<=[\w).,:%])|(?<=\s)(?=\[))({FOOTNOTE_MARK})(?![\w*
 _FOOTNOTE = re.compile(rf"({FOOTNOTE_MARK}):?\s?(?=[\w$])")
 # Footnotes on lines that follow each other may have become one paragraph.
 _NEXT_FOOTNOTE = re.compile(rf"(?<=\.)\s(?=(?:{FOOTNOTE_MARK}):?\s?[A-Z])")
+_NUMBERED_CELL = re.compile(r"[a-z)] \((\d{1,2})\)(?= \||$)")
+_NOTES_TITLE = re.compile(r"(?:foot)?notes?:?", re.IGNORECASE)
 _BEARS_ON_A_RULE = re.compile(
     r"""\b(?:appl(?:y|ies)|except|exempt|waive|additional|extra|only|unless|limit|max|count
     |authoriz|approv|necess|not\scover|once|twice|third|per\b|ages?\b|every\b|up\sto)""",
@@ -70,7 +72,7 @@ def attach_notes(pieces: list[Piece]) -> None:
 def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
     waiting: dict[str, list[Piece]] = defaultdict(list)
     for piece in passages:
-        text = f"* {piece.text}" if piece.is_starred else piece.text
+        text = _with_its_mark(piece)
         if _FOOTNOTE.match(text):
             for footnote in filter(None, map(_FOOTNOTE.match, _NEXT_FOOTNOTE.split(text))):
                 mark = footnote[1]
@@ -81,6 +83,16 @@ def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
         lines = (*piece.headings[-1:], *piece.lead_ins[-1:], *piece.columns, piece.text)
         for mark in {mark for line in lines for mark in _MARKED.findall(line)}:
             waiting[mark].append(piece)
+        for number in _NUMBERED_CELL.findall(piece.text) if piece.columns else ():
+            waiting[f"[{number}]"].append(piece)
+
+
+def _with_its_mark(piece: Piece) -> str:
+    """A footnote may have been read as an item of a list."""
+    is_a_note = any(map(_NOTES_TITLE.fullmatch, (*piece.headings[-1:], *piece.lead_ins[-1:])))
+    if is_a_note and (number := _label(piece.text)).isdecimal():
+        return f"[{number}] {_without_marker(piece.text)}"
+    return f"* {piece.text}" if piece.is_starred else piece.text
 
 
 def _is_near(marked: Piece, footnote: Piece, mark: str) -> bool:
