@@ -11,8 +11,10 @@ from .assembly.facts import AGES, CAPS, KINDS_OF_MEMBER, SCOPES, Fact, within
 from .assembly.reasons import depends_on
 from .assembly.soundness import only
 from .assembly.unread import EVERYONE_ELSE
-from .definitions import means_calendar_years
+from .definitions import defined_age_groups, means_calendar_years
 from .reading import Reading
+from .values.ages import read_ages
+from .values.numbers import read_numbers
 from .wording import pattern, plain
 
 _OPENS_AN_ITEM = pattern(r"(?:(?:[;,|]|\s[-–—])\s|\()(?:\w+\s){0,3}$")
@@ -66,6 +68,19 @@ def take_defined_year(readings: Sequence[Reading], passages: Sequence[Passage]) 
             ]
 
 
+def take_defined_ages(readings: Sequence[Reading], passages: Sequence[Passage]) -> None:
+    """Where a document says who is an adult or a child, that replaces the usual line of 21."""
+    defined = defined_age_groups(passages)
+    for reading in readings if defined else ():
+        document, text = reading.passage.document, reading.passage.full_text
+        for draft in (*reading.drafts, *reading.grants):
+            for age in draft.get(*AGES):
+                stated = defined.get((document, age.condition))
+                words = text[age.start : age.end]
+                if stated and not read_numbers(words) and age.condition in read_ages(words):
+                    draft.facts[draft.facts.index(age)] = replace(age, value=stated)
+
+
 def settle_everyone_else(readings: Sequence[Reading]) -> None:
     """After a cap for children, one "for everyone else" is for those who are older."""
     caps = [(r.passage, draft) for r in readings for draft in r.drafts if draft.get(*CAPS)]
@@ -85,7 +100,9 @@ def settle_everyone_else(readings: Sequence[Reading]) -> None:
 
 def confine_to_listed_ages(readings: Sequence[Reading], terminology: Terminology) -> None:
     """ "Fluoride | 1 a year; under 14" covers no one older, unless the policy speaks of them."""
-    aged = [d for reading in readings for d in (*reading.drafts, *reading.grants) if d.get(*AGES)]
+    # The ages that a plan's maximum is for say nothing of any one service.
+    on_services = (r for r in readings if not any(draft.get("max_amount") for draft in r.drafts))
+    aged = [d for r in on_services for d in (*r.drafts, *r.grants) if d.get(*AGES)]
     ages_of: dict[str, set[frozenset[int]]] = defaultdict(set)
     for draft in aged:
         for service in draft.values("service"):

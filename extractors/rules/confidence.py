@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from .assembly.draft import Draft
-from .assembly.facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, within
+from .assembly.facts import AGES, ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, within
 from .assembly.sides import is_plainly_beside
 from .prediction import Prediction
 from .wording import overlap, without_parentheses
@@ -80,7 +80,7 @@ def _support(fact: Fact, prediction: Prediction) -> float:
 
 def least_confidence(draft: Draft, has_second_opinion: bool) -> float:
     """Much that reads like a rule is on no service at all, so one on no known term needs more."""
-    if draft.is_scope_alone and has_second_opinion:
+    if draft.is_scope_alone and has_second_opinion and not _is_an_age_in_a_row(draft):
         return _FOR_SCOPE_ALONE
     is_unseen = draft.signs.get("weakest_mention", 1) < _UNSEEN
     if is_unseen and draft.get(*CAPS) and not all(name.linked for name in draft.get("service")):
@@ -90,6 +90,13 @@ def least_confidence(draft: Draft, has_second_opinion: bool) -> float:
     if draft.type == "mutual_exclusion" and not is_plainly_beside(draft):
         return _FOR_AN_EXCLUSION
     return 0 if draft.get(*CAPS) else _FOR_THE_REST
+
+
+def _is_an_age_in_a_row(draft: Draft) -> bool:
+    """ "Braces, to age 19 | 50%" has no word of a rule for the model to go by."""
+    cell = draft.clause.segment
+    is_whole = draft.get(*SCOPES) == draft.get(*AGES) and all(f.linked for f in draft.facts)
+    return cell.cell == 0 and is_whole and not draft.unexplained and not cell.has_verb
 
 
 def confidence(signs: Mapping[str, float], calibration: Calibration, source: str) -> float:

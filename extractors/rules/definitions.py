@@ -1,6 +1,7 @@
-"""What a document defines for all its rules: its plan year, and the names of its codes."""
+"""What a document defines for all its rules: its years, its age groups and its codes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from ...kg.terminology import Terminology
 from ...ontology.term import Term
 from .assembly.draft import Draft
 from .linking.codes import SERVICE_CODE
+from .linking.in_context import dental_documents
+from .values.ages import find_ages, read_ages
 from .values.dates import DAY_OF_YEAR, read_day_of_year
 from .verbs import has_verb
 from .wording import pattern, plain
@@ -24,6 +27,13 @@ _A_BARE_YEAR = pattern(
     r"""(?:^|[.:]\s|")year(?: or yearly)?\b[^.;]{0,30}?\bmeans\b
     (?:(?!\bend)[^.;]){0,50}?\b(?:calendar year|January 1\b)"""
 )
+_AN_AGE_GROUP = r"\b(?P<group>adult|child|pediatric)(?:s|ren)?(?: \w+)?"
+_DEFINED_GROUP = pattern(
+    rf"""(?:^|[.:]\s)(?:\(\w+\)\s|an?\s)?"?{_AN_AGE_GROUP}"? (?:means|is an?|is any\w*)
+    (?P<ages>\s[^.;]+)"""
+)
+_TITLED_GROUP = pattern(rf"{_AN_AGE_GROUP}\s?(?P<ages>\([^()]+\))")
+_ADULT_FROM = range(18, 27)
 _CODE_AND_NAME = (
     re.compile(
         rf"^\W*({SERVICE_CODE})(?:\s\|\s|\s?[-–—:]\s|\s)([A-Za-z][^|\n]{{3,200}}?)\s*(?:\||$)"
@@ -50,6 +60,25 @@ def plan_year_start(passages: Sequence[Passage]) -> str | None:
 def means_calendar_years(passages: Sequence[Passage]) -> set[str]:
     """The documents that define a bare "year" as the calendar year."""
     return {p.document for p in passages if _A_BARE_YEAR.search(_after_its_name(p))}
+
+
+def defined_age_groups(passages: Sequence[Passage]) -> dict[tuple[str, str], int]:
+    """By document, the `min_age` of its adults and the `max_age` of its children.
+
+    A manual of many programmes may define them anew for each, so only dental policies count.
+    """
+    dental = dental_documents(passages)
+    stated: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for passage in (passage for passage in passages if passage.document in dental):
+        titles = plain("\n".join((*passage.headings, *passage.columns)))
+        defined = _DEFINED_GROUP.finditer(plain(passage.text))
+        for found in (*defined, *_TITLED_GROUP.finditer(titles)):
+            bound = "min_age" if found["group"].lower() == "adult" else "max_age"
+            for start, end in find_ages(found["ages"]):
+                age = read_ages(found["ages"][start:end]).get(bound, 0)
+                if age + (bound == "max_age") in _ADULT_FROM:
+                    stated[passage.document, bound].add(age)
+    return {key: min(ages) for key, ages in stated.items() if len(ages) == 1}
 
 
 def _after_its_name(passage: Passage) -> str:

@@ -12,6 +12,7 @@ from ...kg.terminology import Terminology
 from .across_passages import (
     confine_to_listed_ages,
     settle_everyone_else,
+    take_defined_ages,
     take_defined_year,
     withhold_partial_coverage,
 )
@@ -147,6 +148,7 @@ class RuleExtractor:
         link_classes(readings, passages, self._linker)
         self._settle_phrases(readings, options)
         take_defined_year(readings, passages)
+        take_defined_ages(readings, passages)
         settle_everyone_else(readings)
         withhold_partial_coverage(readings, self._terminology)
         confine_to_listed_ages(readings, self._terminology)

@@ -29,6 +29,7 @@ _DEFINITION = pattern(
     (?:(?:\s(?:are|includes?|consist of):?\s|\s?[-–—:\n]\s?|\s\|\s|\s\()
     (?P<members>[a-z][^.|%$]+?)[).]?)?\s*(?:\|.*|\.\s.*)?"""
 )
+_A_NUMBERED_CLASS = pattern(rf"{_CLASS} {_NUMERAL}")
 _LEAVES_OUT = pattern(r"\((?:other than|except|excluding)")
 
 # The members of each class, by its numeral or its name in small letters.
@@ -81,11 +82,17 @@ def _link(draft: Draft, phrase: Fact, keys: list[str], classes: Classes, linker:
 def _classes(passages: Sequence[Passage], document: str, linker: Linker) -> Classes:
     found: Classes = defaultdict(list)
     own = (passage for passage in passages if passage.document == document)
-    for line in dict.fromkeys(line for p in own for line in (*p.headings, *p.columns[:1], p.text)):
+    for line in dict.fromkeys(line for p in own for line in (*p.headings, *p.columns[:1], _row(p))):
         if defined := _DEFINITION.fullmatch(plain(line)):
             for members in _members(defined, linker):
                 found[defined["numeral"] or defined["name"].lower()] += members
     return dict(found)
+
+
+def _row(passage: Passage) -> str:
+    """Under the header "Class", a cell holds the numeral alone."""
+    named = " ".join((*passage.columns[:1], passage.text))
+    return named if _A_NUMBERED_CLASS.match(named) else passage.text
 
 
 def _members(defined: re.Match[str], linker: Linker) -> Iterator[list[Link]]:

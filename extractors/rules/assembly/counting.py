@@ -33,6 +33,8 @@ _BOTH_ARCHES = pattern(
     r"\b(?:upper|maxillary) (?:\w+\s){0,2}and (?:\w+\s){0,2}(?:lower|mandibular)\b"
 )
 _ONE_FOR_EACH_ARCH = pattern(r"\b(one|1) (?:upper|maxillary) and \1 (?:lower|mandibular)\b")
+# Work on a quadrant or a tooth is billed as one unit for each.
+_BILLED_SINGLY = pattern(r"quad(?:rant)?s?|teeth")
 _BOTH_SIDES = pattern(r"\b(?:left and right|right and left)\b")
 
 
@@ -40,6 +42,8 @@ def settle_counting(draft: Draft, text: str) -> None:
     _replace_for_a_reason(draft, text)
     _keep_counts_apart(draft, text)
     _imply_period(draft, text)
+    if all(map(_BILLED_SINGLY.fullmatch, draft.values("counted_item"))):
+        draft.drop("counted_item")
 
 
 def _keep_counts_apart(draft: Draft, text: str) -> None:

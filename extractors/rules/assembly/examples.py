@@ -13,7 +13,7 @@ _FOR_EXAMPLE = r"\b(?:including(?:,? but not limited to)?|such as|for example|e\
 _OPENING = pattern(rf",?\s\(?{_FOR_EXAMPLE}[,:]?\s")
 _LIST = pattern(rf"(?:(?!{VERB})[^.;:()\n|])+")
 # These are given for many reasons, so as an example each is meant for one reason alone.
-_EVERYDAY = pattern(
+EVERYDAY = pattern(
     r"""(?:(?:dental|oral|general|local|physical|speech|bone|fixed|partial|diagnostic|prescription
     |office|lab\w*|endodontic|root canal)\s)?
     (?:x-rays?|radiographs?|imag(?:es|ing)|exam\w*|evaluations?|visits?|consultations?|tests?
@@ -44,7 +44,7 @@ def settle_examples(draft: Draft, text: str, linker: ContextLinker) -> None:
     for example in within(draft.get(draft.subject), *listed.span()):
         above = linker.linker.terminology.ancestors("service", example.value)
         is_a_kind_of_it = any(name.value in above for name in wider)
-        is_a_part = _EVERYDAY.fullmatch(example.name) or _ITS_PARTS.match(listed[0])
+        is_a_part = EVERYDAY.fullmatch(example.name) or _ITS_PARTS.match(listed[0])
         if example.linked and is_a_part and not is_a_kind_of_it:
             phrase = replace(example, value=f"{example.name} as part of {kind}", linked=False)
             draft.facts[draft.facts.index(example)] = phrase

@@ -19,6 +19,7 @@ _RELAXES = pattern(
 )
 _EXEMPTS = pattern(
     r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)
+    |do(?:es)?(?: not|n't) count (?:towards?|against)
     |(?:limit|this|that) does not (?:apply|hold))\b[^.\n]*)"""
 )
 _THE_EXEMPT = (

@@ -15,6 +15,7 @@ from ..mention import Mention
 from ..values.ages import PERSON
 from ..wording import blank, pattern, without_parentheses
 from .draft import Draft
+from .examples import EVERYDAY
 from .facts import (
     ANCHORS,
     CAPS,
@@ -59,6 +60,8 @@ _DESCRIBING_TAIL = pattern(
 )
 CAUSE = r"""(?:due to|because of|caused by|resulting from|as a result of|for (?:the )?treatment of
     |to treat)"""
+_AND_OTHERS = pattern(r"\b(?:and|or) (?:any\s|all\s)?(?P<it>other)(?:\s[\w-]+){1,4}\s?$")
+_FOR_LOOKS = pattern(r"appearance|cosmetic|esthetic")
 _CAUSE = pattern(rf"\W*{CAUSE}\s")
 _DANGLING_ACTION = pattern(rf"\b{ACTION}s? (?:of|to|for)(?: the following\b.*)?[\s:]*$")
 _PREDICATE = pattern(r"\s(?:is|are|will|shall|may|must|can\w*|should|requires?)\b")
@@ -135,7 +138,8 @@ def _account_for(draft: Draft, start: int, end: int, text: str) -> None:
     words = text[start:end].strip(" ,.;:")
     if is_shown_by_a_modifier(draft, words):
         return
-    if any(keep(draft, start, end, text) for keep in (_keep_as_cause, _keep_as_members)):
+    keepers = (_keep_as_the_rest, _keep_as_cause, _keep_as_members)
+    if any(keep(draft, start, end, text) for keep in keepers):
         return
     if _is_circumstance_of_coverage(draft, start, end, text):
         draft.partial = True
@@ -186,6 +190,21 @@ def _phrase(start: int, end: int, text: str) -> str | None:
 def _unlinked(condition: str, start: int, phrase: str) -> Fact:
     name = " ".join(phrase.split())
     return Fact(condition, name, start, start + len(phrase), linked=False, name=name)
+
+
+def _keep_as_the_rest(draft: Draft, start: int, end: int, text: str) -> bool:
+    """In "bleaching and other work for looks", the words after "other" narrow only that."""
+    rest = _AND_OTHERS.search(text, draft.clause.start, start)
+    if not rest or draft.type != "non_coverage" or not _FOR_LOOKS.search(text, start, end):
+        return False
+    named = within(draft.get("service"), draft.clause.start, rest.start())
+    phrase = _phrase(rest.start("it"), end, text)
+    if not (named and phrase) or any(EVERYDAY.fullmatch(name.name) for name in named):
+        return False
+    replaced = within(draft.get("service"), rest.start(), end)
+    draft.facts = [fact for fact in draft.facts if fact not in replaced]
+    draft.facts.append(_unlinked("service", rest.start("it"), phrase))
+    return True
 
 
 def _keep_as_cause(draft: Draft, start: int, end: int, text: str) -> bool:

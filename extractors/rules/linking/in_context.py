@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 
 from ....kg.passage import Passage
 from ..values.ages import PERSON
@@ -134,5 +135,8 @@ class ContextLinker:
         dental = [i for i in link.term_ids if lexicon.is_dental(i)]
         if not self.is_dental:
             return replace(link, term_ids=tuple(i for i in link.term_ids if i not in dental))
+        if self.in_dental_document and not dental and not lexicon.find(link.name, exact=True):
+            # "Surgery to place an implant" has the words of a cochlear one.
+            return replace(link, term_ids=tuple(filterfalse(lexicon.has_codes, link.term_ids)))
         fitting = (i for i in link.term_ids if i in dental or not lexicon.has_codes(i))
         return replace(link, term_ids=tuple(fitting)) if dental else link

@@ -25,8 +25,8 @@ _FRAME = pattern(
     |but|or
     |an?|the|any|all(?! (?:\w+\s)?services)|each|your|their|our|no|such|covered|eligible
     |medically necessary|additional|identical
-    |(?:units?|sets?|pairs?|sessions?|visits?|courses?|hours?|times?|items?)(?: of service)? (?:of
-    |for)|of
+    |(?:units?|sets?|pairs?|sessions?|visits?|courses?|hours?|times?|items?|quadrants?)
+    (?: of service)? (?:of|for)|of
     |(?:[\w/]+\s)?codes? describing
     |(?:(?:CPT|CDT|HCPCS|HCPCS/CPT|ADA|procedure|Level II)\s)*codes?(?=\s[A-Z]?\d{{4}})
     )(?![\w'-]))*"""

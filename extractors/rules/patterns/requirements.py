@@ -97,7 +97,8 @@ _ATTRIBUTIVE = pattern(r"\s(?!and\b|or\b|for\b|to\b|by\b|in\b|is\b|must\b|as\b|b
 _CONDITION = pattern(
     r"""\b(?:covered|payable|reimburs(?:ed|able)|allowed|approved|benefit|paid|covers?|available)\b
     (?:(?!\bnot\b)[^;:]){0,60}?
-    (?P<it>\b(?:(?:when|if|where|as long as|provided that)\b|(?<=approved\s)after\b)[^;]*)
+    (?P<it>(?<!even\s)\b(?:(?:when|if|where|as long as|provided that)\b
+    |(?<=approved\s)after\b)[^;]*)
     |\blimited to \w+ (?P<who>(?:who|whose)\b[^;]*)"""
 )
 CHARGES_THE_MEMBER = pattern(

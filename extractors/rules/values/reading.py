@@ -23,6 +23,8 @@ _OPENS_AN_AGE = pattern(
     \s(?:the\s)?$|\buntil (?:\w+\s){1,3}$"""
 )
 _EXCEPT = pattern(r"\b(?:except|unless|other than)\b(?:\s[\w']+){0,5}\s$")
+_ENDS_AT = pattern(r"(?<!not\s)\b(?:end|stop|terminate|cease)s? (?:when|once|on)\b[^,]*$")
+_ARRIVES = pattern(r"\b(?:turn|reach|attain)")
 _DATE = pattern(DATE)
 _EXCLUSIVE_DATE = pattern(r"(?<!on or )(?<!on and )\b(?:before|prior to|(?P<after>after))\s$")
 _REFUSAL = pattern(r"\b(?:not|no|denied|excluded|cannot)\b")
@@ -57,6 +59,8 @@ def read_age_bounds(label: str, words: str, before: str) -> dict[str, int]:
     """The words are surer than the label about which end of a range they give."""
     opening = _OPENS_AN_AGE.search(before)
     ages = read_ages((opening[0] if opening else "") + words)
+    if len(set(ages.values())) == 1 and _ENDS_AT.search(before) and _ARRIVES.search(words):
+        return {"max_age": max(ages.values()) - 1}
     if len(set(ages.values())) < len(ages) and label in ages:
         return {label: ages[label] - (label == "max_age" and "birthday" in words)}
     if len(ages) == 1 and _EXCEPT.search(before):

@@ -81,3 +81,31 @@ def test_a_listed_age_confines_younger_children_under_a_heading_for_children():
         table + "Fluoride | 1 every 6 months; under age 19",
     )
     assert [rule.get("covered_only") for rule in found.rules] == [True, None]
+
+
+@pytest.mark.parametrize(
+    ("definition", "age"),
+    [
+        ('"Adult" means a dental member 19 years of age or older.', 19),
+        ("C: Dental | Children (under 19) | Adults (19 and over)\nDeductible | None | $50", 19),
+        ("H: Adults (over 65)\nDentures are covered.", 21),
+    ],
+)
+def test_a_dental_policy_may_say_who_is_an_adult(definition, age):
+    assert read(definition, "Sealants are not covered for adults.") == [
+        f"non_coverage; min_age={age}; service=D1351"
+    ]
+
+
+def test_the_ages_of_a_maximum_leave_the_ages_of_a_row_a_limit():
+    found = extract(
+        "Dental services for members 21 and over are limited to $1,000 a calendar year.",
+        "C: Code | Ages | Limit\nD0274 | 10+ | One per 12 months",
+    )
+    assert [rule.get("covered_only") for rule in found.rules] == [None, True]
+
+
+def test_a_table_may_give_each_class_its_numeral_alone():
+    assert read(
+        "C: Class | Kind of care\nIV | Orthodontia", "Class IV services require prior approval."
+    ) == ["requires=prior_authorization; service=orthodontics"]

@@ -48,3 +48,10 @@ def test_one_cap_on_dentures_and_bridges_counts_each_in_its_own_way():
         "max_units=1; per=arch; period=5 year; service=dentures",
         "max_units=1; per=tooth; period=5 year; service=bridges",
     ]
+
+
+def test_quadrants_are_the_units_of_the_claim():
+    assert rules_from(
+        "[Two]{a max_units=2} [quadrants]{a counted_item} of [D4341]{a service} are "
+        "payable [per day]{a period=1 day}."
+    ) == ["max_units=2; period=1 day; service=D4341"]

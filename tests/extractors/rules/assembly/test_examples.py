@@ -40,3 +40,11 @@ def test_what_a_procedure_includes_does_not_need_its_authorization():
     assert rules_from(marked) == [
         "requires=prior_authorization; service=D3920,~root removal as part of Hemisection"
     ]
+
+
+def test_what_narrows_the_other_cosmetic_services_leaves_the_named_ones():
+    text = "L: The plan does not cover:\n{}, veneers, and other services done for appearance."
+    assert rules_of(text.format("Bleaching")) == [
+        "non_coverage; service=bleaching,veneers,~other services done for appearance"
+    ]
+    assert not any("service=crowns" in rule for rule in rules_of(text.format("Crowns")))

@@ -1,6 +1,7 @@
 """No rule may accuse more than its text does."""
 
 import pytest
+from marked_predictions import rules_from
 from rule_reading import extract, rules_of
 
 
@@ -182,4 +183,29 @@ def test_what_is_refused_without_approval_requires_it(text):
 def test_approval_for_more_than_a_cap_is_not_asked_of_the_first():
     assert rules_of("D9920 is limited to four per SFY. More than four require PA.") == [
         "max_units=4; period=1 plan_year; service=D9920; unless=prior_authorization"
+    ]
+
+
+def test_a_benefit_that_ends_at_an_age_is_for_the_younger():
+    assert rules_from(
+        "[Sealants]{a service} end when the child [turns 16]{a max_age=15}, and are payable only "
+        "until then."
+    ) == ["max_age=15; service=D1351"]
+
+
+def test_a_dental_implant_is_not_taken_for_one_in_the_ear():
+    (rule,) = rules_from(
+        "H: Dental benefits\n[Surgery to place an implant]{a service} needs "
+        "[prior approval]{a requires=prior_authorization}."
+    )
+    assert rule.endswith("service=~Surgery to place an implant")
+
+
+def test_what_does_not_count_toward_a_maximum_is_left_out_of_it():
+    assert rules_of(
+        "H: Dental plan\nThe plan pays up to $2,500 each calendar year. Orthodontia doesn't count "
+        "toward that amount."
+    ) == [
+        "excluded_service=orthodontics; max_amount=2500; period=1 calendar_year; "
+        "service=all-dental-services"
     ]
