@@ -12,6 +12,10 @@ _CHAPTER_WORDS = ("chapter", "appendix", "attachment", "exhibit")
 _RUN_IN_END = re.compile(r"(?:[.:]| ?[–—]| --?)(?: |$)|[–—]")
 # A line that says something of its own, however it is set.
 _STATEMENT = re.compile(r"\$ ?\d|\d ?%|\w: \w.*\d|https?:|www\.|\d{3}-\d{4}")
+# Regulations end a section's name with a full stop: "§ 440.100 Dental services."
+_NAMED_SECTION = re.compile(
+    r"§ ?[\d.-]+(?: (?!(?:is|are|shall|may|must|will|not?|requires?|once|per)\b)[A-Za-z,-]+){1,8}\."
+)
 _LEADS_ON = re.compile(r"(?:The|This|We|You|Our) .* (?:cover|for|if|when|to)|.* (?:includes?|are)")
 _ASIDE = re.compile(r"(?:please )?note|example|exception|important", re.IGNORECASE)
 _REMARK = re.compile(r"(?:(?:please |important )?note|example|important)(?: #?\d+)?\W?", re.I)
@@ -110,7 +114,9 @@ def _looks_like_heading(
         is_before_prose = wording.ends_sentence(below) and not find_marker(below)
         return (paragraph.size >= _LARGER or is_before_prose) and is_label(paragraph)
     if is_division:
-        return paragraph.all_bold or not title.endswith(".") or wording.is_title_case(title)
+        is_a_name = bool(_NAMED_SECTION.fullmatch(title))
+        is_a_title = is_a_name or not title.endswith(".") or wording.is_title_case(title)
+        return paragraph.all_bold or is_a_title
     if _STATEMENT.search(title):
         return False
     if paragraph.all_bold or len(text) <= paragraph.bold:

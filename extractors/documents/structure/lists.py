@@ -201,10 +201,9 @@ def _is_parent(level: Level, item: Level, is_adjacent: bool) -> bool:
 
 
 def _opens_series(level: Level, item: Level) -> bool:
-    """For "(1) ... these:" then "(i)", set further left because its numerals align right."""
+    """For "(1) ... these:" then "(i)", which may be set further left, as numerals align right."""
     is_first = item.reading is not None and item.reading.ordinal == 1
-    is_close = level.paragraph.indent - item.paragraph.indent < 12
-    return is_first and is_close and wording.ends_with_colon(level.text)
+    return is_first and wording.ends_with_colon(level.text)
 
 
 def _is_unmarked_sibling(

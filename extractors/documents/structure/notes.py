@@ -29,6 +29,7 @@ _LIFTS = r"""(?:do(?:es)?|shall|will)(?:\snot|n['’]t)\s(?:apply|count)
 _TAKES_BACK = re.compile(
     rf"""(?:however|nevertheless|but)\b|exceptions?\s?[:.–—-]|(?:there\s(?:is|are)|as)\s\w+\sexception
     |exceptions?\s(?:may|can|will|is|are)\b|[^.]*,\showever,
+    |(?:an\s)?(?:additional|earlier)\s[^.]*\b(?:if|when|with)\b[^.]*(?:authoriz|approv|(?-i:PA\b))
     |[^.]*\b(?:this|that|(?P<several>these|those|above))\s(?:\w+\s)?(?:limit|max|exclusion|restriction)
     (?<=\w)(?=[^.]*(?:{_LIFTS}))
     |[^.]*(?:{_LIFTS})[^.]*\b(?:this|that|(?P<all>these|those|above))\s(?:\w+\s)?(?:limit|max)

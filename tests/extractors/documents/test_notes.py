@@ -93,3 +93,9 @@ def test_each_note_stands_at_its_place_in_the_full_text(tmp_path):
             assert tuple(places) == passage.notes
             noted += bool(passage.notes)
     assert noted > 40
+
+
+def test_approval_of_an_earlier_service_goes_with_the_limit_before_it(tmp_path):
+    more = "An earlier exam is covered when prior approval is given."
+    passages = read_written(tmp_path / "plan.md", f"Exams are paid yearly.\n\n{more}\n")
+    assert find(passages, "yearly").notes == (more,)

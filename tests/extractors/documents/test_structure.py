@@ -185,3 +185,18 @@ def test_markers_alone_give_back_the_outline(tree, scheme):
 
     wanted = list(walk(tree, ()))
     assert [(p.text, p.lead_ins) for p in passages_of(*(text for text, _ in wanted))] == wanted
+
+
+def test_a_section_may_be_named_in_a_sentence_with_no_verb():
+    passages = passages_of(
+        *("§ 9.1. Prevention.", "Sealants are paid once."),
+        *("§ 9.2. Crowns and bridges.", "They are paid in part."),
+        *("§ 9.3 Implants are not covered.", "Ask for a list."),
+    )
+    assert passages[1].headings == ("§ 9.2. Crowns and bridges.",)
+    assert passages[2].text == "§ 9.3 Implants are not covered."
+
+
+def test_a_first_item_after_a_colon_is_under_it_wherever_it_is_set():
+    lines = ("(a) Limits:", ">1. One exam:", "(i) Yearly; and", "(ii) At need.", ">2. One film.")
+    assert depths(*lines) == [0, 1, 2, 2, 1]
