@@ -39,6 +39,12 @@ class Passage:
         return self.context + "\n".join((self.text, *self.notes))
 
     @property
+    def source(self) -> str:
+        """What it is read together with: its document. A ready-made passage stands alone."""
+        is_ready_made = self.document.endswith(".jsonl") or self.start == self.end
+        return self.id if is_ready_made else self.document
+
+    @property
     def footnotes(self) -> tuple[str, ...]:
         return tuple(takewhile(re.compile(FOOTNOTE_MARK).match, self.notes))
 

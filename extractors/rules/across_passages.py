@@ -20,7 +20,6 @@ from .wording import pattern, plain
 _OPENS_AN_ITEM = pattern(r"(?:(?:[;,|]|\s[-–—])\s|\()(?:\w+\s){0,3}$")
 _ENDS_AN_ITEM = pattern(r"\s*(?:[;|.)]|$)")
 _FOR_AN_AGE_GROUP = pattern(r"\b(?:adult|child|pediatric|kids|EPSDT|(?:under|over|ages?) \d)")
-_FOR_CHILDREN = pattern(r"^(?!.*\badult).*\b(?:child|pediatric|kids)")
 _A_YEAR = pattern(r"\b(?:a|per|each|every|any|one|same) year|\byearly")
 _EVERYONE_ELSE = pattern(rf"(?:(?!\bfor\b)[^;])*(?P<it>{EVERYONE_ELSE})")
 _NEAR = 40
@@ -122,9 +121,7 @@ def _listed_age(draft: Draft, passage: Passage) -> Fact | None:
     names_its_own = within(draft.get("service"), len(passage.context), len(passage.full_text))
     if not names_its_own and any(line.endswith(":") for line in passage.lead_ins):
         return None  # The other items of its list are for the other ages.
-    above = " ".join((*passage.headings, *passage.lead_ins))
-    is_for_older_children = _FOR_CHILDREN.search(above) and not draft.get("max_age")
-    if _FOR_AN_AGE_GROUP.search(above) and not is_for_older_children:
+    if any(map(_FOR_AN_AGE_GROUP.search, (*passage.headings, *passage.lead_ins))):
         return None  # The other members have a schedule of their own, maybe in another document.
     text = plain(passage.full_text)
     listed = (

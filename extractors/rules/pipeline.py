@@ -18,6 +18,7 @@ from .across_passages import (
 )
 from .assembly.draft import as_rule
 from .assembly.facts import term_kind
+from .contradictions import settle_contradictions
 from .definitions import defined_terms, plan_year_start
 from .linking.in_context import dental_documents
 from .linking.linker import Linker
@@ -150,6 +151,7 @@ class RuleExtractor:
         take_defined_year(readings, passages)
         take_defined_ages(readings, passages)
         settle_everyone_else(readings)
+        settle_contradictions(readings, self._terminology)
         withhold_partial_coverage(readings, self._terminology)
         confine_to_listed_ages(readings, self._terminology)
         return readings
@@ -178,11 +180,12 @@ class RuleExtractor:
         origin = options.method
         if self._model and options.needs_model:
             origin = f"{origin} {self._model.name}"
+        # A document that repeats itself gives a rule once.
         found: dict[tuple[str, str], Rule] = {}
         for reading in readings:
             for draft in (draft for draft in reading.drafts if not draft.problem):
                 rule = replace(as_rule(draft, reading.passage, origin), confidence=draft.confidence)
-                found.setdefault((_source(reading.passage), rule.meaning), rule)
+                found.setdefault((reading.passage.source, rule.meaning), rule)
         return list(found.values())
 
     @cached_property
@@ -204,9 +207,3 @@ def _is_worth_reading(
         if prediction.rule_probability < least and not speaks_of_cover(passage):
             return False
     return bool(prediction and prediction.mentions) or has_rule_words(passage)
-
-
-def _source(passage: Passage) -> str:
-    """A document that repeats itself gives a rule once. Ready-made passages each stand alone."""
-    is_ready_made = passage.document.endswith(".jsonl") or passage.start == passage.end
-    return passage.id if is_ready_made else passage.document

@@ -10,9 +10,10 @@ from .assembly.consolidation import consolidate
 from .assembly.counting import each_alone
 from .assembly.draft import Draft
 from .assembly.each_tooth import count_each_part
-from .assembly.examples import settle_examples
+from .assembly.examples import settle_examples, spare_everyday_services
 from .assembly.exceptions import heed_exceptions
 from .assembly.facts import SERVICE_ROLES
+from .assembly.names import drop_idle_exceptions
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals, check_rival_caps
 from .assembly.whole_plan import check_whole_refusal, leave_out_own_maximums, plan_maximums
@@ -116,8 +117,11 @@ class PassageReader:
         if options.consolidate and len(assemblies) > 1:
             reading.drafts = consolidate(reading.drafts, self._text)
         for draft in reading.drafts:
+            spare_everyday_services(draft, self._text)
             settle_examples(draft, self._text, self.linker)
         heed_exceptions(reading.drafts, self._passage, self.linker)
+        for draft in reading.drafts:
+            drop_idle_exceptions(draft, self._text, self.linker)
         leave_out_own_maximums(reading.drafts, self._passage, self.linker)
         reading.drafts = without_restatements(reading.drafts)
         reading.drafts = [one for draft in reading.drafts for one in each_alone(draft, self._text)]

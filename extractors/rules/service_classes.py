@@ -15,7 +15,7 @@ from .verbs import has_verb
 from .wording import pattern, plain
 
 _NUMERAL = r"\b(?-i:IV|V|I{1,3}|[A-E1-5])\b"
-_CLASS = r"(?:class(?:es)?|types?)"
+_CLASS = r"(?:class(?:es)?|types?|categor(?:y|ies)|groups?)"
 _SERVICES = r"(?:\s(?:covered\s|dental\s)*(?:services?|procedures?|expenses|benefits))"
 _NUMBERED = pattern(
     rf"""(?:(?:all|any)\s)?{_CLASS} {_NUMERAL}(?:(?:,|,? and|,? or)\s(?:{_CLASS}\s)?{_NUMERAL})*

@@ -7,7 +7,7 @@ from ..linking.codes import SERVICE_CODE
 from ..patterns.requirements import REFUSED_WITHOUT_APPROVAL
 from ..values.ages import PERSON
 from ..values.numbers import NUMBER, ORDINAL, read_number
-from ..wording import pattern
+from ..wording import overlap, pattern
 from .counting import settle_counting
 from .draft import Draft
 from .facts import AGES, ANCHORS, CAPS, OF_MEMBERS, SCOPES, WAIVERS, Fact, follows_more_than, within
@@ -16,7 +16,8 @@ _NEAR_SENTENCES = 4
 _OF_THE_RULE = pattern(r"\b(?:this|these|limit|maximum|except|exempt|exclusion|count)")
 _NEAR_WORDS = 30
 _ALL_AGES = pattern(
-    r"\b(?:child|children|pediatric) (?:and|or) adult|\badults? (?:and|or) (?:child|pediatric)"
+    r"""\b(?:child|children|pediatric|youth|minors?),? (?:and|or) adult
+    |\badults? (?:and|or) (?:child|pediatric|youth|minor)"""
 )
 _A_CODES_NAME = pattern(rf"{SERVICE_CODE} [\w\s]{{3,40}}(?:,|\s[-–—])\s$")
 _IS_GRANTED = pattern(
@@ -24,6 +25,11 @@ _IS_GRANTED = pattern(
 )
 _EXTRA_AFTER = pattern(r"\s(?:additional|extra|more|further)\b")
 _EXTRA_BEFORE = pattern(r"\b(?:additional|extra|another|further)\s$")
+OPENS_WITH_MORE = pattern(
+    r"""(?:an?\s|any\s)?(?:additional|extra|further|earlier|larger|greater|more frequent
+    |(?:second|third|fourth)(?! (?:and\s\w+\s)?(?:molar|premolar|opinion|party)))\b"""
+)
+_WITHOUT = pattern(r"\bwithout (?:[\w-]+\s){0,2}[\w-]+$")
 _ON_TOP_OF = pattern(
     rf"\b(?:in addition to|on top of|beyond|besides) (?:the|their|your)?\s?(?:\w+\s)?({NUMBER})"
 )
@@ -31,8 +37,11 @@ _ORDINAL = pattern(rf"(?:an?\s)?{ORDINAL}")
 _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _IN_ALL = pattern(rf"\btotal of ({NUMBER})")
 _PAST_THAT_AGE = pattern(
-    r"\b(?:after|past|beyond|over|above) (?:that|this) age|\bfor anyone older(?! than)"
+    rf"""\b(?:after|past|beyond|over|above) (?:that|this) age|\bfor anyone older(?! than)
+    |\bolder {PERSON}\b|\bat (?:later|older) ages"""
 )
+_BELOW_THAT_AGE = pattern(rf"\byounger {PERSON}\b|\bfor anyone younger(?! than)")
+_CONTRAST = pattern(r"[;.]\s|\b(?:but|whereas|(?:al)?though|while)\b")
 _THAT_YEAR = pattern(r"\b(?:that|the same) year")
 _THESE_MEMBERS = pattern(rf"\b(?:these|such) {PERSON}\b")
 
@@ -43,7 +52,7 @@ def amend(drafts: list[Draft], text: str) -> list[Draft]:
         _prefer_stated_ages(draft, text)
         if _is_exception_alone(draft) and _attach_exception(draft, kept):
             continue
-        if _lifts_earlier_cap(draft, kept, text):
+        if _lifts_earlier_cap(draft, kept, text) or _is_for_what_passes_a_cap(draft, kept, text):
             continue
         _complete(draft, kept, text)
         kept.append(draft)
@@ -70,7 +79,10 @@ def _is_for_what_passes_a_cap(draft: Draft, earlier: list[Draft], text: str) -> 
     if not required or required != draft.get(*ANCHORS) or draft.get(*SCOPES):
         return False
     is_extra = any(_EXTRA_BEFORE.search(text, 0, name.start) for name in names)
+    is_extra = is_extra or bool(OPENS_WITH_MORE.match(text, draft.clause.segment.start))
     caps = [d for d in earlier if d.get(*CAPS) and d.values("service") & draft.values("service")]
+    if is_extra and not caps:
+        draft.withhold("It requires something only beyond a limit that the passage does not state.")
     for cap in caps if is_extra else ():
         cap.facts += [replace(fact, condition="unless") for fact in required]
         if "utilization_review" in cap.values("unless") and cap.get("max_units"):
@@ -94,13 +106,22 @@ def _take_year_spoken_of(draft: Draft, earlier: list[Draft], text: str) -> None:
             draft.facts[draft.facts.index(period)] = replace(period, value=(1, years[-1].value[1]))
 
 
-def _refuse_the_older(draft: Draft, earlier: list[Draft], text: str) -> None:
-    """ "Not after that age" is for those past the age of the statement before."""
-    older = _PAST_THAT_AGE.search(text, draft.clause.start, draft.clause.end)
-    tops = [age for other in earlier for age in other.get("max_age") if age.value is not None]
-    if older and tops and draft.type == "non_coverage":
-        draft.drop(*AGES)
-        draft.facts.append(Fact("min_age", tops[-1].value + 1, *older.span()))
+def _take_the_other_ages(draft: Draft, earlier: list[Draft], text: str) -> None:
+    """ "Older members" are past the age of the statement before, and "younger" ones below it."""
+    sides = ((_PAST_THAT_AGE, *AGES, 1), (_BELOW_THAT_AGE, *AGES[::-1], -1))
+    for wording, bound, other_bound, step in sides:
+        words = wording.search(text, draft.clause.start, draft.clause.end)
+        ages = [age.value for other in earlier for age in other.get(other_bound) if age.value]
+        is_stated = any(_own(age, draft) and _has_a_number(age, text) for age in draft.get(bound))
+        if words and ages and draft.is_anchored and not is_stated:
+            said = Fact(bound, ages[-1] + step, *words.span())
+            others = [fact for fact in draft.get(*OF_MEMBERS) if overlap(fact, said)]
+            draft.facts = [f for f in draft.facts if f.condition not in AGES and f not in others]
+            draft.facts.append(said)
+
+
+def _has_a_number(age: Fact, text: str) -> bool:
+    return read_number(text[age.start : age.end]) is not None
 
 
 def _require_approval(draft: Draft, text: str) -> None:
@@ -114,11 +135,20 @@ def _require_approval(draft: Draft, text: str) -> None:
         draft.facts.append(Fact("requires", "prior_authorization", *said.span()))
 
 
+def _allow_more_with_approval(draft: Draft, text: str) -> None:
+    """ "Twelve a year without approval" does not refuse a thirteenth that has one."""
+    for lifted in draft.get("does_not_require"):
+        said = _WITHOUT.search(text, draft.clause.start, lifted.end)
+        if said and within(draft.get(*CAPS), draft.clause.start, said.start()):
+            draft.facts[draft.facts.index(lifted)] = replace(lifted, condition="unless")
+
+
 def _complete(draft: Draft, earlier: list[Draft], text: str) -> None:
     _require_approval(draft, text)
+    _allow_more_with_approval(draft, text)
     _take_members_spoken_of(draft, earlier, text)
     _take_year_spoken_of(draft, earlier, text)
-    _refuse_the_older(draft, earlier, text)
+    _take_the_other_ages(draft, earlier, text)
     _add_extra_allowance(draft, earlier, text)
     settle_counting(draft, text)
 
@@ -127,12 +157,24 @@ def _prefer_stated_ages(draft: Draft, text: str) -> None:
     """ "Children under 6" ends at 5, and "children and adults" at no age."""
     draft.facts = [f for f in draft.facts if f.condition not in AGES or not _is_for_all(f, text)]
     draft.facts = [f for f in draft.facts if f.condition not in AGES or not _names_a_code(f, text)]
+    _drop_the_contrasted_group(draft, text)
     ages = draft.get(*AGES)
-    implied = [fact for fact in ages if read_number(text[fact.start : fact.end]) is None]
+    implied = [fact for fact in ages if not _has_a_number(fact, text)]
     if len(implied) < len(ages) or len({fact.condition for fact in implied}) > 1:
         stated = {fact.condition for fact in ages if fact not in implied}
         spare = [f for f in implied if f.condition in stated or not stated or _own(f, draft)]
         draft.facts = [fact for fact in draft.facts if fact not in spare]
+
+
+def _drop_the_contrasted_group(draft: Draft, text: str) -> None:
+    """ "Not for adults, although children have it" is for adults, and not for all."""
+    groups = sorted(draft.get(*AGES), key=lambda age: age.start)
+    if len({group.condition for group in groups if not _has_a_number(group, text)}) < len(AGES):
+        return
+    if contrast := _CONTRAST.search(text, groups[0].end, groups[-1].start):
+        is_after = draft.get(*ANCHORS) == within(draft.get(*ANCHORS), contrast.end(), len(text))
+        others = [group for group in groups if (group.start < contrast.start()) == is_after]
+        draft.facts = [fact for fact in draft.facts if fact not in others]
 
 
 def _names_a_code(age: Fact, text: str) -> bool:

@@ -15,7 +15,7 @@ from .consolidation import consolidate
 from .draft import Draft
 from .facts import ANCHORS, CAPS, complete_names, having, join_lists, read_facts
 from .inheritance import Inheritance
-from .names import names_a_service, read_shared_cap
+from .names import names_a_service, read_shared_cap, take_names_after_label
 from .qualifiers import check_qualifiers, link_causes
 from .reasons import NO_SERVICE
 from .reference import check_reference
@@ -61,6 +61,7 @@ def assemble(
             continue
         if not has_service:
             draft.withhold(NO_SERVICE)
+        take_names_after_label(draft, text, linker)
         heed_column(draft, segments, text, linker)
         read_waivers(draft, segments, text, linker)
         read_shared_cap(draft, text, linker)

@@ -13,7 +13,7 @@ _ON_ONE_TOOTH = pattern(
     |\bdental implants\b"""
 )
 _IN_ONE_ARCH = pattern(r"\b(?:dentures?|relines?|rebases?)\b")
-_UPKEEP = pattern(r"relin|rebas|adjust|repair|re-?cement")
+_UPKEEP = pattern(r"relin|rebas|adjust|repair|re-?cement|re-?treat")
 _REPLACEMENT = pattern(r"replace")
 _FOR_THE_MOUTH = pattern(rf"\b(?:per|each) (?:{PERSON}|mouth)\b|\bregardless\b.*\bt[eo]{{2}}th")
 _MONTHS = 12

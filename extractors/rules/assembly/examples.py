@@ -1,4 +1,4 @@
-"""The services that a statement gives as examples of a wider one."""
+"""Everyday services that a statement names only as examples, or for one purpose."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ from ..mention import Mention
 from ..verbs import VERB
 from ..wording import pattern
 from .draft import Draft
-from .facts import read_facts, within
+from .facts import Fact, read_facts, within
 
 _FOR_EXAMPLE = r"\b(?:including(?:,? but not limited to)?|such as|for example|e\.g\.)"
 _OPENING = pattern(rf",?\s\(?{_FOR_EXAMPLE}[,:]?\s")
@@ -17,11 +17,40 @@ EVERYDAY = pattern(
     r"""(?:(?:dental|oral|general|local|physical|speech|bone|fixed|partial|diagnostic|prescription
     |office|lab\w*|endodontic|root canal)\s)?
     (?:x-rays?|radiographs?|imag(?:es|ing)|exam\w*|evaluations?|visits?|consultations?|tests?
-    |extractions?|crowns?|bridges?|dentures?|fillings?|restorations?|[io]nlays?|implants?|grafts?
+    |extractions?|crowns?|bridges?|pontics?|dentures?|fillings?|restorations?|[io]nlays?|implants?|grafts?
     |root canals?|anesthesia|sedation|surgery|therapy|drugs?|medications?)"""
 )
 _ITS_PARTS = pattern(r"(?:any|all) (?:necessary|related|associated)\b|any\b")
+_TO_REPLACE = pattern(r"\b(?:pay|payable|paid|cover\w*) to replace (?:an?\s|the\s)?$")
+_A_NEW_ITEM = pattern(r";|, (?:and|or)\b")
+_QUALIFIED = pattern(r"\w (?:of|for|to|on|in|that|which|whose|when|used|done)\s|^replacing")
 _A_CLASS = pattern(r"\b(?:major|basic|prosth\w+|restorative|class \w+)(?: \w+){0,2}$")
+
+
+def spare_everyday_services(draft: Draft, text: str) -> None:
+    """ "Fillings or appliances used for splinting" does not refuse all fillings."""
+    sentence = draft.clause.segment
+    names = within(draft.get("service"), sentence.start, sentence.end)
+    everyday = [name for name in names if name.linked and _names_an_everyday_one(name)]
+    if draft.type != "non_coverage" or not everyday:
+        return
+    is_replaced = any(_TO_REPLACE.search(text, sentence.start, name.start) for name in everyday)
+    qualified = [name for name in names if not name.linked and _QUALIFIED.search(name.value)]
+    if is_replaced and not draft.get("prior_service"):
+        draft.withhold("It refuses to replace a service, and when was not read.")
+    elif qualified:
+        # Which of its neighbours a qualifier is for, the words do not show.
+        first = min(name.start for name in (*everyday, *qualified))
+        apart = [joint.end() for joint in _A_NEW_ITEM.finditer(text, sentence.start, first)]
+        names = within(names, max(apart, default=0), sentence.end)
+        start, end = min(name.start for name in names), max(name.end for name in names)
+        whole = " ".join(text[start:end].split())
+        draft.facts = [fact for fact in draft.facts if fact not in names]
+        draft.facts.append(Fact("service", whole, start, end, linked=False, name=whole))
+
+
+def _names_an_everyday_one(service: Fact) -> bool:
+    return bool(EVERYDAY.fullmatch(service.name))
 
 
 def settle_examples(draft: Draft, text: str, linker: ContextLinker) -> None:

@@ -7,6 +7,7 @@ from ..mention import Mention
 from ..patterns.requirements import AUTHORIZATION, is_clinical
 from ..screening import read_text
 from ..wording import pattern, plain
+from .amendments import OPENS_WITH_MORE
 from .draft import Draft
 from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, within
 from .reasons import makes_an_exception
@@ -19,7 +20,7 @@ _RELAXES = pattern(
 )
 _EXEMPTS = pattern(
     r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)
-    |do(?:es)?(?: not|n't) count (?:towards?|against)
+    |do(?:es)?(?: not|n't) count (?:towards?|against) th(?:is|at|e)
     |(?:limit|this|that) does not (?:apply|hold))\b[^.\n]*)"""
 )
 _THE_EXEMPT = (
@@ -33,6 +34,7 @@ _THE_EXEMPT = (
     ),
 )
 _APPROVAL = pattern(rf"{AUTHORIZATION}|\b(?:may|can) (?:be\s)?(?:approv|authoriz)\w+|\bin advance")
+_ALLOWS_MORE = pattern(rf"(?<=\.\s){OPENS_WITH_MORE.pattern}[^.\n]*(?:{_APPROVAL.pattern})")
 _OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")
 _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")
 
@@ -43,6 +45,10 @@ def heed_exceptions(drafts: list[Draft], passage: Passage, linker: ContextLinker
         exempts = _EXEMPTS.match(text, draft.clause.segment.end, len(read_text(passage)))
         if exempts and draft.get(*CAPS, "type") and not draft.get(*WAIVERS):
             _waive(draft, *exempts.span(1), text, linker)
+    for more in _ALLOWS_MORE.finditer(text, len(passage.context), len(read_text(passage))):
+        caps = [d for d in drafts if d.get(*CAPS) and d.clause.end <= more.start()]
+        if caps and not caps[-1].get("unless") and not within(_counts(drafts), *more.span()):
+            _waive(caps[-1], *more.span(), text, linker)
     for start, end in passage.note_places:
         if not _RELAXES.search(text, start, end):
             continue
@@ -53,6 +59,10 @@ def heed_exceptions(drafts: list[Draft], passage: Passage, linker: ContextLinker
             is_heeded = within(draft.get(*WAIVERS, "requires"), start, end)
             if not is_heeded and not any(_replaces(special, draft) for special in own):
                 _waive(draft, start, end, text, linker)
+
+
+def _counts(drafts: list[Draft]) -> list[Fact]:
+    return [fact for draft in drafts for fact in draft.get(*CAPS, "min_units")]
 
 
 def _waive(draft: Draft, start: int, end: int, text: str, linker: ContextLinker) -> None:

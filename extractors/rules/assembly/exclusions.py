@@ -4,10 +4,11 @@ import re
 from itertools import pairwise
 
 from ..linking.codes import SERVICE_CODE
+from ..values.periods import LENGTH
 from ..wording import parentheses, pattern, without_parentheses
 from .draft import Draft
 from .facts import Fact, within
-from .reasons import NO_PAYABLE_SERVICE, UNCLEAR_SIDES
+from .reasons import NO_PAYABLE_SERVICE, UNCLEAR_SIDES, depends_on
 from .sides import SIDES
 
 _RELATES_TWO = pattern(
@@ -23,6 +24,7 @@ _TURNS_DOWN = pattern(
     |recoup\w*)\b|n't"""
 )
 _AFTERWARDS = pattern(r"\b(?:after|following|subsequent to|previous\w*|history of|already)\b")
+_A_WAIT = pattern(rf"\bwithin {LENGTH}")
 _ALONGSIDE = pattern(r"\b(?:with|includes?|included|part of)\b")
 _IN_ONE_LIST = pattern(
     r"""(?:[\W_]|\b(?:and|or|nor|an?|the|any|all|with(?<=or with)|CPT|CDT|HCPCS|codes?|e\.g|such as
@@ -52,6 +54,8 @@ def check_exclusion(draft: Draft, text: str) -> None:
         draft.withhold(NO_PAYABLE_SERVICE)
     elif not any(fact.linked for fact in draft.get(*SIDES)) and not _is_outspoken(draft):
         draft.withhold("It bundles one service into another, but names neither by a known term.")
+    elif not draft.get("period") and (wait := _A_WAIT.search(draft.clause.segment.text)):
+        draft.withhold(depends_on(wait[0]))
     elif not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
         draft.withhold("It refuses one service after another, but does not say for how long.")
 

@@ -120,6 +120,8 @@ def _end_of_gloss(name: Mention, text: str, linker: ContextLinker) -> int:
     gloss = _GLOSS.match(text, name.end)
     if not gloss:
         return name.end
+    if gloss[0].lower().startswith(" (non"):
+        return gloss.end()  # "X-rays (non-routine)" are not all x-rays.
     glossed = replace(name, end=gloss.end())
     is_loose = any(link.loose for link in linker.link("service", text[name.start : gloss.end()]))
     is_no_gain = is_loose and _is_linked(name, text, linker)

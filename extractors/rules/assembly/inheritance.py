@@ -16,8 +16,8 @@ _COUNTING = ("period", "period_start", "per", "counted_item", "items_per_unit")
 _FROM_ABOVE = (*SCOPES, *DATES)
 # The items under such a lead-in are circumstances, not services.
 OPENS_CRITERIA = pattern(
-    r"""(?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|only|must|shall
-    |accompanied by)
+    r"""(?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|must|shall
+    |accompanied by|(?<!youth\s)(?<!children\s)(?<!adults\s)only)
     |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{0,30}
     |\bfollowing (?:\w+ ){0,3}(?:documentation|documents|records|information)\b[^.]{0,40}
     |\b(?:when|if|unless|who)\b[^.,;]{0,60})\s?:$"""

@@ -17,12 +17,13 @@ _IN_AN_ADDRESS = pattern(r"(?-i:[a-z], [A-Z]{2}|Box)\s$")
 _PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:allow|cover|pay))\b")
 _COMBINED_WITH = pattern(r"\b(?:combined|in combination|shared) with (?P<it>[^.;:()|]*\w)")
 _COUNTS_TOO = pattern(
-    rf"""[\s;,]*(?:and\s)?(?P<it>\w(?:(?!{VERB}|\b(?:counts?|both|all|also)\b)[^.;:|\n])*\w)
+    rf"""[\s;,]*(?:and\s)?(?P<it>\w(?:(?!{VERB}|\b(?:counts?|contributes?|both|all|also)\b)[^.;:|\n])*\w)
     (?:\s(?!not\b|never\b)[\w-]+){{0,10}}?
-    \scounts? (?:towards?|against) (?:this|the same|that|these)\b"""
+    \s(?:counts? (?:towards?|against)|contributes? to) (?:this|the same|that|these)\b"""
 )
 _OPENING_CODES = pattern(rf"(?:{SERVICE_CODES}(?:{AND}|\s))+(?:[-–—:]\s)?")
 _AMONG_OTHERS = pattern(r"\b(?:including|such as|e\.g|for example|other)\b")
+_AFTER_A_LABEL = pattern(r"(?:[\w/-]+\s){0,2}[\w/-]+: (?!all\b|any\b)(?P<it>\w[^.]*\w)")
 _NEAR = 50
 
 
@@ -76,6 +77,32 @@ def prefer_own_names(draft: Draft, linker: ContextLinker) -> None:
     above = {i for n in own for i in linker.linker.terminology.ancestors("service", n.value)}
     kinds = [name for name in names if name.value in above - {n.value for n in own}]
     draft.facts = [f for f in draft.facts if f not in kinds or f.start > own[0].start]
+
+
+def take_names_after_label(draft: Draft, text: str, linker: ContextLinker) -> None:
+    """Among exclusions, "Diagnostic: cone beam imaging" refuses that, and not all diagnostics."""
+    item = draft.clause.segment
+    listed = _AFTER_A_LABEL.match(text, item.start, item.end)
+    is_an_item = draft.type == "non_coverage" and not within(
+        draft.get("type"), item.start, item.end
+    )
+    if listed and is_an_item and within(draft.get("service"), item.start, listed.start("it")):
+        label = within(draft.facts, item.start, listed.start("it"))
+        draft.facts = [fact for fact in draft.facts if fact not in label]
+        if not draft.get("service"):
+            draft.facts += read_facts([Mention("service", *listed.span("it"))], text, linker)
+
+
+def drop_idle_exceptions(draft: Draft, text: str, linker: ContextLinker) -> None:
+    """An unknown kind of a service that the rule is not on would only keep it from running."""
+    lexicon, below = linker.linker.lexicon("service"), linker.linker.terminology.descendants
+    names = draft.get(draft.subject)
+    phrases = [fact for fact in draft.get("excluded_service") if not fact.linked]
+    for phrase in phrases if all(name.linked for name in names) else ():
+        kinds = lexicon.find(text[phrase.start : lexicon.longest_name(text, phrase.start)])
+        judged = {i for name in names for i in below("service", name.value)}
+        if kinds and not any(below("service", kind) & judged for kind in kinds):
+            draft.facts.remove(phrase)
 
 
 def read_shared_cap(draft: Draft, text: str, linker: ContextLinker) -> None:

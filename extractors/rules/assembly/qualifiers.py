@@ -38,6 +38,10 @@ _HEDGE = pattern(
     |if applicable
     |(?<=not\scover\s)all)\b"""
 )
+_IN_THOSE_CASES = pattern(
+    r"""\b(?:in|at|on|under) (?:\w+ of\s)?(?:th[eo]se|such|that|this) (?:places?|settings?|cases?
+    |circumstances?|locations?|situations?|t[eo]{2}th|ages?)\b"""
+)
 _IS_COVERED = pattern(
     r"""\b(?:is|are|be) (?:(?!not)\w+ ){0,2}(?:covered|payable|reimburs\w+|allowed|benefit|paid)\b
     |\b(?:covers?|pays?|eligible for|(?:you|may|can) (?:get|receive|have|order|schedule))\b
@@ -95,6 +99,8 @@ def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention],
         words = without_parentheses(text[clause.start : clause.end])
         if draft.type == "non_coverage" and (payer := _ANOTHER_PAYER.search(words)):
             draft.withhold(f"It speaks of what {payer[0]} covers, which may not be this plan.")
+        if draft.type == "non_coverage" and (case := _IN_THOSE_CASES.search(words)):
+            draft.withhold(depends_on(case[0]))
         if hedge := _HEDGE.search(words):
             draft.withhold(f'It says "{hedge[0]}", so it may not hold for every claim.')
     unread = Unread(draft, mentions, text)
@@ -293,7 +299,11 @@ def _check_subheads(draft: Draft, unread: Unread, text: str) -> None:
     segment = draft.clause.segment
     said_at = max((anchor.end for anchor in draft.get(*ANCHORS)), default=segment.start)
     for above in segment.parents if not draft.get(*CAPS) else ():
-        if above.start < said_at or above.has_verb or above.kind == "column":
+        if above.start < said_at or above.kind == "column":
+            continue
+        if above.has_verb:
+            if above.kind == "lead_in" and not within(draft.facts, above.start, above.end):
+                draft.withhold(depends_on(above.text))  # The item is one of that sentence.
             continue
         words = blank(text, [(f.start, f.end) for f in draft.facts])[above.start : above.end]
         if _PICKS_MEMBERS_OR_TIMES.search(words) and not unread.says_nothing(words):

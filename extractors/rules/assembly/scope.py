@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..values.ages import PERSON
+from ..values.ages import PERSON, read_ages
 from ..values.numbers import NUMBER
 from ..wording import parentheses, pattern
 from .draft import Draft
@@ -33,9 +33,12 @@ _WHETHER = pattern(r"[,(]\s?whether\b[^,;.()]*$")
 _NOT_FOUND = pattern(r"\s(?:has|have|is|was) (?:not|never) (?:been\s)?(?:diagnosed|found|present)")
 _A_TIER = pattern(r"(?:\w+\s)?(?:level|tier) (?:[IV]+|\d)\s?[-–—:]")
 _OPENS_DENIED = pattern(r"(?:not|outside|without)\b")
-_EXCEPTED = pattern(rf"\b{EXCEPTION}\b[^,;.()\n]*$")
-_CONFINED = pattern(rf"\b(?:limited|restricted) to (?:{PERSON}\s)?(?:who are\s)?$")
-_NEAR = 50
+_EXCEPTED = pattern(rf"\b{EXCEPTION}\b(?:[^,;.()\n]|, or\b)*$")
+_CONFINED = pattern(
+    rf"""\b(?:limited|restricted) to (?:(?:(?!{NUMBER}|once|twice)[\w-]+\s){{0,7}}{PERSON}\s)?
+    (?:who are\s)?$"""
+)
+_NEAR, _FAR = 50, 120
 
 
 def settle_scope(draft: Draft, text: str) -> None:
@@ -45,7 +48,7 @@ def settle_scope(draft: Draft, text: str) -> None:
     _keep_denials(draft, text)
     if draft.get(*CAPS):
         _leave_out_those_of_another_cap(draft, text)
-    elif draft.get("requires"):
+    if draft.get(*CAPS, "requires"):
         _confine_to_ages(draft, text)
 
 
@@ -75,7 +78,7 @@ def _leave_out_those_of_another_cap(draft: Draft, text: str) -> None:
 def _confine_to_ages(draft: Draft, text: str) -> None:
     """ "Needs approval, and is limited to members under 21" is not covered for the others."""
     for age in draft.get(*AGES):
-        if confined := _CONFINED.search(text, max(age.start - _NEAR, 0), age.start):
+        if confined := _CONFINED.search(text, max(age.start - _FAR, 0), age.start):
             draft.facts.append(Fact("covered_only", True, *confined.span()))
 
 
@@ -100,8 +103,14 @@ def _refuse_the_excepted(draft: Draft, text: str) -> None:
 def _leave_out_the_excepted(draft: Draft, text: str) -> None:
     """ "Once a year, except for smokers" is a cap on everyone else, and never on smokers."""
     anchors = draft.get(*CAPS, "type")
-    for fact in draft.get(*_AFFIRMATIVE_SCOPES) if anchors else ():
-        excepted = _EXCEPTED.search(text, max(fact.start - _NEAR, 0), fact.start)
+    # An age that follows "except" closely was read as its opposite already.
+    ages = [
+        age
+        for age in draft.get(*AGES)
+        if read_ages(text[age.start : age.end]) == {age.condition: age.value}
+    ]
+    for fact in (*draft.get(*_AFFIRMATIVE_SCOPES), *ages) if anchors else ():
+        excepted = _EXCEPTED.search(text, max(fact.start - _FAR, 0), fact.start)
         is_fronted = excepted and excepted.start() == draft.clause.segment.start
         if excepted and (is_fronted or all(one.start < excepted.start() for one in anchors)):
             draft.facts.remove(fact)

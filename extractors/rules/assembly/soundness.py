@@ -22,6 +22,7 @@ from .facts import (
     having,
     within,
 )
+from .inheritance import OPENS_CRITERIA
 from .polarity import check_polarity
 from .reasons import depends_on
 from .scope import settle_scope
@@ -56,11 +57,11 @@ _TAKEN_AWAY = pattern(
     r"\b(?:been|is|are|was|were) (?:removed from|eliminated|discontinued|dropped)"
 )
 _AT_ANOTHER_RATE = pattern(
-    r"\b(?:paid|reimbursed|covered) (?:as|(?:at|up to) the (?:\w+\s)?(?:rate|fee|allowance|cost))\b"
+    r"""\b(?:paid|reimbursed|covered) (?:as|(?:at|up to) the (?:\w+\s)?(?:rate|fee|allowance
+    |cost))\b|\balternat(?:iv)?e (?:benefit|treatment)"""
 )
 _OF_ITS_ITEMS = pattern(
     r"""\bthe following(?: (?:\w+\s)?(?:services|items|procedures)\b| (?:is|are)\b|\W*(?:once|:|$))
-    |\b(?:not?|never)\b[^.;]*\b(?:cover|include|reimburse)\s?:$
     |\b(?:for|before|prior to|on|to)\s?:$"""
 )
 
@@ -70,7 +71,8 @@ def only_opens_a_list(draft: Draft) -> bool:
     segment = draft.clause.segment
     is_borrowed = not within(draft.get(draft.subject), segment.start, segment.end)
     is_a_subhead = not (segment.has_verb or having(draft.clause.facts, *ANCHORS))
-    is_of_its_items = is_a_subhead or bool(_OF_ITS_ITEMS.search(segment.text))
+    refuses = draft.type == "non_coverage" and not OPENS_CRITERIA.search(segment.text)
+    is_of_its_items = is_a_subhead or refuses or bool(_OF_ITS_ITEMS.search(segment.text))
     return segment.kind == "lead_in" and is_borrowed and is_of_its_items
 
 

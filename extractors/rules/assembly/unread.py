@@ -61,7 +61,8 @@ _EXPLANATION = pattern(
     |\bat least \w+ (?:\w+\s)?days (?:ahead|before|in advance)
     |\bper (?:\w+\s){{0,4}}(?:instructions|guidelines)\b
     |^if you (?:get|receive) any of (?:the \w+ below|these \w+)
-    |\bbut not both(?=, (?:is|are|shall|will|may)\b)
+    |\bbut not both(?=, (?:\0|(?:is|are|shall|will|may)\b))|\bat any age\b
+    |\bof (?:any|every) (?:kind|type)\b
     |\bin addition to the [\w\s]+ benefit|\bin and out of network|\b(?:before
     |prior to) (?:treatment|\w+ing)\b
     |\bthe following (?:[\w-]+\s){{0,3}}(?:services|items|procedures|supplies|equipment)\b
@@ -72,7 +73,7 @@ _EXPLANATION = pattern(
 NARROWS_NOTHING = pattern(
     r"""\b(?:if|when) (?:performed|done|provided)
     (?: (?:at the (?:same\s)?time|during)\b[\w\s]* procedure)?
-    (?=\s*(?:[,.;)\0]|$))|\bafter that\b"""
+    (?=\s*(?:[,.;)\0]|$))|\bafter that\b|^\W*notwithstanding\b[^,]*"""
 )
 _CROSS_REFERENCE = pattern(
     r"\bexcept as (?:otherwise )?\w+ (?:in|by|under|below|above)\b|\bunless otherwise\b"

@@ -20,19 +20,21 @@ from .vocabulary import is_filler
 
 _WHOLE_PLAN = "all dental services"
 _BOUND = pattern(r"\b(?:max(?:imum)?|up to|exceed|limit(?:ed)?|the most|more than)\b")
-_OF_THE_PLAN = pattern(r"\b(?:max|plan|we\b|benefit)")
+_OF_THE_PLAN = pattern(r"\b(?:max|plan|fund|we\b|benefit)")
 _MONEY = pattern(MONEY)
 _LEFT_OUT = pattern(
     r"""\b(?:except(?: for)?|excluding|excludes|other than) (?P<it>[^.;()|$]*\w)
     |(?<=\()(?P<before>[\w\s]+) (?:excluded|not included)"""
 )
 _A_YEAR = pattern(rf"{PERIOD.pattern}|\b(?:calendar|plan|benefit|policy|contract)[\s-]year")
-_EVERY_SERVICE = pattern(r"\bpreventive and comprehensive\b")
+_EVERY_SERVICE = pattern(r"\bpreventive and comprehensive\b|\ball classes\b")
 # Preventive, basic and major care. The fourth class is orthodontics.
 _THREE_CLASSES = pattern(
-    r"\b(?:class(?:es)?|types?) (?:I, II|A, B|1, 2),? (?:and|&) (?:III|C|3)\b(?: expenses)?"
+    r"\b(?:class(?:es)?|types?|groups|categories)\s"
+    r"(?:(?:I, II|A, B|1, 2),? (?:and|&)|(?:I|A|1) to)\s"
+    r"(?:III|C|3)\b(?: expenses)?"
 )
-_FRAME = frozenset(stems("year max overall ll network one everything expense incurred"))
+_FRAME = frozenset(stems("year max overall ll network one everything expense incurred fund"))
 _FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|you pay|out-of-pocket|deductible|rollover")
 _FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
 _YEARS = ("year", "calendar_year", "plan_year")

@@ -25,7 +25,13 @@ from ..assembly.facts import (
     within,
 )
 from ..assembly.inheritance import OPENS_CRITERIA, share_fronted_scope
-from ..assembly.names import names_a_service, prefer_own_names, prefer_stated_codes, read_shared_cap
+from ..assembly.names import (
+    names_a_service,
+    prefer_own_names,
+    prefer_stated_codes,
+    read_shared_cap,
+    take_names_after_label,
+)
 from ..assembly.qualifiers import check_qualifiers, only_asks_for_review
 from ..assembly.reasons import NO_SERVICE, depends_on
 from ..assembly.reference import check_borrowed_refusal, take_last_service, take_program_as_service
@@ -91,6 +97,7 @@ def draft_statements(
         ):
             assembly.grants.append(draft)
             continue
+        take_names_after_label(draft, text, linker)
         prefer_own_names(draft, linker)
         prefer_stated_codes(draft, text, linker)
         read_shared_cap(draft, text, linker)

@@ -85,10 +85,11 @@ _DESCRIBES_SERVICES = pattern(
 )
 _NO_COUNT = pattern(
     rf"""once (?:the|you|they|it|an? (?!(?:\w+\s)?(?:day|week|month|year|life)))
-    |{NUMBER} to {NUMBER}|(?<!\ba\s)single|(?:19|20)\d\d\b(?! [a-z]+s\b)
+    |first {NUMBER}|{NUMBER} to {NUMBER}|(?<!\ba\s)single|(?:19|20)\d\d\b(?! [a-z]+s\b)
     |{NUMBER}\)? (?:or more\s)?(?:months|years|teeth|surfaces|different|separate|views
     |types?)\b"""
 )
+_NUMBERS_A_CLASS = pattern(r"\b(?:category|class|type|tier|group)\s$")
 _A_PRICE = pattern(
     r"\b(?:fee|rate|price)\b(?:(?!max|limit|up to)[^.;])* is\s$|(?<!plan)(?<!care)(?<!caid) pays\s$"
 )
@@ -151,6 +152,8 @@ def _is_a_lookalike(mention: Mention, text: str, before: str) -> bool:
     words = text[mention.start : mention.end]
     match mention.label:
         case "max_units":
+            if _NUMBERS_A_CLASS.search(before):
+                return True
             if _IMPLIES_ONE.fullmatch(words) and not _TURNS_DOWN.search(sentence_of(mention, text)):
                 return True
             is_all_hours = ALL_HOURS.match(text, mention.start) and not _BOUNDS.search(before)

@@ -6,7 +6,7 @@ from ..assembly.facts import ANCHORS
 from ..assembly.qualifiers import CAUSE
 from ..mention import CAVEAT, Mention
 from ..patterns.requirements import AUTHORIZATION, REFUSED_WITHOUT_APPROVAL
-from ..values.ages import PERSON
+from ..values.ages import PERSON, read_ages
 from ..wording import pattern
 from .evidence import sentence_of
 from .spans import SpanFitter
@@ -22,6 +22,7 @@ _MISTAKEN_FOR = {
 _FOR_WANT_OF_APPROVAL = (CAVEAT, "risk_category", "does_not_require=prior_authorization")
 _APPROVAL = pattern(AUTHORIZATION)
 _OTHER_MEMBERS = pattern(rf"\b(?:and|or) (?:for|to) {PERSON} (?:with|who have|who has) (?:an?\s)?$")
+_AN_AGE_GROUP = pattern(rf"(?:adult|child|pediatric)(?: {PERSON})?")
 _ITS_EFFECT = pattern(r"\s(?:that|which)\s")
 _CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
@@ -42,6 +43,10 @@ def recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
         effect = _ITS_EFFECT.search(text, mention.start, mention.end)
         named = replace(mention, label="diagnosis", end=effect.start() if effect else mention.end)
         return named if fitter.is_linked(named) else replace(mention, label="risk_category")
+    if mention.label == "risk_category" and _AN_AGE_GROUP.fullmatch(
+        text, mention.start, mention.end
+    ):
+        return replace(mention, label=min(read_ages(text[mention.start : mention.end])))
     is_sure = mention.score >= SURE and mention.label != "risk_category"
     if is_sure or fitter.is_linked(mention):
         return mention

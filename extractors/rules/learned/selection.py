@@ -44,7 +44,7 @@ _NAMES_A_GROUP = pattern(r"waiver|program|members|participants|\bfor\b")
 _IT = pattern(r"\b(?:it|they|them)\b")
 _AN_EMPLOYER = pattern(r"\b(?:employees of|prepared for)\s$")
 _A_DOCUMENT = pattern(r"\b(?:summary|certificate|schedule of benefits)\b")
-_A_PROGRAM = pattern(r"waiver|program")
+_A_WAIVER = pattern(r"waiver")
 _NO_SCOPE = pattern(
     r"""\b(?:NCCI|Medicare|Medicaid|Medical Assistance|State Plan)\b(?!.*(?:waiver|option))
     |^(?:all\s)?teeth$"""
@@ -143,7 +143,7 @@ def _is_plausible(mention: Mention, fitter: SpanFitter, text: str) -> bool:
             return may_be_a_service(words) or fitter.is_linked(mention)
     is_title = not segment.own and segment.kind == "heading"
     is_vague = is_title and not _NAMES_A_GROUP.search(segment.text)
-    if mention.label == "program" and not _A_PROGRAM.search(words):
+    if mention.label == "program" and not _A_WAIVER.search(words):
         is_vague = is_vague or _is_the_plan_itself(mention, segment, text)
     is_vague = is_vague or all(map(is_filler, stems(words)))
     return not _NO_SCOPE.search(words) and (not is_vague or fitter.is_linked(mention))
@@ -152,7 +152,7 @@ def _is_plausible(mention: Mention, fitter: SpanFitter, text: str) -> bool:
 def _is_the_plan_itself(program: Mention, segment: Segment, text: str) -> bool:
     """The title names the plan or the employer, and a first column what its rows are."""
     titles = [s for s in (*segment.parents, segment) if s.kind == "heading" and not s.own]
-    lines = text[: titles[-1].end].split("\n") if titles else []
+    lines = text[: text.find("\n", titles[-1].end)].split("\n") if titles else []
     named = (line for n, line in enumerate(lines) if not n or _A_DOCUMENT.search(line))
     in_title = any(text[program.start : program.end] in line for line in named)
     is_a_corner = segment.kind == "column" and segment.cell == 0

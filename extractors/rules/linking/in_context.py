@@ -11,7 +11,7 @@ from ..values.ages import PERSON
 from ..wording import pattern
 from .codes import stated_codes
 from .linker import ACTION, Link, Linker
-from .words import CLASS_NOUNS, EMPTY_WORDS, stems
+from .words import CLASS_NOUNS, DENTAL_WORDS, EMPTY_WORDS, stems
 
 _DENTAL = pattern(
     r"""\bdent(?:al|ist|ure|ition)|tooth|teeth|odont|\boral (?:exam|eval|surg|hyg|health|proph)
@@ -25,6 +25,11 @@ _ACTION_ALONE = pattern(rf"{ACTION}s?|re-cement\w+")
 _RETAINERS = pattern(r"retainers?")
 _OF_BRIDGES = pattern(r"\b(?:bridge|pontic|fixed partial|abutment)")
 _THINGS = pattern(r"\b(?:denture|crown|bridge|wheelchair|hearing aid)")
+_THE_FIRST_TREATMENT = pattern(r"(?:original|initial) (?:treatment|therapy)")
+_FITTED = pattern(r"\b(?:denture|crown|bridge)")
+_HANDING_OVER = pattern(
+    r"(?:its\s)?(?:initial\s|original\s)?(?:insertion|installation|delivery|seating|placement)"
+)
 _OF_TEETH = pattern(r"\bremoval of (?:an?\s|the\s)?(?:wisdom t[eo]{2}th|third molar)")
 _PEOPLE = pattern(PERSON)
 _SEVERAL = pattern(r"\b(?:and|or)\b|[,/&]")
@@ -55,6 +60,8 @@ class ContextLinker:
         return self.in_dental_document or _DENTAL.search(self._text) is not None
 
     def link(self, kind: str, phrase: str) -> list[Link]:
+        if kind == "service" and (thing := self._thing_handed_over(phrase)):
+            return [Link(0, len(phrase), phrase, thing)]
         links = self.linker.link(kind, phrase)
         if kind != "service":
             named = (link for link in links if link.term_ids or not _PEOPLE.fullmatch(link.name))
@@ -64,6 +71,15 @@ class ContextLinker:
         if not is_whole and (completed := self._completed(phrase) or self._titled(phrase)):
             return [self._in_field(Link(0, len(phrase), phrase, completed))]
         return [self._in_field(self._narrowed(link)) for link in links]
+
+    def _thing_handed_over(self, phrase: str) -> tuple[str, ...]:
+        """In "relines within a year of insertion", the insertion is that of the denture."""
+        if _THE_FIRST_TREATMENT.fullmatch(phrase) and "root canal" in self._text.lower():
+            return self.linker.lexicon("service").find("root canals", exact=True)
+        things = {thing.lower() for thing in _FITTED.findall(self._text)}
+        if len(things) != 1 or not _HANDING_OVER.fullmatch(phrase):
+            return ()
+        return self.linker.lexicon("service").find(things.pop(), exact=True)
 
     def _kind_of_retainer(self, link: Link) -> Link:
         if not _RETAINERS.fullmatch(link.name):
@@ -88,6 +104,7 @@ class ContextLinker:
             ("all ", "benefit")
         ):
             return ()
+        says_more = bool(set(stems(phrase)) - EMPTY_WORDS - DENTAL_WORDS - CLASS_NOUNS)
         words = [
             *reversed(self._titles.split("\n")),
             *reversed(self._titles.split()),
@@ -99,7 +116,7 @@ class ContextLinker:
             words = words[-1:] if self.is_dental else []
         for word in words:
             term_ids = lexicon.find(f"{word} {phrase}", exact=True)
-            if term_ids and term_ids != lexicon.find(word, exact=True):
+            if term_ids and (says_more or term_ids != lexicon.find(word, exact=True)):
                 return term_ids
         return ()
 

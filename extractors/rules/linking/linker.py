@@ -56,9 +56,10 @@ _PLACEMENT = pattern(r"(?:surgical\s)?placement")
 _ITS_OBJECT = re.compile(r"\w\s(?:of|for|on|to)\s(.+)")
 _MATERIAL = pattern(r"\b(?:porcelain|ceramic|resin|gold|metal)\b")
 _WORD_BEFORE = re.compile(r"[\w-]+\s*$")
+_SOME_KINDS = pattern(r"\((?:non|other\))")
 _HARMLESS_ASIDE = pattern(
     r"""\((?:(?:includ|which includ|e\.g|such as|for example|also|see |i\.e).*|(?-i:[A-Z]{2,6}s?)
-    |s)\)"""
+    |(?:class|type|group|category) \w{1,3}|basic|major|preventive|s)\)"""
 )
 
 
@@ -195,7 +196,7 @@ class _List:
         if link.term_ids or not asides:
             return link
         term_ids = self._find(without_parentheses(name), exact=exact)
-        if not term_ids:
+        if not term_ids or any(map(_SOME_KINDS.match, asides)):
             return replace(link, term_ids=self._glossed(name))
         loose = not all(
             _HARMLESS_ASIDE.match(aside) or set(self._find(aside[1:-1])) & set(term_ids)
@@ -268,7 +269,10 @@ class _List:
             return []
         if links_alone and not _ADJECTIVE.search(words[-1]):
             return []
-        return [" ".join(words[:cut]) + " " for cut in range(len(words) - 1, 0, -1)]
+        # In "exams, periodic or comprehensive", the noun is shared too.
+        follows_it = index > 1 and len(self._words(index)) == 1 and not links_alone
+        longest = len(words) - (not (follows_it and _ADJECTIVE.search(self._words(index)[0])))
+        return [" ".join(words[:cut]) + " " for cut in range(longest, 0, -1)]
 
     def _belong_together(self, earlier: Link, later: Link) -> bool:
         """Unlinked neighbours stay one phrase unless each can be understood alone."""

@@ -28,6 +28,10 @@ _AGE_GROUP = pattern(
     (?:(?<=s)|(?<=children)|(?=[,.;:]| (?:and not|only|is)\b)
     |(?= (?:members?|participants?|recipients?|patients?|clients?|dental|waiver)))\b(?!')"""
 )
+_TITLES_AN_AGE_GROUP = pattern(
+    r"""(?:\(|[-–—:]\s|^)(?P<it>adults?|child(?:ren)?|pediatric)(?:'s)?
+    (?=\)|$| (?:benefits?|coverage|schedule|plan)\b)"""
+)
 
 _EACH = (
     r"(?:\bper\s|\b(?:for|on|in|to) (?:each|any(?: one)?|the same|a single)\s|\beach\s|/\s?"
@@ -36,7 +40,7 @@ _EACH = (
 _PARTS = {
     "surface": r"(?:tooth\s)?surfaces?|(?<=same\s)(?:restoration|filling)",
     "tooth": r"""(?:each\s)?(?:(?:permanent|primary|anterior
-    |posterior)\s){0,2}tooth(?! surface)(?: number)?|(?<=same\s)(?:crown|bridge)""",
+    |posterior)\s){0,2}tooth(?! surface)(?: number)?|(?<=same\s)(?:crown|bridge|space)""",
     "quadrant": r"quad(?:rant)?|area(?: of the mouth)?",
     "arch": r"(?:dental\s)?arch|jaw|denture|prosthesis",
     "side": PAIRED_PART,
@@ -99,6 +103,7 @@ _NOT_COUNTED = pattern(
 )
 _NAMES_A_NUMBER = pattern(
     r"""(?:\b(?:section|subsection|chapter|page|tier|level|type|class|part|table|column|tooth|teeth
+    |category|group
     |modifier|no\.|number|regulation|paragraph|phase|stage|grade|at least|minimum of|less than
     |than \w+ or|the)
     \s|[#§(.-]\s?|\d\s?(?:to|and|or|,)\s)$"""
@@ -123,7 +128,8 @@ def mark_circumstances(sheet: Sheet) -> None:
     """Dates, ages, periods and `per`: all that holds a number which is not a count."""
     if _ANY_DATE.search(sheet.text):
         _mark_dates(sheet)
-    groups = [match.span("it") for match in sheet.find(_AGE_GROUP)]
+    titled = sheet.find(_TITLES_AN_AGE_GROUP) if sheet.segment.kind == "heading" else []
+    groups = [match.span("it") for match in [*titled] or sheet.find(_AGE_GROUP)]
     stated = list(find_ages(sheet.unread))
     groups = [group for group in groups if not any(0 <= at - group[0] < _NEAR for at, _ in stated)]
     for start, end in stated + groups:

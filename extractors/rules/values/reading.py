@@ -22,7 +22,7 @@ _OPENS_AN_AGE = pattern(
     |not yet)
     \s(?:the\s)?$|\buntil (?:\w+\s){1,3}$"""
 )
-_EXCEPT = pattern(r"\b(?:except|unless|other than)\b(?:\s[\w']+){0,5}\s$")
+_EXCEPT = pattern(r"\b(?:except(?! that)|unless|other than)\b(?:\s(?!or\b)[\w']+){0,7}\s$")
 _ENDS_AT = pattern(r"(?<!not\s)\b(?:end|stop|terminate|cease)s? (?:when|once|on)\b[^,]*$")
 _ARRIVES = pattern(r"\b(?:turn|reach|attain)")
 _DATE = pattern(DATE)

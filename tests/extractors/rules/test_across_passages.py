@@ -64,6 +64,7 @@ def test_everyone_else_is_withheld_where_the_others_were_not_read():
     [
         ('"Year" means the Calendar Year.', "in a Year", "1 calendar_year"),
         ("Year or Yearly means the 12 months that begin January 1.", "a year", "1 calendar_year"),
+        ('"Year" - a calendar year.', "per year", "1 calendar_year"),
         ('"Year" means the Calendar Year.', "every 12 months", "12 month"),
         ('"Benefit Year" means the calendar year.', "a year", "1 year"),
     ],
@@ -72,15 +73,6 @@ def test_a_document_may_define_its_year(definition, words, period):
     assert read(definition, f"Cleanings are covered twice {words}.") == [
         f"max_units=2; period={period}; service=cleanings"
     ]
-
-
-def test_a_listed_age_confines_younger_children_under_a_heading_for_children():
-    table = "H: Pediatric benefits\nC: Service | Limits\n"
-    found = extract(
-        table + "Panoramic x-ray | 1 every 60 months; ages 6 and up",
-        table + "Fluoride | 1 every 6 months; under age 19",
-    )
-    assert [rule.get("covered_only") for rule in found.rules] == [True, None]
 
 
 @pytest.mark.parametrize(

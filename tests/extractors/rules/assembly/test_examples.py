@@ -48,3 +48,29 @@ def test_what_narrows_the_other_cosmetic_services_leaves_the_named_ones():
         "non_coverage; service=bleaching,veneers,~other services done for appearance"
     ]
     assert not any("service=crowns" in rule for rule in rules_of(text.format("Crowns")))
+
+
+@pytest.mark.parametrize(
+    ("item", "services"),
+    [
+        ("Fillings or appliances used for splinting", "~Fillings or appliances used for splinting"),
+        (
+            "Veneers, or fillings and appliances to correct wear",
+            "veneers,~fillings and appliances to correct wear",
+        ),
+    ],
+)
+def test_an_everyday_service_shares_the_qualifier_of_its_neighbour(item, services):
+    marked = f"L: We do [not cover]{{a type=non_coverage}}:\n[{item}]{{a service}}."
+    assert rules_from(marked) == [f"non_coverage; service={services}"]
+
+
+def test_a_label_before_an_exclusion_is_not_refused():
+    assert rules_of(
+        "L: The dental plan does not cover:\nDiagnostic: cone beam imaging; study models"
+    ) == ["non_coverage; service=D0470,cone-beam-ct"]
+
+
+def test_a_refusal_to_replace_does_not_refuse_the_first():
+    marked = "We [will not pay]{a type=non_coverage} to replace a [crown]{a service}."
+    assert rules_from(marked) == []

@@ -78,3 +78,28 @@ def test_a_bare_noun_stands_for_the_kind_named_before(text, rule):
 )
 def test_what_gives_no_rule(marked):
     assert rules_from(marked) == []
+
+
+@pytest.mark.parametrize(
+    ("refused", "earlier", "sides"),
+    [
+        ("Denture relines", "insertion", "relines; payable_service=dentures; per=arch"),
+        (
+            "Root canal retreatment",
+            "original treatment",
+            "root-canal-retreatment; payable_service=root-canals; per=tooth",
+        ),
+    ],
+)
+def test_a_wait_runs_from_the_work_that_is_done_again(refused, earlier, sides):
+    assert rules_from(
+        f"[{refused}]{{a not_payable_service}} will [not be paid]{{a type=mutual_exclusion}} "
+        f"[within 6 months of]{{a period=6 month}} the [{earlier}]{{a payable_service}}."
+    ) == [f"mutual_exclusion; not_payable_service={sides}; period=6 month"]
+
+
+def test_an_exception_for_another_service_does_not_keep_the_rule_from_running():
+    assert rules_from(
+        "[D0120]{a service} is paid [twice]{a max_units=2} [a year]{a period=1 year}. A "
+        "[limited examination for a toothache]{a excluded_service} does not count toward this."
+    ) == ["max_units=2; period=1 year; service=D0120"]

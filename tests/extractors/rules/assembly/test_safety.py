@@ -209,3 +209,43 @@ def test_what_does_not_count_toward_a_maximum_is_left_out_of_it():
         "excluded_service=orthodontics; max_amount=2500; period=1 calendar_year; "
         "service=all-dental-services"
     ]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "A third or subsequent [cleaning]{b service} needs "
+        "[approval]{b requires=prior_authorization}.",
+        "Each visit is one unit. Larger quantities may be supplied with prior authorization.",
+    ],
+)
+def test_approval_of_more_waives_the_cap_and_is_not_asked_of_the_first(more):
+    cap = "[Cleanings]{a service} are limited to [two]{a max_units=2} [a year]{a period=1 year}. "
+    assert rules_from(cap + more) == [
+        "max_units=2; period=1 year; service=cleanings; unless=prior_authorization"
+    ]
+
+
+def test_a_count_without_approval_does_not_refuse_more_that_have_it():
+    assert rules_from(
+        "You may have [12]{a max_units=12} units of [97110]{a service} [a year]{a period=1 year} "
+        "[without authorization]{a does_not_require=prior_authorization}."
+    ) == ["max_units=12; period=1 year; service=97110; unless=prior_authorization"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "An earlier panoramic x-ray is covered if prior authorization is obtained.",
+        "D9110 is not covered in either of those places of service.",
+        "H: Dental services\n(2) The Department shall not reimburse, for an adult:",
+        "L: Dentures require prior approval. The request shall state:\n(a) a reline.",
+    ],
+)
+def test_a_statement_that_leans_on_other_words_makes_no_rule_alone(source):
+    assert rules_of(source) == []
+
+
+def test_a_kind_in_parentheses_keeps_a_cap_from_all_the_others():
+    (rule,) = rules_of("H: Dental\nC: Service | Limit\nX-rays (non-routine) | 1 per 36 months")
+    assert rule.endswith("service=~X-rays (non-routine)")

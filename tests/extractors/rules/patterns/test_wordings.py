@@ -112,7 +112,7 @@ SEVERAL_STATEMENTS = {
 
 CONTEXT = {
     "H: Adult benefits\nH: Bitewings\nLimited to one set per year.": [
-        "max_units=1; period=1 year; service=bitewings"
+        "max_units=1; min_age=21; period=1 year; service=bitewings"
     ],
     "L: For members age 21 and older, the plan does not cover:\n(3) Sealants;": [
         "non_coverage; min_age=21; service=D1351"

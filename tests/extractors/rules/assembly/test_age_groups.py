@@ -1,0 +1,58 @@
+"""An age in a contrast, an exception or a heading belongs to the right rule, or to none."""
+
+import pytest
+from marked_predictions import rules_from
+from rule_reading import rules_of
+
+REFUSED = "{a type=non_coverage}"
+YEARLY = "[a year]{a period=1 year}"
+
+
+@pytest.mark.parametrize(
+    ("marked", "rules"),
+    [
+        (
+            f"[Sealants]{{a service}} are [not covered]{REFUSED} for [adults]{{a min_age=21}}; for "
+            "[children]{a max_age=20}, see below.",
+            ["non_coverage; min_age=21; service=D1351"],
+        ),
+        (
+            f"[Fluoride]{{a service}} is paid [twice]{{a max_units=2}} {YEARLY}, except that a "
+            "child [under age 6]{b max_age=5} may have [four]{b max_units=4} "
+            "[varnishes]{b service} [a year]{b period=1 year}.",
+            ["max_age=5; max_units=4"],
+        ),
+        (
+            f"[D9230]{{a service}} is [not covered]{REFUSED}, [unless given with "
+            "surgery]{a unless=medical_necessity}, or to a child [under age 7]{a max_age=6}.",
+            ["non_coverage; service=D9230; unless=medical_necessity"],
+        ),
+        (
+            "[Crowns]{ab service} are paid [once]{b max_units=1} [a year]{b period=1 year} for "
+            "members [age 12 and older]{b min_age=12}; [younger children]{a max_age=11} are "
+            f"[not eligible]{REFUSED}.",
+            ["non_coverage; max_age=11; service=crowns"],
+        ),
+        (
+            "[Fluoride]{a service} is limited to covered persons [under age 19]{a max_age=18}, and "
+            f"to [one]{{a max_units=1}} treatment {YEARLY}.",
+            ["covered_only=True; max_age=18; max_units=1"],
+        ),
+    ],
+)
+def test_an_age_is_neither_lost_nor_turned_around(marked, rules):
+    found = rules_from(marked)
+    assert all(any(rule.startswith(start) for rule in found) for start in rules), found
+
+
+@pytest.mark.parametrize(
+    ("heading", "scope"),
+    [
+        ("SCHEDULE B (ADULTS)", "min_age=21; "),
+        ("Adult Day Health", ""),
+        ("Children", "max_age=20; "),
+    ],
+)
+def test_a_heading_may_name_its_age_group_in_a_word(heading, scope):
+    source = f"H: {heading}\nC: Code | Benefit\nD1206 | Not a benefit"
+    assert rules_of(source) == [f"non_coverage; {scope}service=D1206"]
