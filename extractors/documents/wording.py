@@ -32,6 +32,8 @@ _PAGE_TURN_NOTICE = re.compile(
     r"\.?\)?",
     re.IGNORECASE,
 )
+# The dots that lead from a name to its value end no sentence.
+LEADER = re.compile(r"\.{5,}")
 _TAIL = 80
 
 

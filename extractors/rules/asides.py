@@ -7,6 +7,7 @@ Both finders already pass over parentheses, and would otherwise take counts and 
 import re
 
 from ...kg.passage import Passage
+from ..documents.wording import LEADER
 from .linking.codes import SERVICE_CODE
 from .screening import read_text
 from .values.parts import EACH_PART
@@ -24,15 +25,13 @@ _DESCRIBED_CODE = re.compile(
     (?:;(?=\s{SERVICE_CODE}\s)|(?<=\w)\s(?={_OPENS_A_LIMIT})|,\s{EACH_PART}$))""",
     re.VERBOSE,
 )
-# The dots that lead from a name to its value end no sentence.
-_LEADER = re.compile(r"\.{5,}")
 _HOLDS_A_LIMIT = pattern(r"\b(?:once|twice|every|only|ages?|years?|months?|lifetime|not)\b")
 
 
 def text_to_read(passage: Passage) -> str:
     """The plain text that the finders read, at the offsets of `full_text`."""
     text, start = plain(read_text(passage)), len(passage.context)
-    text = blank(text, (dots.span() for dots in _LEADER.finditer(text)))
+    text = blank(text, (dots.span() for dots in LEADER.finditer(text)))
     places = [gloss.span() for gloss in _GLOSS.finditer(text)]
     if not passage.columns:
         places += [

@@ -18,7 +18,6 @@ _SPELLED_NUMBER = re.compile(
 # "criteria (a)-" before "(c)", or "paragraph" before "(2)".
 _CITES_NEXT = re.compile(r"(?:\)[-–—]|§|\b(?:sub)?(?:paragraph|section)s?|\bthrough)$")
 # Each line with dots from a name to its value is an entry of its own.
-_LEADER = re.compile(r"\.{5,}")
 _USUAL_PITCH = 1.25
 
 
@@ -76,7 +75,7 @@ class Typesetting:
                 return not same_frame or line.baseline - above.baseline < 2.7 * line.size
             is_item = wording.is_joined_on(above.text) or wording.ends_with_colon(above.text)
             return not is_spaced and (is_full or not is_item)
-        if is_spaced or (_LEADER.search(above.text) and _LEADER.search(line.text)):
+        if is_spaced or (wording.LEADER.search(above.text) and wording.LEADER.search(line.text)):
             return False
         if _changes_weight(group, line, is_closed):
             return False

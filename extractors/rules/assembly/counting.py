@@ -9,6 +9,7 @@ from ..values.parts import PAIRED_PART
 from ..wording import pattern
 from .draft import Draft
 from .facts import Fact
+from .vocabulary import FOR_EXAMPLE
 
 _APART = {
     "side": pattern(rf"\bipsilateral(?: \w+)?\b|\bsame {PAIRED_PART}\b"),
@@ -27,7 +28,7 @@ _ON_ONE_LINE = pattern(r"\b(?:reported|billed)(?= (?:with|as) (?:(?:only|(?:no\s
 _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
 _ONE_KIND = pattern(r"\b(?:one|1) (?:such|of (?:these|any|either))\b")
 _AND = pattern(r"\b(and)\s(?:\w+\s)?$")
-_EXAMPLES = pattern(r"\b(?:including|such as)\b")
+_EXAMPLES = pattern(FOR_EXAMPLE)
 _REPLACEMENT = pattern(r"replace")
 _BOTH_ARCHES = pattern(
     r"\b(?:upper|maxillary) (?:\w+\s){0,2}and (?:\w+\s){0,2}(?:lower|mandibular)\b"

@@ -52,6 +52,10 @@ class Draft:
         """The words of its clause and of the clauses that bear on it."""
         return " ".join(text[clause.start : clause.end] for clause in (self.clause, *self.sources))
 
+    def is_own(self, fact: Fact) -> bool:
+        """Whether the fact's words are in its clause."""
+        return self.clause.start <= fact.start < self.clause.end
+
     def drop(self, *conditions: str) -> None:
         self.facts = [fact for fact in self.facts if fact.condition not in conditions]
 

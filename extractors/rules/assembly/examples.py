@@ -8,9 +8,9 @@ from ..verbs import VERB
 from ..wording import pattern
 from .draft import Draft
 from .facts import Fact, read_facts, within
+from .vocabulary import FOR_EXAMPLE
 
-_FOR_EXAMPLE = r"\b(?:including(?:,? but not limited to)?|such as|for example|e\.g\.)"
-_OPENING = pattern(rf",?\s\(?{_FOR_EXAMPLE}[,:]?\s")
+_OPENING = pattern(rf",?\s\(?{FOR_EXAMPLE}[,:]?\s")
 _LIST = pattern(rf"(?:(?!{VERB})[^.;:()\n|])+")
 # These are given for many reasons, so as an example each is meant for one reason alone.
 EVERYDAY = pattern(

@@ -7,7 +7,7 @@ from ..mention import Mention
 from ..patterns.requirements import AUTHORIZATION, is_clinical
 from ..screening import read_text
 from ..wording import pattern, plain
-from .amendments import OPENS_WITH_MORE
+from .approvals import OPENS_WITH_MORE
 from .draft import Draft
 from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, within
 from .reasons import makes_an_exception
@@ -40,6 +40,8 @@ _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")
 
 
 def heed_exceptions(drafts: list[Draft], passage: Passage, linker: ContextLinker) -> None:
+    if not drafts:
+        return
     text = plain(passage.full_text)
     for draft in drafts:
         exempts = _EXEMPTS.match(text, draft.clause.segment.end, len(read_text(passage)))

@@ -129,7 +129,7 @@ def _end_of_gloss(name: Mention, text: str, linker: ContextLinker) -> int:
 
 
 def _is_linked(service: Mention, text: str, linker: ContextLinker) -> bool:
-    return all(link.term_ids for link in linker.link("service", text[service.start : service.end]))
+    return linker.is_linked("service", text[service.start : service.end])
 
 
 def read_facts(mentions: Sequence[Mention], text: str, linker: ContextLinker) -> list[Fact]:

@@ -7,7 +7,7 @@ from ..verbs import VERB
 from ..wording import overlap, pattern
 from .draft import Draft
 from .facts import CAPS, SERVICE_ROLES, Fact, read_facts, within
-from .vocabulary import says_what, sounds_like_a_service
+from .vocabulary import FOR_EXAMPLE, says_what, sounds_like_a_service
 
 _NO_NAME = pattern(r"replacements?|(?:one|1) (?:upper|lower)")
 _THE_FOLLOWING = pattern(r"\bthe following\s(?:(?:[\w-]+,?\s){1,5}(?:and|or)\s|types of\s)?$")
@@ -22,7 +22,7 @@ _COUNTS_TOO = pattern(
     \s(?:counts? (?:towards?|against)|contributes? to) (?:this|the same|that|these)\b"""
 )
 _OPENING_CODES = pattern(rf"(?:{SERVICE_CODES}(?:{AND}|\s))+(?:[-–—:]\s)?")
-_AMONG_OTHERS = pattern(r"\b(?:including|such as|e\.g|for example|other)\b")
+_AMONG_OTHERS = pattern(rf"{FOR_EXAMPLE}|\bother\b")
 _AFTER_A_LABEL = pattern(r"(?:[\w/-]+\s){0,2}[\w/-]+: (?!all\b|any\b)(?P<it>\w[^.]*\w)")
 _NEAR = 50
 

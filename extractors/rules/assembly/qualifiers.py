@@ -13,21 +13,19 @@ from ..linking.linker import ACTION
 from ..linking.words import stems
 from ..mention import Mention
 from ..values.ages import PERSON
-from ..wording import blank, pattern, without_parentheses
+from ..wording import pattern, without_parentheses
 from .draft import Draft
 from .examples import EVERYDAY
 from .facts import (
-    ANCHORS,
     CAPS,
     SCOPES,
-    SERVICE_ROLES,
-    WAIVERS,
     Fact,
     having,
     read_facts,
     within,
 )
-from .reasons import depends_on, makes_an_exception
+from .reasons import depends_on
+from .surroundings import check_later_sentences, check_subheads
 from .unread import CONDITIONAL, EXCEPTION, MARKER, OPENS_CLAUSE, Unread
 from .vocabulary import is_filler, may_be_a_service
 from .waivers import is_shown_by_a_modifier
@@ -71,25 +69,6 @@ _DANGLING_ACTION = pattern(rf"\b{ACTION}s? (?:of|to|for)(?: the following\b.*)?[
 _PREDICATE = pattern(r"\s(?:is|are|will|shall|may|must|can\w*|should|requires?)\b")
 _LOOSE_END = pattern(r"(?:[\s,.;:]|\b(?:and|or|is|are|will|shall|be)\b)+$")
 _CUT_SHORT = pattern(rf"(?:{MARKER.pattern}|\bthe|\ban?)$")
-_TAKES_BACK = pattern(
-    r"""^\W*(?:however(?! many| long)|but|except|exceptions?|unless)\b|\bexceptions? (?:may|can
-    |will|is|are)\b
-    |\b(?:limits?|limitations?|exclusion|restriction|requirement|maximum|rule|this|these)
-        \s(?:\w+ )?(?:do(?:es)? not apply|(?:may|can|will) be (?:waived|exceeded)|(?:is|are) waived)
-    |\b(?:is|are) exempt\b"""
-)
-_PAYABLE_AFTER_ALL = pattern(
-    r"""^(?!no\b).*\b(?:may|can|will|would) be (?:\w+ )?(?:covered|reported|billed|paid
-    |reimbursed|allowed)
-    |\b(?:is|are) (?:separately )?(?:covered|payable|reportable) (?:only |separately )?(?:if|when
-    |for)
-    |\bmay (?:separately )?report|^covered (?:only|if|when|for)"""
-)
-_PICKS_MEMBERS_OR_TIMES = pattern(
-    rf"""^\W*(?:{CONDITIONAL}|for|in|on|at|under|during|within|before|after|by|from|outside)\b
-    |\b(?:{PERSON}(?<!individual)|entrants?|retirees?|employees?|students?|spouses?|residents?
-    |options?|plan|tier|network|participating|waiting|only)\b"""
-)
 _LONGEST_PHRASE = 24
 
 
@@ -118,8 +97,8 @@ def check_qualifiers(draft: Draft, others: list[Draft], mentions: list[Mention],
             _account_for(draft, start, end, text)
     _check_borrowed_name(draft, text)
     _check_lead_ins(draft, unread, text)
-    _check_subheads(draft, unread, text)
-    _check_later_sentences(draft, others, text)
+    check_subheads(draft, unread, text)
+    check_later_sentences(draft, others, text)
     if draft.type != "service_limitation":
         draft.facts = [
             replace(f, value=f.name, linked=False) if f.loose else f for f in draft.facts
@@ -292,36 +271,3 @@ def _check_lead_ins(draft: Draft, unread: Unread, text: str) -> None:
         is_narrower = narrows and not unread.says_nothing(words)
         if is_open or (is_narrower and not _keep_as_members(draft, above.start, above.end, text)):
             draft.withhold(depends_on(above.text))
-
-
-def _check_subheads(draft: Draft, unread: Unread, text: str) -> None:
-    """Between "Exclusions" and "Crowns", "Late entrants" says more than "Major services" does."""
-    segment = draft.clause.segment
-    said_at = max((anchor.end for anchor in draft.get(*ANCHORS)), default=segment.start)
-    for above in segment.parents if not draft.get(*CAPS) else ():
-        if above.start < said_at or above.kind == "column":
-            continue
-        if above.has_verb:
-            if above.kind == "lead_in" and not within(draft.facts, above.start, above.end):
-                draft.withhold(depends_on(above.text))  # The item is one of that sentence.
-            continue
-        words = blank(text, [(f.start, f.end) for f in draft.facts])[above.start : above.end]
-        if _PICKS_MEMBERS_OR_TIMES.search(words) and not unread.says_nothing(words):
-            draft.withhold(depends_on(above.text))
-
-
-def _check_later_sentences(draft: Draft, others: list[Draft], text: str) -> None:
-    """The next sentences may take back part of what this one said."""
-    if draft.get(*WAIVERS):
-        return
-    for other in others[others.index(draft) + 1 :]:
-        words = text[other.clause.start : other.clause.end]
-        is_same_subject = bool(other.values(other.subject) & draft.values(draft.subject))
-        if other.is_anchored and not is_same_subject:
-            return
-        own_scope = {fact.condition for fact in other.clause.facts} - set(SERVICE_ROLES)
-        is_other_case = any(fact.condition in own_scope for fact in draft.get(*SCOPES))
-        is_refusal = draft.type != "service_limitation"
-        pays = is_refusal and is_same_subject and _PAYABLE_AFTER_ALL.search(words)
-        if (pays and not is_other_case) or (_TAKES_BACK.search(words) and not other.is_anchored):
-            draft.withhold(makes_an_exception(words))

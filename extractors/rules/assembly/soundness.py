@@ -98,7 +98,7 @@ def _scoped_lead_in(draft: Draft) -> Segment | None:
 def states_a_scope(draft: Draft, text: str) -> bool:
     """Whether a draft with scope alone may mean "covered only when"."""
     segment = draft.clause.segment
-    own = [f for f in draft.get(*SCOPES) if draft.clause.start <= f.start < draft.clause.end]
+    own = [f for f in draft.get(*SCOPES) if draft.is_own(f)]
     own = own or (draft.get(*SCOPES) if _scoped_lead_in(draft) and only(draft, text) else [])
     if own == having(own, "no_diagnosis") or segment.kind == "heading":
         return False

@@ -68,8 +68,7 @@ class SpanFitter:
         return next(before, self._segments[0])
 
     def is_linked(self, mention: Mention) -> bool:
-        links = self._linker.link(term_kind(mention.label) or "", self._words(mention))
-        return bool(links) and all(link.term_ids for link in links)
+        return self._linker.is_linked(term_kind(mention.label) or "", self._words(mention))
 
     def _words(self, mention: Mention) -> str:
         return self._text[mention.start : mention.end]

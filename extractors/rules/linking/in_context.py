@@ -72,6 +72,10 @@ class ContextLinker:
             return [self._in_field(Link(0, len(phrase), phrase, completed))]
         return [self._in_field(self._narrowed(link)) for link in links]
 
+    def is_linked(self, kind: str, phrase: str) -> bool:
+        links = self.link(kind, phrase)
+        return bool(links) and all(link.term_ids for link in links)
+
     def _thing_handed_over(self, phrase: str) -> tuple[str, ...]:
         """In "relines within a year of insertion", the insertion is that of the denture."""
         if _THE_FIRST_TREATMENT.fullmatch(phrase) and "root canal" in self._text.lower():

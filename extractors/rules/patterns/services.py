@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..assembly.inheritance import OPENS_CRITERIA
-from ..assembly.vocabulary import may_be_a_service, sounds_like_a_service
+from ..assembly.vocabulary import FOR_EXAMPLE, may_be_a_service, sounds_like_a_service
 from ..mention import Mention
 from ..segments import Segment
 from ..verbs import VERB, has_verb
@@ -56,7 +56,7 @@ _PLAN_MAXIMUM = pattern(
     r"\b(?:maximum\s)?(?P<it>benefit)(?:(?<=maximum\sbenefit)| (?:limit|maximum|cap))"
 )
 _PROFESSION = pattern(r"^(?:\w+\s)?\w+(?:apist|ologist|ienist)s?$")
-_EXAMPLES = pattern(r",? (?:including(?:,? but not limited to,?)?|such as)\b")
+_EXAMPLES = pattern(rf",? {FOR_EXAMPLE}")
 _CATEGORY = pattern(r"\b(?:services|procedures|devices|equipment|items|supplies|appliances)$")
 _RENEWAL = pattern(r"(?:replacement|repeat|remake)s?(?: of)?\s")
 _TITLE_FRAME = pattern(

@@ -1,0 +1,61 @@
+"""Tells an approval that is always required from one that only lifts a cap."""
+
+from dataclasses import replace
+
+from ..patterns.requirements import REFUSED_WITHOUT_APPROVAL
+from ..wording import pattern
+from .draft import Draft
+from .facts import ANCHORS, CAPS, SCOPES, Fact, within
+
+EXTRA_BEFORE = pattern(r"\b(?:additional|extra|another|further)\s$")
+OPENS_WITH_MORE = pattern(
+    r"""(?:an?\s|any\s)?(?:additional|extra|further|earlier|larger|greater|more frequent
+    |(?:second|third|fourth)(?! (?:and\s\w+\s)?(?:molar|premolar|opinion|party)))\b"""
+)
+_WITHOUT = pattern(r"\bwithout (?:[\w-]+\s){0,2}[\w-]+$")
+
+
+def require_approval(draft: Draft, text: str) -> None:
+    """What is "not paid without approval" is paid with it."""
+    sentence = draft.clause.segment
+    said = REFUSED_WITHOUT_APPROVAL.search(text, sentence.start, sentence.end)
+    cues = draft.get("type")
+    if said and draft.type == "non_coverage" and within(cues, sentence.start, sentence.end):
+        lacking = within(draft.get("risk_category", "unless"), *said.span())
+        draft.facts = [f for f in draft.facts if f.condition != "type" and f not in lacking]
+        draft.facts.append(Fact("requires", "prior_authorization", *said.span()))
+
+
+def allow_more_with_approval(draft: Draft, text: str) -> None:
+    """ "Twelve a year without approval" does not refuse a thirteenth that has one."""
+    for lifted in draft.get("does_not_require"):
+        said = _WITHOUT.search(text, draft.clause.start, lifted.end)
+        if said and within(draft.get(*CAPS), draft.clause.start, said.start()):
+            draft.facts[draft.facts.index(lifted)] = replace(lifted, condition="unless")
+
+
+def is_for_what_passes_a_cap(draft: Draft, earlier: list[Draft], text: str) -> bool:
+    """ "Additional crowns need approval" waives the cap before it, and asks none of the first."""
+    names, required = draft.get("service"), draft.get("requires")
+    if not required or required != draft.get(*ANCHORS) or draft.get(*SCOPES):
+        return False
+    is_extra = any(EXTRA_BEFORE.search(text, 0, name.start) for name in names)
+    is_extra = is_extra or bool(OPENS_WITH_MORE.match(text, draft.clause.segment.start))
+    caps = [d for d in earlier if d.get(*CAPS) and d.values("service") & draft.values("service")]
+    if is_extra and not caps:
+        draft.withhold("It requires something only beyond a limit that the passage does not state.")
+    for cap in caps if is_extra else ():
+        cap.facts += [replace(fact, condition="unless") for fact in required]
+    return is_extra and bool(caps)
+
+
+def with_reviews_beyond_caps(drafts: list[Draft]) -> list[Draft]:
+    """Review is not only what may waive a cap: it is required of all that goes beyond it."""
+    renamed = {"max_units": "min_units", "unless": "requires"}
+    found = []
+    for cap in drafts:
+        found.append(cap)
+        if "utilization_review" in cap.values("unless") and cap.get("max_units"):
+            facts = [replace(f, condition=renamed.get(f.condition, f.condition)) for f in cap.facts]
+            found.append(replace(cap, facts=facts, sources=list(cap.sources)))
+    return found
