@@ -53,6 +53,36 @@ def withhold_partial_coverage(readings: Sequence[Reading], terminology: Terminol
                     break
 
 
+def keep_restrictions_apart(readings: Sequence[Reading]) -> None:
+    """ "Only for children" and "only on molars" must both hold, but such rules are alternatives.
+
+    So the ages are given as a refusal of the other ages.
+    """
+    restricted: dict[object, list[tuple[Reading, Draft]]] = defaultdict(list)
+    for reading in readings:
+        for draft in reading.drafts:
+            if not draft.problem and (draft.is_scope_alone or draft.get("covered_only")):
+                key = reading.passage.source, frozenset(draft.values("service"))
+                restricted[key].append((reading, draft))
+    for group in restricted.values():
+        by_age = [(r, d) for r, d in group if d.get(*SCOPES) != d.get("body_part")]
+        if len(by_age) != 1 or len(group) == 1:
+            continue
+        ((reading, draft),) = by_age
+        cue = only(draft, plain(reading.passage.full_text))
+        if cue and draft.is_scope_alone and draft.get(*SCOPES) == draft.get(*AGES):
+            reading.drafts.remove(draft)
+            reading.drafts += _refusals_of_other_ages(draft, cue)
+
+
+def _refusals_of_other_ages(draft: Draft, cue: Fact) -> list[Draft]:
+    others = [replace(a, condition="min_age", value=a.value + 1) for a in draft.get("max_age")]
+    others += [replace(a, condition="max_age", value=a.value - 1) for a in draft.get("min_age")]
+    rest = [fact for fact in draft.facts if fact.condition not in (*AGES, "covered_only")]
+    refusal = replace(cue, condition="type", value="non_coverage")
+    return [replace(draft, facts=[*rest, refusal, age]) for age in others if age.value >= 0]
+
+
 def take_defined_year(readings: Sequence[Reading], passages: Sequence[Passage]) -> None:
     """Where "year" means the calendar year, "once a year" does not roll."""
     documents = means_calendar_years(passages)

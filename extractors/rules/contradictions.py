@@ -11,9 +11,11 @@ from dataclasses import replace
 from ...kg.passage import Passage
 from ...kg.terminology import Terminology
 from .assembly.draft import Draft
+from .assembly.examples import EVERYDAY
 from .assembly.facts import CAPS, DATES, SCOPES, Fact
 from .reading import Reading
 
+_FOR_LIFE = (1, "lifetime")
 _DAYS = {"day": 1, "week": 7, "month": 30.4, "year": 365, "lifetime": 36_500}
 
 # By a service and by each group above it: the service, the limit on it and that limit's passage.
@@ -32,6 +34,8 @@ def settle_contradictions(readings: Sequence[Reading], terminology: Terminology)
                     reading.drafts += _spare_the_rationed(draft, limits)
                 elif draft.get("max_units"):
                     _leave_out_those_allowed_more(draft, limits)
+                elif draft.get("max_amount"):
+                    _leave_out_sums_for_life(draft, limits)
 
 
 def _limits(readings: list[Reading], terminology: Terminology) -> Limits:
@@ -55,7 +59,11 @@ def _spare_the_rationed(refusal: Draft, limits: Limits) -> Iterator[Draft]:
             for service, _, passage in limits.get(name.value, ())
             if service not in refusal.values("excluded_service")
         ]
-        if is_plain and all(service != name.value for service, _ in rationed):
+        if (
+            is_plain
+            and not EVERYDAY.fullmatch(name.name)
+            and all(service != name.value for service, _ in rationed)
+        ):
             refusal.facts += [_excluded(name, service) for service, _ in rationed]
         elif rationed:
             place = f" ({rationed[0][1].place})" if rationed[0][1].place else ""
@@ -84,8 +92,20 @@ def _leave_out_those_allowed_more(general: Draft, limits: Limits) -> None:
         ]
 
 
+def _leave_out_sums_for_life(yearly: Draft, limits: Limits) -> None:
+    """Orthodontics is paid from its own lifetime maximum, wherever the policy states that."""
+    for name in yearly.get("service") if _FOR_LIFE not in yearly.values("period") else ():
+        yearly.facts += [
+            _excluded(name, service)
+            for service, own, _ in limits.get(name.value, ())
+            if own.get("max_amount")
+            and _FOR_LIFE in own.values("period")
+            and service not in yearly.values("service", "excluded_service")
+        ]
+
+
 def _days_for_one(cap: Draft) -> float:
-    amount, unit = min(cap.values("period") or {(1, "lifetime")})
+    amount, unit = min(cap.values("period") or {_FOR_LIFE})
     units = float(max(cap.values("max_units"), default=0))
     return amount * _DAYS[unit.rpartition("_")[2]] / units if units else float("inf")
 

@@ -11,6 +11,7 @@ from ...kg.rule import Extraction, Rule
 from ...kg.terminology import Terminology
 from .across_passages import (
     confine_to_listed_ages,
+    keep_restrictions_apart,
     settle_everyone_else,
     take_defined_ages,
     take_defined_year,
@@ -154,6 +155,7 @@ class RuleExtractor:
         settle_contradictions(readings, self._terminology)
         withhold_partial_coverage(readings, self._terminology)
         confine_to_listed_ages(readings, self._terminology)
+        keep_restrictions_apart(readings)
         return readings
 
     def _settle_phrases(self, readings: list[Reading], options: ExtractionOptions) -> None:

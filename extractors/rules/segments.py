@@ -9,7 +9,7 @@ from typing import Literal
 
 from ...kg.passage import CELL_SEPARATOR, Passage
 from .linking.codes import SERVICE_CODE
-from .verbs import has_verb
+from .verbs import has_verb, main_clause
 from .wording import pattern, without_parentheses
 
 _LABEL = (
@@ -52,6 +52,7 @@ _CHAPTER_OF_CODES = pattern(r"\b[\dA]0000\s?[-â€“]\s?[\dV]\d999\b|\b0001T\s?[-â€
 _DATE_OF_ADOPTION = re.compile(r"(?:\s?\(\d{1,2}-\d{1,2}-\d{2,4}\)\w?)+\s*$")
 _REFUSES_A_ROW = pattern(r"[^:;]*\b(?:not?|exclu\w+)\b[^:;]*:(?=\s[^:;]+;[^:;]+;[^:]+$)")
 _NEXT_ITEM = pattern(r"[:;]\s+(?:(?:and|or)\s)?")
+_A_LABEL = pattern(r"(?:[a-z-]+\s){0,2}[a-z-]+\.")
 _LONGEST_TITLE = 16
 _ONLY_REFERENCES = re.compile(r"(?:\([\d\s,-]+\)\w?|\W|\b(?:and|or)\b)*")
 
@@ -166,6 +167,7 @@ def _own_segments(
     titles: tuple[Segment, ...] = ()
     lead_in: tuple[Segment, ...] = ()
     pieces = _sentences(text, start, end)
+    is_labelled = cell is None and _opens_with_a_label(text, pieces)
     for number, (start, end, marked) in enumerate(pieces):
         words = text[start:end]
         follows_colon = number > 0 and text[pieces[number - 1][1] - 1] == ":"
@@ -175,13 +177,23 @@ def _own_segments(
         if is_title and number > len(titles):
             titles = ()
         kind = "lead_in" if words.endswith(":") else "heading" if is_title else "sentence"
-        is_item = number == 0 or follows_colon or bool(marked and (lead_in or titles))
+        is_item = (
+            number == int(is_labelled) or follows_colon or bool(marked and (lead_in or titles))
+        )
         piece = Segment(kind, start, end, words, (*above, *titles, *lead_in), True, is_item, cell)
         if kind == "lead_in":
             lead_in = (piece,)
         elif is_title:
             titles += (piece,)
         yield piece
+
+
+def _opens_with_a_label(text: str, pieces: list[tuple[int, int, str]]) -> bool:
+    """In "Imaging. Cone beam scans.", the second part is the item of the list."""
+    parts = [text[start:end] for start, end, _ in pieces[:2]]
+    if len(parts) < 2 or not _A_LABEL.fullmatch(parts[0]) or has_verb(parts[0]):
+        return False
+    return not has_verb(main_clause(parts[1])) and not _STATES_A_LIMIT.search(parts[1])
 
 
 def _is_title(words: str, marker: str, in_list: bool) -> bool:

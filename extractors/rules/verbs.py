@@ -11,7 +11,12 @@ _AFTER_PRONOUN = r"(?:(?<=\bwe )|(?<=\bwe also )|(?<=\byou ))(?!and|or|for|to|in
 _NEED = r"(?<!the\s)(?<!al\s)need(?=\s(?:prior|pre\w*|approval|authorization|an?|no|our)\b)"
 VERB = rf"\b(?:{_FINITE_VERB}|{_NEED}|\w+n't|{_AFTER_PRONOUN})\b"
 _VERB = pattern(VERB)
+_SUBORDINATE = pattern(r"\b(?:that|which|who|when|if|unless|except|where)\b")
 
 
 def has_verb(text: str) -> bool:
     return _VERB.search(text) is not None
+
+
+def main_clause(text: str) -> str:
+    return _SUBORDINATE.split(text)[0]

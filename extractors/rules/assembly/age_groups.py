@@ -5,17 +5,17 @@ from ..values.ages import PERSON
 from ..values.numbers import read_number
 from ..wording import overlap, pattern
 from .draft import Draft
-from .facts import AGES, ANCHORS, OF_MEMBERS, Fact, within
+from .facts import AGES, ANCHORS, OF_MEMBERS, Fact, having, within
 
 _NEAR_WORDS = 30
 _ALL_AGES = pattern(
-    r"""\b(?:child|children|pediatric|youth|minors?),? (?:and|or) adult
+    r"""\b(?:child|children|pediatric|youths?|minors?),? (?:and|or) adult
     |\badults? (?:and|or) (?:child|pediatric|youth|minor)"""
 )
 _A_CODES_NAME = pattern(rf"{SERVICE_CODE} [\w\s]{{3,40}}(?:,|\s[-–—])\s$")
 _PAST_THAT_AGE = pattern(
     rf"""\b(?:after|past|beyond|over|above) (?:that|this) age|\bfor anyone older(?! than)
-    |\bolder {PERSON}\b|\bat (?:later|older) ages"""
+    |\bolder {PERSON}\b|\bat (?:later|older) ages|\bthereafter\b"""
 )
 _BELOW_THAT_AGE = pattern(rf"\byounger {PERSON}\b|\bfor anyone younger(?! than)")
 _CONTRAST = pattern(r"[;.]\s|\b(?:but|whereas|(?:al)?though|while)\b")
@@ -23,7 +23,8 @@ _CONTRAST = pattern(r"[;.]\s|\b(?:but|whereas|(?:al)?though|while)\b")
 
 def prefer_stated_ages(draft: Draft, text: str) -> None:
     """ "Children under 6" ends at 5, and "children and adults" at no age."""
-    draft.facts = [f for f in draft.facts if f.condition not in AGES or not _is_for_all(f, text)]
+    for_all = [fact for fact in draft.get(*AGES, "risk_category") if _is_for_all(fact, text)]
+    draft.facts = [fact for fact in draft.facts if fact not in for_all]
     draft.facts = [f for f in draft.facts if f.condition not in AGES or not _names_a_code(f, text)]
     _drop_the_contrasted_group(draft, text)
     ages = draft.get(*AGES)
@@ -40,8 +41,11 @@ def take_the_other_ages(draft: Draft, earlier: list[Draft], text: str) -> None:
     for wording, bound, other_bound, step in sides:
         words = wording.search(text, draft.clause.start, draft.clause.end)
         ages = [age.value for other in earlier for age in other.get(other_bound) if age.value]
-        is_stated = any(draft.is_own(age) and _has_a_number(age, text) for age in draft.get(bound))
-        if words and ages and draft.is_anchored and not is_stated:
+        stated = [age for age in draft.get(*AGES) if draft.is_own(age) and _has_a_number(age, text)]
+        if words and words[0].lower() == "thereafter":
+            # It is a time, unless this very sentence has given an age.
+            ages = [a.value for d in earlier[-1:] for a in d.get(other_bound) if _is_in(a, draft)]
+        if words and ages and draft.is_anchored and not having(stated, bound):
             said = Fact(bound, ages[-1] + step, *words.span())
             others = [fact for fact in draft.get(*OF_MEMBERS) if overlap(fact, said)]
             draft.facts = [f for f in draft.facts if f.condition not in AGES and f not in others]
@@ -67,6 +71,10 @@ def _names_a_code(age: Fact, text: str) -> bool:
 def _is_for_all(age: Fact, text: str) -> bool:
     near = _ALL_AGES.finditer(text, max(age.start - _NEAR_WORDS, 0), age.end + _NEAR_WORDS)
     return any(both.start() <= age.start < both.end() for both in near)
+
+
+def _is_in(age: Fact, draft: Draft) -> bool:
+    return bool(age.value) and overlap(age, draft.clause.segment)
 
 
 def _has_a_number(age: Fact, text: str) -> bool:

@@ -82,6 +82,8 @@ def assemble(
 def is_only_a_title(draft: Draft) -> bool:
     """ "Prior authorization requirements" announces rules, and states none."""
     segment = draft.clause.segment
+    if segment.kind == "heading" and draft.type == "non_coverage" and not segment.is_item:
+        return not segment.has_verb
     is_title = segment.kind == "heading" or (
         without_parentheses(segment.text).isupper() and segment.cell is None
     )

@@ -2,11 +2,12 @@
 
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
+from ..patterns.tables import column_kind
 from ..segments import Segment
 from ..values.ages import find_ages, read_ages
 from ..wording import pattern
 from .draft import Draft
-from .facts import AGES, read_facts, within
+from .facts import AGES, SCOPES, having, read_facts, within
 from .reasons import depends_on
 
 _AGE_GROUP = pattern(r"^(?:adults?|child(?:ren)?|pediatric)\b(?! (?:and|or)\b)|\b\d\d?\s?\+")
@@ -23,6 +24,7 @@ _OUT_OF_NETWORK = pattern(
 
 def heed_column(draft: Draft, segments: list[Segment], text: str, linker: ContextLinker) -> None:
     _leave_out_of_network(draft, segments)
+    _leave_out_scope_of_other_cells(draft, segments)
     header = draft.clause.segment.header
     if not header or not draft.is_anchored:
         return
@@ -41,6 +43,16 @@ def heed_column(draft: Draft, segments: list[Segment], text: str, linker: Contex
     is_for_all = set(networks) == {sentence} and (len(networks) > 1 or is_one_plan)
     if (is_for_a_network and not is_for_all) or _A_TIME.search(header.text):
         draft.withhold(depends_on(header.text))
+
+
+def _leave_out_scope_of_other_cells(draft: Draft, segments: list[Segment]) -> None:
+    """An age in a list of other services, or in the column for approval, is for those alone."""
+    for cell in segments:
+        is_another = cell.own and cell.cell not in (None, draft.clause.segment.cell)
+        stated = within(draft.facts, cell.start, cell.end) if is_another else []
+        is_apart = cell.text.count("; ") > 1 or column_kind(cell.column) == "prior_authorization"
+        if stated and is_apart and stated == having(stated, *SCOPES, "covered_only"):
+            draft.facts = [fact for fact in draft.facts if fact not in stated]
 
 
 def _leave_out_of_network(draft: Draft, segments: list[Segment]) -> None:

@@ -13,7 +13,7 @@ from .vocabulary import FOR_EXAMPLE
 
 _APART = {
     "side": pattern(rf"\bipsilateral(?: \w+)?\b|\bsame {PAIRED_PART}\b"),
-    "tooth": pattern(r"\bper (?:\w+\s){0,2}(?:pre)?molar\b"),
+    "tooth": pattern(r"\bper (?:\w+\s){0,2}(?:pre)?molar\b|\bfor each [^.;]{0,60}molar\b"),
     "rendering_provider": pattern(
         r"\ban? (?:\w+\s)?(?:physician|practitioner|therapist|dentist)(?= may (?:report|bill))"
     ),
@@ -115,7 +115,9 @@ def _replace_for_a_reason(draft: Draft, text: str) -> None:
 
 def each_alone(draft: Draft, text: str) -> list[Draft]:
     """ "Crowns and onlays, one per tooth" is a cap on each. By code, a second kind would pass."""
-    joints = [f for f in draft.get("per") if f.value == "code" and text[f.start : f.end] == "and"]
+    joints = [
+        f for f in draft.get("per") if f.value == "code" and text[f.start : f.end].lower() == "and"
+    ]
     names = draft.get("service")
     has_groups = not all(is_billable_code(name.value) for name in names)
     if not (joints and has_groups and "tooth" in draft.values("per")) or draft.problem:

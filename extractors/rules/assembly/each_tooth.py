@@ -30,7 +30,7 @@ def count_each_part(draft: Draft) -> list[Draft]:
         return [draft]
     is_replacement = bool(_REPLACEMENT.search(sentence))
     is_rare = any(_is_over_a_year(*period) for period in draft.values("period"))
-    parts = {name: _part(name, is_replacement) for name in names}
+    parts = {name: _part(name) for name in names}
     if not (is_rare or is_replacement) or _FOR_THE_MOUTH.search(sentence) or None in parts.values():
         return [draft]
     cap = draft.get("max_units")[0]
@@ -53,7 +53,7 @@ def _on_the_same_part(draft: Draft) -> Draft:
     """Six months after an upper denture, the lower one may still be relined."""
     waits = [period for period in draft.get("period") if period.value != (1, "day")]
     names = [name for name in draft.get(*SERVICE_ROLES) if name.linked]
-    parts = {_part(name, is_replacement=True) for name in names}
+    parts = {_part(name) for name in names}
     is_upkeep = any(_UPKEEP.search(name.name) for name in draft.get("not_payable_service"))
     if (
         waits
@@ -66,11 +66,10 @@ def _on_the_same_part(draft: Draft) -> Draft:
     return draft
 
 
-def _part(service: Fact, is_replacement: bool) -> str | None:
-    """One denture in five years may be meant as it stands. Its replacement is in its own arch."""
+def _part(service: Fact) -> str | None:
     named = f"{without_parentheses(service.name)} {service.label}"
     if _IN_ONE_ARCH.search(named) and "fixed" not in named:
-        return "arch" if is_replacement else None
+        return "arch"
     return "tooth" if _ON_ONE_TOOTH.search(named) else None
 
 

@@ -22,6 +22,7 @@ EVERYDAY = pattern(
 )
 _ITS_PARTS = pattern(r"(?:any|all) (?:necessary|related|associated)\b|any\b")
 _TO_REPLACE = pattern(r"\b(?:pay|payable|paid|cover\w*) to replace (?:an?\s|the\s)?$")
+_ON_IMPLANTS = pattern(r"\b(?:by|on|over) implants$")
 _A_NEW_ITEM = pattern(r";|, (?:and|or)\b")
 _QUALIFIED = pattern(r"\w (?:of|for|to|on|in|that|which|whose|when|used|done)\s|^replacing")
 _A_CLASS = pattern(r"\b(?:major|basic|prosth\w+|restorative|class \w+)(?: \w+){0,2}$")
@@ -31,11 +32,11 @@ def spare_everyday_services(draft: Draft, text: str) -> None:
     """ "Fillings or appliances used for splinting" does not refuse all fillings."""
     sentence = draft.clause.segment
     names = within(draft.get("service"), sentence.start, sentence.end)
-    everyday = [name for name in names if name.linked and _names_an_everyday_one(name)]
+    everyday = [name for name in names if name.linked and _may_be_narrower(name, text)]
     if draft.type != "non_coverage" or not everyday:
         return
     is_replaced = any(_TO_REPLACE.search(text, sentence.start, name.start) for name in everyday)
-    qualified = [name for name in names if not name.linked and _QUALIFIED.search(name.value)]
+    qualified = [name for name in names if _is_qualified(name)]
     if is_replaced and not draft.get("prior_service"):
         draft.withhold("It refuses to replace a service, and when was not read.")
     elif qualified:
@@ -49,8 +50,16 @@ def spare_everyday_services(draft: Draft, text: str) -> None:
         draft.facts.append(Fact("service", whole, start, end, linked=False, name=whole))
 
 
-def _names_an_everyday_one(service: Fact) -> bool:
-    return bool(EVERYDAY.fullmatch(service.name))
+def _is_qualified(service: Fact) -> bool:
+    return bool((_ON_IMPLANTS if service.linked else _QUALIFIED).search(service.name))
+
+
+def _may_be_narrower(service: Fact, text: str) -> bool:
+    """So may one that takes its noun from the next: "surgical or other care of the jaw"."""
+    words = text[service.start : service.end]
+    is_cut_short = " " not in words and service.name.startswith(f"{words} ")
+    # Plans do refuse all implants.
+    return is_cut_short or bool(EVERYDAY.fullmatch(service.name) and "implant" not in service.name)
 
 
 def settle_examples(draft: Draft, text: str, linker: ContextLinker) -> None:

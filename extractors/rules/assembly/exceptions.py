@@ -35,6 +35,7 @@ _THE_EXEMPT = (
 )
 _APPROVAL = pattern(rf"{AUTHORIZATION}|\b(?:may|can) (?:be\s)?(?:approv|authoriz)\w+|\bin advance")
 _ALLOWS_MORE = pattern(rf"(?<=\.\s){OPENS_WITH_MORE.pattern}[^.\n]*(?:{_APPROVAL.pattern})")
+_OF_NETWORKS = pattern(r"\b(?:network|participating) (?:dentists|providers) (?:accept|may bill)")
 _OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")
 _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")
 
@@ -52,7 +53,7 @@ def heed_exceptions(drafts: list[Draft], passage: Passage, linker: ContextLinker
         if caps and not caps[-1].get("unless") and not within(_counts(drafts), *more.span()):
             _waive(caps[-1], *more.span(), text, linker)
     for start, end in passage.note_places:
-        if not _RELAXES.search(text, start, end):
+        if not _RELAXES.search(text, start, end) or _OF_NETWORKS.search(text, start, end):
             continue
         own = [draft for draft in drafts if start <= draft.clause.start < end]
         if own and all(draft.is_scope_alone and not draft.problem for draft in own):

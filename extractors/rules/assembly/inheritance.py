@@ -1,13 +1,13 @@
 """Completes each clause with what it leaves to its neighbours, lead-ins, headings and row."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from ..linking.codes import stated_codes
 from ..linking.words import EMPTY_WORDS, stems
 from ..segments import Segment
-from ..wording import pattern
+from ..verbs import has_verb, main_clause
+from ..wording import pattern, without_parentheses
 from .clauses import Clause, split_clauses
 from .draft import Draft
 from .facts import AGES, ANCHORS, CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, Fact, having
@@ -20,8 +20,9 @@ OPENS_CRITERIA = pattern(
     |accompanied by|(?<!youth\s)(?<!children\s)(?<!adults\s)only)
     |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{0,30}
     |\bfollowing (?:\w+ ){0,3}(?:documentation|documents|records|information)\b[^.]{0,40}
-    |\b(?:when|if|unless|who)\b[^.,;]{0,60})\s?:$"""
+    |(?<!even\s)\b(?:when|if|unless|who)\b[^.,;]{0,60})\s?:$"""
 )
+_TITLES_A_LIST = pattern(r"^(?:what|(?:\w+\s)?services)\b.*(?:not|n't) (?:cover(?:ed)?|pay for)$")
 _STAND_INS = frozenset(stems("device appliance product unit session visit test replacement"))
 _WAITING = pattern(r"\b(?:beginning|starting)\b")
 _KINDS_OF_VISIT = frozenset(stems("exam test visit session"))
@@ -112,11 +113,9 @@ class Inheritance:
             return False  # The row says for itself what is covered.
         if above is not self._clauses[above.segment][-1]:
             return False
-        main_clause = re.split(r"\b(?:that|which|who|when|if|unless|except|where)\b", segment.text)[
-            0
-        ]
-        is_sentence = replace(segment, text=main_clause).has_verb
-        return not is_sentence and (above.segment.kind != "heading" or not above.segment.has_verb)
+        is_sentence = has_verb(without_parentheses(main_clause(segment.text)))
+        is_prose = above.segment.kind == "heading" and above.segment.has_verb
+        return not is_sentence and (not is_prose or bool(_TITLES_A_LIST.search(above.segment.text)))
 
     @staticmethod
     def _settle_type(draft: Draft) -> None:

@@ -13,7 +13,7 @@ _NO_NAME = pattern(r"replacements?|(?:one|1) (?:upper|lower)")
 _THE_FOLLOWING = pattern(r"\bthe following\s(?:(?:[\w-]+,?\s){1,5}(?:and|or)\s|types of\s)?$")
 _OPEN_END = pattern(r"[^.:\n]*:")
 _AS_FOLLOWS = pattern(r",? (?:as follows|listed below):")
-_IN_AN_ADDRESS = pattern(r"(?-i:[a-z], [A-Z]{2}|Box)\s$")
+_BEFORE_ANOTHER_NUMBER = pattern(r"(?-i:[a-z], [A-Z]{2}|Box|Plan|Form|Group|Policy)\s$")
 _PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:allow|cover|pay))\b")
 _COMBINED_WITH = pattern(r"\b(?:combined|in combination|shared) with (?P<it>[^.;:()|]*\w)")
 _COUNTS_TOO = pattern(
@@ -40,12 +40,18 @@ def names_a_service(draft: Draft, text: str) -> bool:
         or (
             (fact.linked or (is_service(fact.value) and not _names_the_plan(fact, draft, text)))
             and not _announces_a_list(fact, text)
-            and not _IN_AN_ADDRESS.search(text, max(fact.start - _NEAR, 0), fact.start)
+            and not _is_another_number(fact, text)
         )
     ]
     if any(fact.linked for fact in draft.get(draft.subject)):
         draft.facts = [f for f in draft.facts if f.linked or not _NO_NAME.fullmatch(f.value)]
     return bool(draft.get(draft.subject))
+
+
+def _is_another_number(name: Fact, text: str) -> bool:
+    """A postal code or a plan's number may look like the code of a service."""
+    before = _BEFORE_ANOTHER_NUMBER.search(text, max(name.start - _NEAR, 0), name.start)
+    return bool(before and stated_codes("service", name.name))
 
 
 def _announces_a_list(name: Fact, text: str) -> bool:

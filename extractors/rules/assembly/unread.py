@@ -73,7 +73,8 @@ _EXPLANATION = pattern(
 NARROWS_NOTHING = pattern(
     r"""\b(?:if|when) (?:performed|done|provided)
     (?: (?:at the (?:same\s)?time|during)\b[\w\s]* procedure)?
-    (?=\s*(?:[,.;)\0]|$))|\bafter that\b|^\W*notwithstanding\b[^,]*"""
+    (?=\s*(?:[,.;)\0]|$))|(?:for each\s)?non-restored,?|\bafter that\b
+    |^\W*notwithstanding\b[^,]*"""
 )
 _CROSS_REFERENCE = pattern(
     r"\bexcept as (?:otherwise )?\w+ (?:in|by|under|below|above)\b|\bunless otherwise\b"

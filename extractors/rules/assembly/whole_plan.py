@@ -15,7 +15,7 @@ from ..values.periods import PERIOD
 from ..wording import blank, pattern, plain
 from .clauses import Clause
 from .draft import Draft
-from .facts import DATES, SCOPES, Fact, read_facts
+from .facts import DATES, SCOPES, Fact, read_facts, within
 from .vocabulary import is_filler
 
 _WHOLE_PLAN = "all dental services"
@@ -34,6 +34,11 @@ _THREE_CLASSES = pattern(
     r"(?:(?:I, II|A, B|1, 2),? (?:and|&)|(?:I|A|1) to)\s"
     r"(?:III|C|3)\b(?: expenses)?"
 )
+_NUMERAL = r"(?-i:[IVX]+|[A-D1-4])\b"
+_SOME_CLASSES = pattern(
+    rf"\b(?:class(?:es)?|types?) (?P<it>{_NUMERAL}(?:(?:,|,? and|\s&) {_NUMERAL})+)"
+)
+_USUAL_CLASSES = {"preventive dental services": {"I", "A", "1"}, "orthodontics": {"IV", "D", "4"}}
 _FRAME = frozenset(stems("year max overall ll network one everything expense incurred fund"))
 _FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|you pay|out-of-pocket|deductible|rollover")
 _FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
@@ -121,9 +126,11 @@ def leave_out_own_maximums(drafts: list[Draft], passage: Passage, linker: Contex
     """A service with a lifetime maximum of its own does not use up the yearly one."""
     for draft in (draft for draft in drafts if draft.get("max_amount") and not draft.problem):
         is_yearly = any(period and period[1] in _YEARS for period in draft.values("period"))
-        if not is_yearly or draft.values("service") != set(_whole_plan(linker)):
+        linked = {name.value for name in draft.get("service") if name.linked}
+        if not is_yearly or linked != set(_whole_plan(linker)):
             continue
         text, lexicon = plain(passage.full_text), linker.linker.lexicon("service")
+        _leave_out_other_classes(draft, text, linker)
         # What a plan calls preventive takes in its exams and x-rays.
         draft.facts += [
             replace(fact, value=wider)
@@ -138,6 +145,20 @@ def leave_out_own_maximums(drafts: list[Draft], passage: Passage, linker: Contex
                 else []
             )
             draft.facts += [f for f in own if f.value not in draft.values("excluded_service")]
+
+
+def _leave_out_other_classes(draft: Draft, text: str, linker: ContextLinker) -> None:
+    """A maximum on "Class II and III" is not on preventive care, nor on orthodontics."""
+    start = max(text.rfind(mark, 0, draft.clause.start) for mark in (". ", "\n"))
+    classes = _SOME_CLASSES.search(text, max(start, 0), draft.clause.end)
+    if not classes:
+        return
+    draft.facts = [f for f in draft.facts if f.linked or not within([f], *classes.span())]
+    numerals = set(re.findall(r"\w+", classes["it"]))
+    for name, ways in _USUAL_CLASSES.items():
+        term_ids = linker.linker.lexicon("service").find(name, exact=True)
+        left_out = set(term_ids) - draft.values("excluded_service") if not numerals & ways else ()
+        draft.facts += [Fact("excluded_service", i, *classes.span()) for i in sorted(left_out)]
 
 
 def _services_in(text: str, start: int, end: int, linker: ContextLinker) -> list[Fact]:

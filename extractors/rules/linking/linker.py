@@ -23,8 +23,8 @@ ACTION = any_of(ACTIONS)
 _SHARED_START = pattern(
     rf"""
     .*?\b{ACTION}s? (?:of|to|for)\s
-    |(?:(?:gold|cosmetic|temporary|provisional|existing|missing|lost|stolen|broken|spare|duplicate|deluxe|custom|
-    replacement|experimental|elective|permanent|primary)\s)+(?=\w)
+    |(?:(?:gold(?! foil)|cosmetic|temporary|provisional|existing|missing|lost|stolen|broken
+    |spare|duplicate|deluxe|custom|replacement|experimental|elective|permanent|primary|implant-supported)\s)+(?=\w)
     """
 )
 # "Fixed and removable retainers" are all retainers.
@@ -36,7 +36,8 @@ _THE_REST = pattern(r"other\s")
 _TAIL = re.compile(r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s")
 _PADDING = pattern(
     r"""\s(?:visits?|sessions?|appointments?|of (?:any|every|all) (?:kind|type|description)s?)$
-    |^(?:administration of|another)\s|(?<=\bCT)\s(?:imaging|images?|scans?)$"""
+    |^(?:administration of|another|non-?(?:decayed|restored|carious))\s
+    |(?<=\bCT)\s(?:imaging|images?|scans?)$"""
 )
 # A prosthesis is billed on the day that it is delivered.
 _PROSTHESIS = r"(?:[\w-]+\s){0,3}(?:denture|partial|crown|bridge)s?"

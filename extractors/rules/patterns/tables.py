@@ -33,6 +33,7 @@ _BARE_AGES = pattern(
     rf"""(?:[<>≤≥]=?\s?|under |over |through |up to )?{NUMBER}(?:\s?(?:[-–—]|to)\s?{NUMBER}|\s?\+
     | and \w+)?(?: (?:years|yrs))?$"""
 )
+_FOR_SOME_AGES = pattern(r"(?:yes\W+)?(?:(?:under|over) )?ages? \d+(?:\+| and \w+)?(?: only)?\)?")
 _BILLED_BY = pattern(r"per (?:quadrant|arch|tooth)(?: \([^()]*\))?$")
 _WHICH_END = pattern(r"\b(min|max)")
 _BARE_NUMBER = pattern(rf"(?:{NUMBER}(?: (?:units?|visits?))?|(?P<money>{MONEY}))$")
@@ -58,6 +59,8 @@ def mark_cell(sheet: Sheet) -> bool:
             kind == "documentation" and not _NO.match(text) and not _NOTHING.match(text)
         ):
             return _whole(sheet, f"requires={kind}")
+        if kind == "prior_authorization" and _FOR_SOME_AGES.fullmatch(text):
+            return _whole(sheet, f"requires={kind}", *read_ages(text))
         if _NO.match(text):
             return kind != "prior_authorization" or _whole(sheet, f"does_not_require={kind}")
     if kind == "covered" and _NO.match(text):

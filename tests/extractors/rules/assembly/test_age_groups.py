@@ -56,3 +56,31 @@ def test_an_age_is_neither_lost_nor_turned_around(marked, rules):
 def test_a_heading_may_name_its_age_group_in_a_word(heading, scope):
     source = f"H: {heading}\nC: Code | Benefit\nD1206 | Not a benefit"
     assert rules_of(source) == [f"non_coverage; {scope}service=D1206"]
+
+
+def test_thereafter_is_past_the_age_of_its_own_sentence():
+    assert rules_from(
+        "[D1206]{ab service} is paid [twice]{a max_units=2} [a year]{a period=1 year} [through age "
+        "20]{a max_age=20} and [once]{b max_units=1} [a year]{b period=1 year} thereafter."
+    ) == [
+        "max_age=20; max_units=2; period=1 year; service=D1206",
+        "max_units=1; min_age=21; period=1 year; service=D1206",
+    ]
+
+
+def test_youths_and_adults_are_everyone():
+    assert rules_from("We cover [fillings]{a service} for youths and [adults]{a min_age=21}.") == []
+
+
+def test_an_age_in_the_column_for_approval_is_not_that_of_the_cap():
+    assert rules_of("C: Code | Auth | Limit\nD9230 | Age 21+ only | One per day") == [
+        "min_age=21; requires=prior_authorization; service=D9230",
+        "max_units=1; period=1 day; service=D9230",
+    ]
+
+
+def test_an_age_in_another_cells_list_stays_there():
+    assert rules_from(
+        "C: Type 1 | Type 3\nExams; Sealants ([under 16]{a max_age=15}); Fluoride | "
+        f"[D2740]{{a service}} ([1]{{a max_units=1}} {YEARLY})"
+    ) == ["max_units=1; period=1 year; service=D2740"]

@@ -13,6 +13,10 @@ from rule_reading import rules_of
             ["max_units=1; per=tooth; period=5 year; service=crowns"],
         ),
         (
+            "Dentures are covered once in five years.",
+            ["max_units=1; per=arch; period=5 year; service=dentures"],
+        ),
+        (
             "Relines are covered only when done more than 6 months after the placement of the "
             "denture.",
             [

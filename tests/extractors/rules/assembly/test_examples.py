@@ -54,6 +54,7 @@ def test_what_narrows_the_other_cosmetic_services_leaves_the_named_ones():
     ("item", "services"),
     [
         ("Fillings or appliances used for splinting", "~Fillings or appliances used for splinting"),
+        ("Crowns or dentures supported by implants", "~Crowns or dentures supported by implants"),
         (
             "Veneers, or fillings and appliances to correct wear",
             "veneers,~fillings and appliances to correct wear",
@@ -74,3 +75,15 @@ def test_a_label_before_an_exclusion_is_not_refused():
 def test_a_refusal_to_replace_does_not_refuse_the_first():
     marked = "We [will not pay]{a type=non_coverage} to replace a [crown]{a service}."
     assert rules_from(marked) == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "L: The dental plan does not cover:\nImaging. Cone beam images.",
+        "L: This dental care is not covered even when it is advised:\nCone beam images",
+        "H: Dental services we do not cover\nCone beam images",
+    ],
+)
+def test_an_item_is_refused_and_not_its_title(source):
+    assert rules_of(source) == ["non_coverage; service=cone-beam-ct"]

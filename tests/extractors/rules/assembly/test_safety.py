@@ -249,3 +249,19 @@ def test_a_statement_that_leans_on_other_words_makes_no_rule_alone(source):
 def test_a_kind_in_parentheses_keeps_a_cap_from_all_the_others():
     (rule,) = rules_of("H: Dental\nC: Service | Limit\nX-rays (non-routine) | 1 per 36 months")
     assert rule.endswith("service=~X-rays (non-routine)")
+
+
+def test_a_maximum_on_some_classes_leaves_out_the_others():
+    assert rules_from(
+        "H: Dental plan\n[Calendar year]{a period=1 calendar_year} [benefits]{a service} maximum "
+        "(Class II and III): [$1,500]{a max_amount=1500}"
+    ) == [
+        "excluded_service=dental-diagnostic,dental-preventive,orthodontics; max_amount=1500; "
+        "period=1 calendar_year; service=all-dental-services"
+    ]
+
+
+def test_the_number_of_a_plan_is_no_code():
+    assert not rules_from(
+        "H: Plan [P4826]{a service}\nWe pay [$900]{a max_amount=900} [a year]{a period=1 year}."
+    )
