@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise, takewhile
 
 CELL_SEPARATOR = " | "
-FOOTNOTE_MARK = r"\*{1,4}|[†‡]{1,2}|[¹²³⁴⁵⁶⁷⁸⁹]|\[\^?\d{1,2}\]"
+FOOTNOTE_MARK = r"\*{1,4}|[†‡]{1,2}|[¹²³⁴⁵⁶⁷⁸⁹]|\[(?:\^?\d{1,2}|[a-z])\]"
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,7 +34,7 @@ _COVER = pattern(
 )
 _CODE = pattern(SERVICE_CODE)
 _COST_TABLE = pattern(r"\bnetwork\b|you pay")
-_MARK = pattern(r"^[\W\d]+")
+_MARK = pattern(r"^(?:[(\[][a-z][)\]]|[\W\d])+")
 _CONTENTS_LINE = pattern(r"\.{5,}\s?\d")
 
 

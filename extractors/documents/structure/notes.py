@@ -16,7 +16,7 @@ _MARKED = re.compile(rf"(?:(?<=[\w).,:%])|(?<=\s)(?=\[))({FOOTNOTE_MARK})(?![\w*
 _FOOTNOTE = re.compile(rf"({FOOTNOTE_MARK}):?\s?(?=[\w$])")
 # Footnotes on lines that follow each other may have become one paragraph.
 _NEXT_FOOTNOTE = re.compile(rf"(?<=\.)\s(?=(?:{FOOTNOTE_MARK}):?\s?[A-Z])")
-_NUMBERED_CELL = re.compile(r"[a-z)] \((\d{1,2})\)(?= \||$)")
+_NUMBERED_CELL = re.compile(r"[a-z)] \((\d{1,2}|[a-z])\)(?= \||$)")
 _NOTES_TITLE = re.compile(r"(?:foot)?notes?:?", re.IGNORECASE)
 _BEARS_ON_A_RULE = re.compile(
     r"""\b(?:appl(?:y|ies)|except|exempt|waive|additional|extra|only|unless|limit|max|count
@@ -91,8 +91,8 @@ def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
 def _with_its_mark(piece: Piece) -> str:
     """A footnote may have been read as an item of a list."""
     is_a_note = any(map(_NOTES_TITLE.fullmatch, (*piece.headings[-1:], *piece.lead_ins[-1:])))
-    if is_a_note and (number := _label(piece.text)).isdecimal():
-        return f"[{number}] {_without_marker(piece.text)}"
+    if is_a_note and re.fullmatch(FOOTNOTE_MARK, mark := f"[{_label(piece.text)}]"):
+        return f"{mark} {_without_marker(piece.text)}"
     return f"* {piece.text}" if piece.is_starred else piece.text
 
 

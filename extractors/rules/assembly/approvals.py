@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..patterns.requirements import REFUSED_WITHOUT_APPROVAL
+from ..patterns.requirements import AUTHORIZATION, REFUSED_WITHOUT_APPROVAL
 from ..wording import pattern
 from .draft import Draft
 from .facts import ANCHORS, CAPS, SCOPES, Fact, within
@@ -12,6 +12,8 @@ OPENS_WITH_MORE = pattern(
     r"""(?:an?\s|any\s)?(?:additional|extra|further|earlier|larger|greater|more frequent
     |(?:second|third|fourth)(?! (?:and\s\w+\s)?(?:molar|premolar|opinion|party)))\b"""
 )
+_APPROVAL = pattern(AUTHORIZATION)
+_WITHOUT_IT = pattern(r"[^.;\n]*\bwithout (?:it|one)\b")
 _WITHOUT = pattern(r"\bwithout (?:[\w-]+\s){0,2}[\w-]+$")
 
 
@@ -20,7 +22,10 @@ def require_approval(draft: Draft, text: str) -> None:
     sentence = draft.clause.segment
     said = REFUSED_WITHOUT_APPROVAL.search(text, sentence.start, sentence.end)
     cues = draft.get("type")
-    if said and draft.type == "non_coverage" and within(cues, sentence.start, sentence.end):
+    said = said if within(cues, sentence.start, sentence.end) else None
+    for cue in (cue for cue in cues if not said and _APPROVAL.search(text, 0, cue.start)):
+        said = _WITHOUT_IT.match(text, cue.start)
+    if said and draft.type == "non_coverage":
         lacking = within(draft.get("risk_category", "unless"), *said.span())
         draft.facts = [f for f in draft.facts if f.condition != "type" and f not in lacking]
         draft.facts.append(Fact("requires", "prior_authorization", *said.span()))

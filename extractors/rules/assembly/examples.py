@@ -22,6 +22,7 @@ EVERYDAY = pattern(
 )
 _ITS_PARTS = pattern(r"(?:any|all) (?:necessary|related|associated)\b|any\b")
 _TO_REPLACE = pattern(r"\b(?:pay|payable|paid|cover\w*) to replace (?:an?\s|the\s)?$")
+_AN_ADJECTIVE = pattern(r"[\w-]+(?:al|ic|ive)")
 _ON_IMPLANTS = pattern(r"\b(?:by|on|over) implants$")
 _A_NEW_ITEM = pattern(r";|, (?:and|or)\b")
 _QUALIFIED = pattern(r"\w (?:of|for|to|on|in|that|which|whose|when|used|done)\s|^replacing")
@@ -57,7 +58,8 @@ def _is_qualified(service: Fact) -> bool:
 def _may_be_narrower(service: Fact, text: str) -> bool:
     """So may one that takes its noun from the next: "surgical or other care of the jaw"."""
     words = text[service.start : service.end]
-    is_cut_short = " " not in words and service.name.startswith(f"{words} ")
+    is_cut_short = _AN_ADJECTIVE.fullmatch(words) or service.name.startswith(f"{words} ")
+    is_cut_short = bool(is_cut_short) and " " not in words
     # Plans do refuse all implants.
     return is_cut_short or bool(EVERYDAY.fullmatch(service.name) and "implant" not in service.name)
 

@@ -17,12 +17,14 @@ _FROM_ABOVE = (*SCOPES, *DATES)
 # The items under such a lead-in are circumstances, not services.
 OPENS_CRITERIA = pattern(
     r"""(?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|must|shall
-    |accompanied by|(?<!youth\s)(?<!children\s)(?<!adults\s)only)
+    |accompanied by|(?:\w+(?:ed|ble)|paid|benefit|but),? only)
     |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{0,30}
     |\bfollowing (?:\w+ ){0,3}(?:documentation|documents|records|information)\b[^.]{0,40}
     |(?<!even\s)\b(?:when|if|unless|who)\b[^.,;]{0,60})\s?:$"""
 )
-_TITLES_A_LIST = pattern(r"^(?:what|(?:\w+\s)?services)\b.*(?:not|n't) (?:cover(?:ed)?|pay for)$")
+_TITLES_A_LIST = pattern(
+    r"^(?:what|things|items|(?:\w+\s)?services)\b.*(?:not|n't) (?:cover(?:ed)?|pay for)$"
+)
 _STAND_INS = frozenset(stems("device appliance product unit session visit test replacement"))
 _WAITING = pattern(r"\b(?:beginning|starting)\b")
 _KINDS_OF_VISIT = frozenset(stems("exam test visit session"))
@@ -180,7 +182,8 @@ class Inheritance:
         segment = draft.clause.segment
         earlier = [d for d in reversed(self._drafts) if d.clause.segment.cell == segment.cell]
         lead_in = segment.lead_in
-        if segment.is_item and lead_in and having(self._clauses[lead_in][-1].facts, *SERVICE_ROLES):
+        opening = self._clauses[lead_in][-1] if lead_in and segment.is_item else None
+        if opening and (having(opening.facts, *SERVICE_ROLES) or _is_refusal(opening)):
             earlier = [d for d in earlier if d.clause.segment is segment]
         if segment.kind == "heading":
             earlier = []

@@ -17,9 +17,10 @@ _BEFORE_ANOTHER_NUMBER = pattern(r"(?-i:[a-z], [A-Z]{2}|Box|Plan|Form|Group|Poli
 _PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:allow|cover|pay))\b")
 _COMBINED_WITH = pattern(r"\b(?:combined|in combination|shared) with (?P<it>[^.;:()|]*\w)")
 _COUNTS_TOO = pattern(
-    rf"""[\s;,]*(?:and\s)?(?P<it>\w(?:(?!{VERB}|\b(?:counts?|contributes?|both|all|also)\b)[^.;:|\n])*\w)
+    rf"""[\s;,]*(?:and\s)?(?P<it>\w(?:(?!{VERB}|\b(?:counts?|contributes?|counted|both|all|also)\b)[^.;:|\n])*\w)
     (?:\s(?!not\b|never\b)[\w-]+){{0,10}}?
-    \s(?:counts? (?:towards?|against)|contributes? to) (?:this|the same|that|these)\b"""
+    \s(?:(?:counts? (?:towards?|against)|contributes? to) (?:this|the same|that|these)
+    |counted as)\b"""
 )
 _OPENING_CODES = pattern(rf"(?:{SERVICE_CODES}(?:{AND}|\s))+(?:[-–—:]\s)?")
 _AMONG_OTHERS = pattern(rf"{FOR_EXAMPLE}|\bother\b")
@@ -114,7 +115,9 @@ def drop_idle_exceptions(draft: Draft, text: str, linker: ContextLinker) -> None
 def read_shared_cap(draft: Draft, text: str, linker: ContextLinker) -> None:
     """ "Twice a year, combined with D0150" counts those too."""
     shared = _COMBINED_WITH.search(text, draft.clause.start, draft.clause.end)
-    shared = shared or _COUNTS_TOO.match(text, draft.clause.end)
+    stated_until = max((f.end for f in draft.get(*CAPS, "period")), default=draft.clause.end)
+    ends = (stated_until, draft.clause.end)
+    shared = shared or next(filter(None, (_COUNTS_TOO.match(text, end) for end in ends)), None)
     if shared and draft.get("max_units") and draft.get("service"):
         others = read_facts([Mention("service", *shared.span("it"))], text, linker)
         if all(other.linked for other in others):

@@ -23,7 +23,7 @@ _NOT_ASSERTED = pattern(
 _PAST = pattern(
     r"""\bused to\b(?= be\b| cover| require| limit)|\b(?:limit|maximum|cap) was\b
     |\b(?:was|were) (?:\w+ly\s)?(?:limited|capped)\b|\bno longer (?:be\s)?(?:limited|capped)\b
-    |\b(?:limit|requirement) (?:has been|was) (?:removed|lifted|repealed)
+    |\b(?:limit|requirement)\b[^.;]{0,70} (?:has been|was) (?:removed|lifted|repealed|withdrawn)
     |\b(?:is|was|been) rescinded\b|\bformerly\b(?! ["(]| called| known)
     |\bformer (?:limit|rule|cap)|\bpreviously (?:confined|limited|restricted)"""
 )

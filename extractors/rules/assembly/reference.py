@@ -8,7 +8,7 @@ from ..values.ages import PERSON
 from ..verbs import VERB
 from ..wording import blank, pattern, without_parentheses
 from .draft import Draft
-from .facts import AGES, SERVICE_ROLES, Fact, having
+from .facts import AGES, SERVICE_ROLES, Fact, having, within
 from .reasons import NO_PAYABLE_SERVICE, NO_SERVICE
 from .vocabulary import is_filler
 
@@ -59,6 +59,10 @@ def check_borrowed_refusal(draft: Draft, text: str) -> None:
     is_at_stake = draft.type == "non_coverage" and sentence.cell is None and not is_from_above
     if is_at_stake and _is_borrowed(draft, names) and _has_other_subject(draft, text):
         draft.withhold(NO_SERVICE)
+    is_a_remark = sentence.has_verb and not sentence.is_item and sentence.kind == "sentence"
+    is_a_remark = is_a_remark and not _PRONOUN.match(sentence.text)
+    if is_at_stake and is_a_remark and not within(draft.get("type"), sentence.start, sentence.end):
+        draft.withhold("It names a service beside an exclusion, and may not refuse it.")
 
 
 def take_program_as_service(draft: Draft, text: str) -> None:

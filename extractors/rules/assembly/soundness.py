@@ -216,13 +216,21 @@ def check_rival_caps(drafts: list[Draft]) -> None:
     """Of two different caps on one case, one has lost the words that tell them apart."""
 
     def case(draft: Draft) -> set[tuple[str, object]]:
-        return {(f.condition, None if f.condition in CAPS else f.value) for f in draft.facts}
+        unsaid = (*CAPS, "service")
+        return {(f.condition, None if f.condition in unsaid else f.value) for f in draft.facts}
 
     caps = [draft for draft in drafts if draft.get(*CAPS) and not draft.problem]
     for first, second in combinations(caps, 2):
-        if case(first) == case(second) and first.values(*CAPS) != second.values(*CAPS):
+        mine, theirs = first.values("service"), second.values("service")
+        is_alike = case(first) == case(second) and (mine == theirs or _is_shared(first, second))
+        if is_alike and first.values(*CAPS) != second.values(*CAPS):
             for draft in (first, second):
                 draft.withhold("It states two limits, and what tells them apart was not read.")
+
+
+def _is_shared(first: Draft, second: Draft) -> bool:
+    """Whether the same words name the service of both."""
+    return bool(set(first.get("service")) & set(second.get("service")))
 
 
 def _grants_more_than(draft: Draft, text: str) -> bool:

@@ -82,7 +82,8 @@ _CROSS_REFERENCE = pattern(
 # Each word of these could be mere framing.
 _NARROWS_A_REFUSAL = pattern(
     r"""\b(?:as an?\s)?separate|\b(?:\w+ed (?:by|from) [\w\s]*)?(?:who|that) [\w\s]*\bnot\b
-    |\b(?:\w+ed\s)?(?:to|in) (?:an?\s)?groups?\b"""
+    |\b(?:\w+ed\s)?(?:to|in) (?:an?\s)?groups?\b|\bwithout (?:it|one|this|that)\b
+    |\b(?:that|which|who)\b[^.;]*:$"""
 )
 _GLOSS = pattern(r"(?<=\0)\s?[-–—]\s[^,;\0]*(?=, which)")
 _HARMLESS_ASIDE = pattern(

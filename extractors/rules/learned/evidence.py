@@ -59,14 +59,14 @@ _PAYS = r"""(?:cover|pay|paid|benefit|reimburs|allow|eligib|availab|compensa|pur
     |bill|provide\b|provided|furnish|extend|considered|open\b|fund|report|approv|claim)"""
 _REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)
     (?:\W+(?!forfeit|lose|delay|affect|reduce|change)\w+){{0,3}}?\W+{_PAYS}
-    |exclu|\bden[iy]|non-?\s?(?:covered|payable|reimb)|inelig|disallow|reject|\boutside
+    |exclu(?!sive of)|\bden[iy]|non-?\s?(?:covered|payable|reimb)|inelig|disallow|reject|\boutside
     |\bnot part of (?:the|this|your) (?:\w+\s){{0,2}}(?:benefit|plan)\b|own expense
     |\byourself\b|\bplan (?:does not|doesn't) include"""
 _NEAR_MENTION = {
     "type=non_coverage": pattern(_REFUSES),
     "type=mutual_exclusion": pattern(
-        rf"""{_REFUSES}|(?<!or\s)\bnot (?:with|on the|in conj|within|be\b|take)|\bcannot|can't
-        |\bonly\b
+        rf"""{_REFUSES}|(?<!or\s)\bnot (?:with|on the|in conj|within|be\b(?! deemed)|take)
+        |\bcannot|can't|\bonly\b
         |(?<!not\s)includ|inclusive|\bpart of|component|integral|incidental|bundle|built|covered by
         |recoup|beginning|starting|\bno (?:\w+\s)?(?:fee|charge|allowance)
         |\bnot (?:chargeable|honored)

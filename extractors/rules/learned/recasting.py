@@ -22,7 +22,7 @@ _MISTAKEN_FOR = {
 _FOR_WANT_OF_APPROVAL = (CAVEAT, "risk_category", "does_not_require=prior_authorization")
 _APPROVAL = pattern(AUTHORIZATION)
 _OTHER_MEMBERS = pattern(rf"\b(?:and|or) (?:for|to) {PERSON} (?:with|who have|who has) (?:an?\s)?$")
-_AN_AGE_GROUP = pattern(rf"(?:adult|child|pediatric)(?: {PERSON})?")
+_AN_AGE_GROUP = pattern(rf"(?:adult|child(?:ren's)?|pediatric)(?: {PERSON}| benefits?)?")
 _ITS_EFFECT = pattern(r"\s(?:that|which)\s")
 _CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
@@ -43,7 +43,7 @@ def recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
         effect = _ITS_EFFECT.search(text, mention.start, mention.end)
         named = replace(mention, label="diagnosis", end=effect.start() if effect else mention.end)
         return named if fitter.is_linked(named) else replace(mention, label="risk_category")
-    if mention.label == "risk_category" and _AN_AGE_GROUP.fullmatch(
+    if mention.label in ("risk_category", "program") and _AN_AGE_GROUP.fullmatch(
         text, mention.start, mention.end
     ):
         return replace(mention, label=min(read_ages(text[mention.start : mention.end])))

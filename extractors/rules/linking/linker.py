@@ -181,7 +181,8 @@ class _List:
     def _is_a_list(self, first: int, last: int, term_ids: tuple[str, ...]) -> bool:
         """ "Implants and implant dentures" has only the words of its last name, and is two."""
         pieces = [self._phrase[slice(*piece)] for piece in self._pieces[first : last + 1]]
-        if _PLACEMENT.fullmatch(pieces[0]):
+        is_repeated = _MATERIAL.fullmatch(pieces[0]) and pieces[0].lower() in pieces[-1].lower()
+        if _PLACEMENT.fullmatch(pieces[0]) or is_repeated:
             return True
         alone = [self._find(piece, exact=True) for piece in pieces]
         is_a_pair = len(pieces) == 2 and is_plural(pieces[0])

@@ -32,6 +32,7 @@ _TITLES_AN_AGE_GROUP = pattern(
     r"""(?:\(|[-–—:]\s|^)(?P<it>adults?|child(?:ren)?|pediatric)(?:'s)?
     (?=\)|$| (?:benefits?|coverage|schedule|plan)\b)"""
 )
+_THEIR_BENEFIT = pattern(r"\bunder the (?P<it>adult|child(?:ren)?|pediatric)(?:'s)? benefit")
 
 _EACH = (
     r"(?:\bper\s|\b(?:for|on|in|to) (?:each|any(?: one)?|the same|a single)\s|\beach\s|/\s?"
@@ -128,7 +129,7 @@ def mark_circumstances(sheet: Sheet) -> None:
     """Dates, ages, periods and `per`: all that holds a number which is not a count."""
     if _ANY_DATE.search(sheet.text):
         _mark_dates(sheet)
-    titled = sheet.find(_TITLES_AN_AGE_GROUP) if sheet.segment.kind == "heading" else []
+    titled = sheet.find(_TITLES_AN_AGE_GROUP if sheet.segment.kind == "heading" else _THEIR_BENEFIT)
     groups = [match.span("it") for match in [*titled] or sheet.find(_AGE_GROUP)]
     stated = list(find_ages(sheet.unread))
     groups = [group for group in groups if not any(0 <= at - group[0] < _NEAR for at, _ in stated)]

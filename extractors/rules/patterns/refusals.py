@@ -31,7 +31,8 @@ _REFUSED = pattern(
         \s(?:is|are|will be|shall be|may be) (?:made|allowed|paid|payable|provided|available)
     |\b(?:plan|program|policy) excludes\b|\bwill deny\b|\b(?:makes?|ha(?:s|ve)|is) no (?:payment
     |coverage|benefit) for
-    |(?:(?<=plan\s)|(?<=policy\s))(?:does not|doesn't) include(?=:)|\bpay for (?:them|it) yourself
+    |(?:(?<=plan\s)|(?<=policy\s))(?:does not|doesn't) include(?=:)
+    |\bpay (?:for them|for it|the full cost) yourself
     |\boutside the (?:scope of the \w+|benefit)|^neither(?=.* nor .*\b{PAID})
     """
 )

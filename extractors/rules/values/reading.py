@@ -24,7 +24,7 @@ _OPENS_AN_AGE = pattern(
 )
 _EXCEPT = pattern(r"\b(?:except(?! that)|unless|other than)\b(?:\s(?!or\b)[\w']+){0,7}\s$")
 _ENDS_AT = pattern(r"(?<!not\s)\b(?:end|stop|terminate|cease)s? (?:when|once|on)\b[^,]*$")
-_ARRIVES = pattern(r"\b(?:turn|reach|attain)")
+_ARRIVES = pattern(r"\b(?:turn|reach|attain|birthday)")
 _DATE = pattern(DATE)
 _EXCLUSIVE_DATE = pattern(r"(?<!on or )(?<!on and )\b(?:before|prior to|(?P<after>after))\s$")
 _REFUSAL = pattern(r"\b(?:not|no|denied|excluded|cannot)\b")

@@ -13,6 +13,7 @@ TABLE = "| Service | Limit |\n|---|---|\n| Cleanings{} | 2 a year |\n| Exams | 1
         (r"\*\*", r"\*\*One additional in pregnancy.", "**One additional in pregnancy."),
         ("†", "† Needs prior authorization.", "† Needs prior authorization."),
         (" [2]", "[2] Only for children.", "[2] Only for children."),
+        (" (b)", "Notes:\n\n(a) Only once.\n\n(b) Only for children.", "[b] Only for children."),
         ("²", "² Only for children.", "² Only for children."),
         (" (2)", "Notes:\n\n(1) Only once.\n\n(2) Only for children.", "[2] Only for children."),
         ("[^1]", "[^1]: Only for children.\n[^2]: Only once.", "[^1]: Only for children."),

@@ -84,3 +84,20 @@ def test_an_age_in_another_cells_list_stays_there():
         "C: Type 1 | Type 3\nExams; Sealants ([under 16]{a max_age=15}); Fluoride | "
         f"[D2740]{{a service}} ([1]{{a max_units=1}} {YEARLY})"
     ) == ["max_units=1; period=1 year; service=D2740"]
+
+
+def test_a_benefit_may_be_named_for_its_age_group():
+    assert rules_of(
+        "Cleanings are covered once every six months under the Children's Benefit and once per "
+        "calendar year under the Adult Benefit."
+    ) == [
+        "max_age=20; max_units=1; period=6 month; service=cleanings",
+        "max_units=1; min_age=21; period=1 calendar_year; service=cleanings",
+    ]
+
+
+def test_cover_that_stops_on_a_birthday_is_for_the_younger():
+    assert rules_from(
+        "[Orthodontics]{a service} is paid only for a time, and stops on the "
+        "[19th birthday]{a min_age=19}."
+    ) == ["max_age=18; service=orthodontics"]

@@ -54,6 +54,7 @@ def test_what_narrows_the_other_cosmetic_services_leaves_the_named_ones():
     ("item", "services"),
     [
         ("Fillings or appliances used for splinting", "~Fillings or appliances used for splinting"),
+        ("Surgical or other dental care for snoring", "~Surgical or other dental care for snoring"),
         ("Crowns or dentures supported by implants", "~Crowns or dentures supported by implants"),
         (
             "Veneers, or fillings and appliances to correct wear",

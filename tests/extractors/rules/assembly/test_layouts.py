@@ -145,6 +145,14 @@ def test_asides_move_no_character():
             "max_units=2; period=1 year; service=D4910,cleanings",
         ),
         (
+            "Cleanings are payable twice a year, and D4910 is counted as a cleaning.",
+            "max_units=2; period=1 year; service=D4910,cleanings",
+        ),
+        (
+            "Porcelain and porcelain-fused-to-metal crowns are not covered.",
+            "non_coverage; service=D2740,porcelain-metal-crowns",
+        ),
+        (
             "Crowns and onlays are covered, but not more than one such restoration per tooth in 60 "
             "months.",
             "max_units=1; per=tooth; period=60 month; service=crowns,onlays",

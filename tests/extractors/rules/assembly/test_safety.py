@@ -265,3 +265,26 @@ def test_the_number_of_a_plan_is_no_code():
     assert not rules_from(
         "H: Plan [P4826]{a service}\nWe pay [$900]{a max_amount=900} [a year]{a period=1 year}."
     )
+
+
+def test_a_list_that_is_not_paid_without_it_needs_the_approval_spoken_of():
+    assert rules_from(
+        "L: Ask for prior approval. We [will not pay]{a type=non_coverage} for these without it:\n"
+        "[Crowns]{a service}"
+    ) == ["requires=prior_authorization; service=crowns"]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "L: We [do not pay]{a type=non_coverage} for:\nCosmetic work. [Crowns]{a service} are not "
+        "regarded as such.",
+        "L: We [do not pay]{a type=non_coverage} for:\n[Extraction of a tooth]{a service} that is:",
+        "[D0230]{a not_payable_service} is paid [exclusive of]{a type=mutual_exclusion} "
+        "[D0220]{a payable_service}.",
+        "The [authorization]{a requires=prior_authorization} requirement for [crowns]{a service} "
+        "has been withdrawn.",
+    ],
+)
+def test_a_remark_near_the_words_of_a_rule_is_no_rule(marked):
+    assert rules_from(marked) == []
