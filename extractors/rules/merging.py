@@ -1,7 +1,7 @@
 """Learn+Rule: where the patterns and the model read the same words, the surer reading is taken."""
 
 from .assembly.draft import Draft
-from .assembly.facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES
+from .assembly.facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact
 from .wording import overlap
 
 # What a reading gains by each rule is its confidence less this, so two poor rules lose to one good.
@@ -10,6 +10,8 @@ _COST_OF_A_RULE = 0.45
 _WORTH_OF_LINKS = 0.2
 # Confidence is fitted on invented text, which flatters the model that learned from the like.
 _HEAD_START = 0.2
+# The certainty with which a taught reading wins, and one that also leaves out words.
+_TO_CORRECT, _TO_LEAVE_OUT = 0.5, 0.9
 _COUNTS = (*CAPS, "min_units")
 
 
@@ -19,7 +21,7 @@ def choose(ruled: list[Draft], learned: list[Draft], *, trusted: bool = False) -
     for group in _same_statements([*learned, *ruled]):
         by_model = [draft for draft in group if draft.by_model]
         by_patterns = [draft for draft in group if not draft.by_model]
-        is_taught = trusted and any(not draft.problem for draft in by_model)
+        is_taught = trusted and _is_sure(by_model, by_patterns)
         is_surer = _merit(by_model, 0) > _merit(by_patterns, _HEAD_START)
         if is_taught or (is_surer and not _loses_scope(by_model, by_patterns)):
             chosen += _with_the_rest(by_model, [] if is_taught else by_patterns, by_model)
@@ -54,6 +56,19 @@ def _same_anchor(first: Draft, second: Draft) -> bool:
     return any(overlap(a, b) for a in first.get(*anchors) for b in second.get(*anchors))
 
 
+def _is_sure(learned: list[Draft], ruled: list[Draft]) -> bool:
+    """A trained model is as fallible as any on wording that it was not taught."""
+    whole = [draft for draft in learned if not draft.problem]
+    seen = [fact for draft in ruled if not draft.problem for fact in draft.facts]
+    least = _TO_CORRECT if _keeps(whole, seen) else _TO_LEAVE_OUT
+    return bool(whole) and all(draft.certainty >= least for draft in whole)
+
+
+def _keeps(learned: list[Draft], seen: list[Fact]) -> bool:
+    kept = [fact for draft in learned if not draft.problem for fact in draft.facts]
+    return all(any(overlap(fact, other) for other in kept) for fact in seen)
+
+
 def _loses_scope(learned: list[Draft], ruled: list[Draft]) -> bool:
     """A rule that lacks an age, a group or a `per` that the patterns saw would accuse too many."""
     seen = [
@@ -63,8 +78,7 @@ def _loses_scope(learned: list[Draft], ruled: list[Draft]) -> bool:
         for fact in draft.get(*SCOPES, "per", "covered_only")
     ]
     seen = [fact for fact in seen if fact.condition != "per" or fact.value not in ("code", "line")]
-    kept = [fact for draft in learned if not draft.problem for fact in draft.facts]
-    return not all(any(overlap(fact, other) for other in kept) for fact in seen)
+    return not _keeps(learned, seen)
 
 
 def _heed_caveats(draft: Draft, learned: list[Draft]) -> None:

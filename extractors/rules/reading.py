@@ -16,7 +16,7 @@ from .assembly.facts import SERVICE_ROLES
 from .assembly.names import drop_idle_exceptions
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals, check_rival_caps
-from .assembly.whole_plan import check_whole_refusal, leave_out_own_maximums, plan_maximums
+from .assembly.whole_plan import check_whole_refusal, check_whole_requirement, leave_out_own_maximums, plan_maximums
 from .confidence import Calibration, confidence, least_confidence, signs_of
 from .definitions import settle_year
 from .learned.drafts import draft_statements
@@ -128,6 +128,7 @@ class PassageReader:
         reading.drafts = [one for draft in reading.drafts for one in count_each_part(draft)]
         check_refusals(reading.drafts)
         check_whole_refusal(reading.drafts, self.linker)
+        check_whole_requirement(reading.drafts, self.linker)
         check_rival_caps(reading.drafts)
         reading.grants = [draft for found in assemblies.values() for draft in found.grants]
         if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:

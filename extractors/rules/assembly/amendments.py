@@ -10,6 +10,7 @@ from .age_groups import prefer_stated_ages, take_the_other_ages
 from .approvals import (
     EXTRA_BEFORE,
     allow_more_with_approval,
+    is_for_a_later_one,
     is_for_what_passes_a_cap,
     require_approval,
     with_reviews_beyond_caps,
@@ -52,7 +53,7 @@ def amend_statements(drafts: list[Draft], text: str) -> list[Draft]:
     kept: list[Draft] = []
     for draft in drafts:
         prefer_stated_ages(draft, text)
-        if is_for_what_passes_a_cap(draft, kept, text):
+        if is_for_a_later_one(draft, kept, text) or is_for_what_passes_a_cap(draft, kept, text):
             continue
         _complete(draft, kept, text)
         kept.append(draft)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..patterns.requirements import AUTHORIZATION, REFUSED_WITHOUT_APPROVAL
+from ..values.numbers import ORDINAL, read_number
 from ..wording import pattern
 from .draft import Draft
 from .facts import ANCHORS, CAPS, SCOPES, Fact, within
@@ -12,6 +13,7 @@ OPENS_WITH_MORE = pattern(
     r"""(?:an?\s|any\s)?(?:additional|extra|further|earlier|larger|greater|more frequent
     |(?:second|third|fourth)(?! (?:and\s\w+\s)?(?:molar|premolar|opinion|party)))\b"""
 )
+_ORDINAL = pattern(rf"(?:an?\s)?{ORDINAL}")
 _APPROVAL = pattern(AUTHORIZATION)
 _WITHOUT_IT = pattern(r"[^.;\n]*\bwithout (?:it|one)\b")
 _WITHOUT = pattern(r"\bwithout (?:[\w-]+\s){0,2}[\w-]+$")
@@ -52,6 +54,29 @@ def is_for_what_passes_a_cap(draft: Draft, earlier: list[Draft], text: str) -> b
     for cap in caps if is_extra else ():
         cap.facts += [replace(fact, condition="unless") for fact in required]
     return is_extra and bool(caps)
+
+
+def is_for_a_later_one(draft: Draft, earlier: list[Draft], text: str) -> bool:
+    """ "A third needs approval" waives a cap of two, or else asks approval only beyond two."""
+    later = [cap for cap in draft.get("max_units") if _ORDINAL.match(text, cap.start, cap.end)]
+    needed = [fact for fact in draft.get("requires", "unless") if draft.is_own(fact)]
+    if len(later) != 1 or not needed or draft.get(*SCOPES):
+        return False
+    free = (read_number(text[later[0].start : later[0].end]) or 0) - 1
+    if free < 1:
+        return False
+    caps = [
+        cap
+        for cap in earlier[-1:]
+        if cap.values("max_units") == {free} and draft.values("period") <= cap.values("period")
+    ]
+    for cap in caps:
+        cap.facts += [replace(fact, condition="unless") for fact in needed]
+    if not caps and draft.get("requires"):
+        draft.facts[draft.facts.index(later[0])] = replace(
+            later[0], condition="min_units", value=free
+        )
+    return bool(caps)
 
 
 def with_reviews_beyond_caps(drafts: list[Draft]) -> list[Draft]:

@@ -6,7 +6,7 @@ from ....ontology.term import is_billable_code
 from ..linking.codes import stated_codes
 from ..linking.words import head
 from ..values.parts import PAIRED_PART
-from ..wording import pattern
+from ..wording import overlap, pattern
 from .draft import Draft
 from .facts import Fact
 from .vocabulary import FOR_EXAMPLE
@@ -43,7 +43,9 @@ def settle_counting(draft: Draft, text: str) -> None:
     _replace_for_a_reason(draft, text)
     _keep_counts_apart(draft, text)
     _imply_period(draft, text)
-    if all(map(_BILLED_SINGLY.fullmatch, draft.values("counted_item"))):
+    # "Films every six months" is one set of them, and not one film.
+    is_implied = any(overlap(cap, p) for cap in draft.get("max_units") for p in draft.get("period"))
+    if is_implied or all(map(_BILLED_SINGLY.fullmatch, draft.values("counted_item"))):
         draft.drop("counted_item")
 
 

@@ -113,7 +113,7 @@ def _sides_fit_the_verb(draft: Draft, text: str) -> bool:
         return False
     if _CONTAINS.search(words):
         is_about_payment = _IS_BUNDLING.search(segment.text) is not None
-        return is_about_payment and all(name.start < cue.start for name in payable)
+        return is_about_payment and bool(refused) and all(n.start < cue.start for n in payable)
     if (
         refused
         and payable

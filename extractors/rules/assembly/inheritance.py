@@ -14,13 +14,19 @@ from .facts import AGES, ANCHORS, CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES
 
 _COUNTING = ("period", "period_start", "per", "counted_item", "items_per_unit")
 _FROM_ABOVE = (*SCOPES, *DATES)
+# "The following are not covered unless authorized:" has its condition, and lists services.
+_STATES_ITS_CONDITION = r"""(?:(?!\b(?:when|if|unless)\b).)*
+    \b(?:the following|these)(?: (?:\w+\s)?(?:services|items|procedures))?
+    \s(?:are|will|shall|may|unless|only|when|if)\b(?:(?!following)[^.])*
+    (?:authoriz|approv|necess)\w+(?: in advance| by the \w+)?:$"""
 # The items under such a lead-in are circumstances, not services.
 OPENS_CRITERIA = pattern(
-    r"""(?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|must|shall
+    rf"""^(?!{_STATES_ITS_CONDITION})(?s:.*?)
+    (?:\b(?:when|if|unless|except|where|who|whose|that|which|after|provided|must|shall
     |accompanied by|(?:\w+(?:ed|ble)|paid|benefit|but),? only)
-    |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{0,30}
-    |\bfollowing (?:\w+ ){0,3}(?:documentation|documents|records|information)\b[^.]{0,40}
-    |(?<!even\s)\b(?:when|if|unless|who)\b[^.,;]{0,60})\s?:$"""
+    |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{{0,30}}
+    |\bfollowing (?:\w+ ){{0,3}}(?:documentation|documents|records|information)\b[^.]{{0,40}}
+    |(?<!even\s)\b(?:when|if|unless|who)\b[^.,;]{{0,60}})\s?:$"""
 )
 _TITLES_A_LIST = pattern(
     r"^(?:what|things|items|(?:\w+\s)?services)\b.*(?:not|n't) (?:cover(?:ed)?|pay for)$"

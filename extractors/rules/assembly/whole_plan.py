@@ -15,7 +15,7 @@ from ..values.periods import PERIOD
 from ..wording import blank, pattern, plain
 from .clauses import Clause
 from .draft import Draft
-from .facts import DATES, SCOPES, Fact, read_facts, within
+from .facts import CAPS, DATES, SCOPES, Fact, read_facts, within
 from .vocabulary import is_filler
 
 _WHOLE_PLAN = "all dental services"
@@ -42,6 +42,9 @@ _USUAL_CLASSES = {"preventive dental services": {"I", "A", "1"}, "orthodontics":
 _FRAME = frozenset(stems("year max overall ll network one everything expense incurred fund"))
 _FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|you pay|out-of-pocket|deductible|rollover")
 _FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
+_SOME_SERVICES = pattern(
+    r"\b(?:these|those|such|other|above|certain|some|listed) (?:\w+\s)?(?:services|procedures)"
+)
 _YEARS = ("year", "calendar_year", "plan_year")
 _SENTENCE = re.compile(r"[^.\n]+")
 _A_SUM_FOR_LIFE = pattern(r"^(?=.*\$)(?=.*\blifetime\b).*\b(?:max|up to|total|limit)")
@@ -120,6 +123,14 @@ def check_whole_refusal(drafts: list[Draft], linker: ContextLinker) -> None:
         is_outright = draft.type == "non_coverage" and not draft.get(*SCOPES, *DATES)
         if is_outright and draft.values("service") & set(_whole_plan(linker)):
             draft.withhold("It refuses all dental services, and to whom or when was not read.")
+
+
+def check_whole_requirement(drafts: list[Draft], linker: ContextLinker) -> None:
+    """ "These services" and "other services" are not all those of the document's title."""
+    for draft in drafts if linker.in_dental_document else ():
+        is_whole = draft.values("service") & set(_whole_plan(linker))
+        if is_whole and not draft.get(*CAPS) and _SOME_SERVICES.search(draft.clause.segment.text):
+            draft.withhold("It speaks of services that another passage names.")
 
 
 def leave_out_own_maximums(drafts: list[Draft], passage: Passage, linker: ContextLinker) -> None:

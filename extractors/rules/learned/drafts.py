@@ -57,6 +57,8 @@ _SURE = 0.7
 _EXCEPTS = pattern(rf"\b(?:{EXCEPTION}|does not apply)\b")
 # Beside a service that is named, "not separately payable" only repeats the exclusion.
 _SAYS_IT_AGAIN = pattern(r"(?:(?:an?|not|be|\w+able|\w+ed|paid)\s){0,3}separate(?:ly)?(?: \w+)?")
+_ANOTHER = pattern(r"another\b")
+_LOOKS_BACK = pattern(r"\b(?:preceding|previous|prior|past|last)\b")
 _WAITS = pattern(r"\b(?:beginning|starting|only|until|(?:sooner|earlier) than)\s$")
 
 
@@ -198,11 +200,13 @@ def _of_one_type(facts: list[Fact], text: str) -> list[Fact]:
     waits = [period for period in periods if _WAITS.search(text, 0, period.start)]
     if waits and not support(*ANCHORS):
         facts = [*facts, replace(waits[0], condition="type", value="mutual_exclusion")]
-    again = [f for f in having(facts, SIDES[0]) if f.name.lower().startswith("another ")]
-    if again and periods and {f.value for f in again} == {f.value for f in having(facts, SIDES[1])}:
+    later, earlier = ({fact.value for fact in having(facts, side)} for side in SIDES)
+    if later and later == earlier and periods:
         # "No other crown within five years of a crown" is a cap of one.
-        cap = Fact("max_units", 1, again[0].start, again[0].start + len("another"))
-        facts = [*facts, cap]
+        refused = having(facts, SIDES[0])[0]
+        again = _ANOTHER.match(text, refused.start)
+        if again := again or _LOOKS_BACK.search(text, periods[0].start, periods[0].end):
+            facts = [*facts, Fact("max_units", 1, *again.span())]
     limiting = (*CAPS, "min_units", "requires", "does_not_require")
     if support(*limiting) >= support("type"):
         facts = [fact for fact in facts if fact.condition not in ("type", "payable_service")]

@@ -27,19 +27,20 @@ _REQUIREMENTS = {
     "medical_necessity": r"necess|\w+\W+\w",
 }
 _WORDS = {
-    "max_units": rf"""{NUMBER}|{ORDINAL}|\b(?:once|twice|single|every|each|an?|annual\w*|\dx
-    |re(?!lin|bas|cem|pair)\w+)\b""",
+    "max_units": rf"""{NUMBER}|{ORDINAL}|\b(?:once|twice|thrice|single|every|each|an?|another
+    |annual\w*|\dx|re(?!lin|bas|cem|pair)\w+)\b""",
     "min_units": rf"{NUMBER}|{ORDINAL}|\b(?:once|twice)\b",
     **dict.fromkeys(("min_age", "max_age"), rf"{NUMBER}|birth|of life|adult|child|pediatric"),
     "max_amount": rf"{MONEY}|\d",
-    "per=tooth": r"tooth|teeth|crown|bridge|site|implant|abutment|molar",
+    "per=tooth": r"tooth|teeth|crown|bridge|site|implant|abutment|molar|\bTID\b",
     "per=surface": r"surface|identical|same (?:restoration|filling)",
     "per=quadrant": r"quad|(?:per|each|same) area",
     "per=arch": r"arch|jaw|denture|prosthes|appliance|partial",
-    "per=side": rf"{PAIRED_PART}|lateral|extremit|joint|lens",
+    "per=side": rf"{PAIRED_PART}|lateral|extremit|joint|lens|\baid\b",
     "per=provider": r"""provider|practi|office|location|group|physician|supplier|clinic|facilit
-        |agenc|surgeon|ist\b""",
-    "per=rendering_provider": r"render|perform|treat|practitioner|physician|provider|ist\b",
+        |agenc|surgeon|consultant|organization|laboratory|company|center|\bNPI\b|ist\b""",
+    "per=rendering_provider": r"""render|perform|treat|practitioner|physician|provider|surgeon
+        |clinician|consultant|ist\b""",
     "per=code": r"each|code|identical|type|kind|same",
     "per=line": r"line|report|bill",
     "body_part": r"""t[eo]{2}th|molar|cuspid|incisor|canine|arch|jaw|quad|terior|primary|permanent
@@ -56,10 +57,13 @@ _WORDS = {
 _IN_MENTION = {label: pattern(words) for label, words in _WORDS.items()}
 
 _PAYS = r"""(?:cover|pay|paid|benefit|reimburs|allow|eligib|availab|compensa|purchas|recogni|accept
-    |bill|provide\b|provided|furnish|extend|considered|open\b|fund|report|approv|claim)"""
+    |bill|provide\b|provided|furnish|extend|considered|open\b|fund|report|approv|claim
+    |authoriz(?:e|ed)\b|collect|qualify)"""
 _REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)
     (?:\W+(?!forfeit|lose|delay|affect|reduce|change)\w+){{0,3}}?\W+{_PAYS}
-    |exclu(?!sive of)|\bden[iy]|non-?\s?(?:covered|payable|reimb)|inelig|disallow|reject|\boutside
+    |exclu(?!sive of)|\bden[iy]|non-?\s?(?:covered|payable|reimb|compensa)|inelig|disallow|reject
+    |\boutside|\b(?:pays?|allows?) nothing|\bnothing (?:is|(?:will|shall) be) {_PAYS}
+    |\bnot (?:be\s)?made for|\bnot within the scope
     |\bnot part of (?:the|this|your) (?:\w+\s){{0,2}}(?:benefit|plan)\b|own expense
     |\byourself\b|\bplan (?:does not|doesn't) include"""
 _NEAR_MENTION = {
@@ -69,7 +73,10 @@ _NEAR_MENTION = {
         |\bcannot|can't|\bonly\b
         |(?<!not\s)includ|inclusive|\bpart of|component|integral|incidental|bundle|built|covered by
         |recoup|beginning|starting|\bno (?:\w+\s)?(?:fee|charge|allowance)
-        |\bnot (?:chargeable|honored)
+        |\bnot (?:chargeable|honored|made|in combination)|\bnever with|\bin lieu of
+        |\bnot? (?:\w+\s)?(?:sooner|earlier|before|until)\b|mutually exclusive
+        |\b(?:fee|payment|allowance) (?:\w+\s){{0,3}}(?:covers|takes in)|encompass|subsum
+        |(?:folded|packaged) into
         |(?:been|already)[\w\s]* paid for|payment in full|\bglobal|duplicat|'?s'? responsibility"""
     ),
 }
@@ -100,9 +107,9 @@ _NO_PART = pattern(
     r"\bnot (?:considered\s|deemed\s)?(?:to be\s)?(?:an?\s)?(?:part of|includ|bundled)"
 )
 _IMPLIES_ONE = pattern(r"(?:an?\s|the\s)?(?:second|another|initial|first)")
-_TURNS_DOWN = pattern(rf"{_REFUSES}|\bonly\b|\bafter\b|\blimit|\bmay\b")
+_TURNS_DOWN = pattern(rf"{_REFUSES}|\bonly\b|\bafter\b|\blimit|\bmay\b|\brequir")
 _BOUNDS = pattern(r"\b(?:up to|maximum of|more than|exceed|limited to)\s$")
-_TEETH_A_PERIOD = pattern(r"\)?\steeth (?:per|an?|each|every) (?:\w+\s)?(?:year|day|visit)")
+_TEETH_A_PERIOD = pattern(r"\)?\steeth (?:per|an?|each|every) (?:\w+\s)?(?:year|day|date|visit)")
 # "With modifier 50 and one unit" keeps the cap of one.
 _STILL_ONE_UNIT = pattern(r"\sand (?:one|1) (?:unit|UOS)")
 # A claim does not name the tooth whose place a space maintainer keeps.

@@ -23,6 +23,8 @@ _DENTAL = pattern(
 )
 _ACTION_ALONE = pattern(rf"{ACTION}s?|re-cement\w+")
 _RETAINERS = pattern(r"retainers?")
+_ABUTMENTS = pattern(r"abutments?")
+_OF_IMPLANTS = pattern(r"\bimplant")
 _OF_BRIDGES = pattern(r"\b(?:bridge|pontic|fixed partial|abutment)")
 _THINGS = pattern(r"\b(?:denture|crown|bridge|wheelchair|hearing aid)")
 _THE_FIRST_TREATMENT = pattern(r"(?:original|initial) (?:treatment|therapy)")
@@ -66,7 +68,7 @@ class ContextLinker:
         if kind != "service":
             named = (link for link in links if link.term_ids or not _PEOPLE.fullmatch(link.name))
             return [self._likeliest(kind, link) for link in named]
-        links = [self._kind_of_retainer(link) for link in links]
+        links = [self._of_its_kind(link) for link in links]
         is_whole = all(link.term_ids for link in links) and not _ACTION_ALONE.fullmatch(phrase)
         if not is_whole and (completed := self._completed(phrase) or self._titled(phrase)):
             return [self._in_field(Link(0, len(phrase), phrase, completed))]
@@ -85,11 +87,15 @@ class ContextLinker:
             return ()
         return self.linker.lexicon("service").find(things.pop(), exact=True)
 
-    def _kind_of_retainer(self, link: Link) -> Link:
-        if not _RETAINERS.fullmatch(link.name):
+    def _of_its_kind(self, link: Link) -> Link:
+        name = link.name
+        if _RETAINERS.fullmatch(name):
+            kind = "bridge" if _OF_BRIDGES.search(self._text) else "orthodontic"
+        elif _ABUTMENTS.fullmatch(name) and _OF_IMPLANTS.search(self._text):
+            kind = "implant"
+        else:
             return link
-        kind = "bridge" if _OF_BRIDGES.search(self._text) else "orthodontic"
-        return replace(link, term_ids=self.linker.lexicon("service").find(f"{kind} retainers"))
+        return replace(link, term_ids=self.linker.lexicon("service").find(f"{kind} {name}"))
 
     def _likeliest(self, kind: str, link: Link) -> Link:
         """Of several kinds of "high risk", those that the passage speaks of."""

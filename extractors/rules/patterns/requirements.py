@@ -79,6 +79,7 @@ _DENIES = pattern(r"\bnot (?:\w+\s){0,2}$")
 _INCLUDES = pattern(r"\binclud(?:es?|ing)\b")
 _CONCEDES = pattern(r"\b(?:even (?:if|when|with)|whether or not) (?:\w+\s){0,3}$")
 _FILLS = pattern(r"\b(?:get|fill|receive|for|pay)\w*\s$")
+_NAMES_TEETH = pattern(r"\w+ (?:\w+ed\s)?(?:to|on) (?:teeth|tooth) (?:numbers?\s|#)?(?:\d|(?-i:[A-T])\b)")
 _ONLY_READ_WORDS = pattern(r"\w+ (?:\w+\s){0,4}\0+\W*$")
 _EXCUSES = pattern(r"\b(?:unless|except (?:when|where|if|with|as|in|for cases))\b[^;]{0,70}$")
 _MORE = pattern(
@@ -186,7 +187,7 @@ def mark_clinical_criteria(sheet: Sheet, is_dental: bool) -> None:
     is_read = sheet.marked("requires", start=start, end=end) or _ONLY_READ_WORDS.match(
         sheet.unread, start, end
     )
-    if is_read or CHARGES_THE_MEMBER.search(sheet.text):
+    if is_read or _NAMES_TEETH.match(sheet.text, start) or CHARGES_THE_MEMBER.search(sheet.text):
         return
     if not is_clinical(sheet.text[start:end], by_default=is_dental):
         return

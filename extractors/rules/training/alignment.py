@@ -13,6 +13,7 @@ from ....kg.schema import schema
 from ..assembly.facts import term_kind
 from ..linking.codes import stated_codes
 from ..linking.in_context import ContextLinker
+from ..linking.linker import Link
 from ..linking.words import EMPTY_WORDS, short_name, stems
 from ..mention import Mention
 from ..neural.labels import PERIOD, label_of
@@ -92,10 +93,16 @@ def _overlap(one: Range, other: Range) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
-def align(entry: GoldPassage, proposals: Sequence[Mention], linker: ContextLinker) -> Example:
+def align(
+    entry: GoldPassage,
+    by_patterns: Sequence[Mention],
+    linker: ContextLinker,
+    by_model: Sequence[Mention] = (),
+) -> Example:
     """A value that no words are found for makes the example incomplete, never negative."""
     text = plain(entry.passage.full_text)
-    search = _Search(text, proposals, linker)
+    proposals = [*by_model, *by_patterns]
+    search = _Search(text, by_model, by_patterns, linker)
     spans: dict[Range, set[str]] = {}
     rules: list[set[Mention]] = []
     # The rules that lack each label.
@@ -103,8 +110,9 @@ def align(entry: GoldPassage, proposals: Sequence[Mention], linker: ContextLinke
     for rule in entry.rules:
         rules.append(mentions := set())
         # Values that stand in one place only tell which place of the others is meant.
-        for value in sorted(_values(rule), key=lambda value: len(search.find(value, spans))):
-            places = _nearest(search.find(value, spans), value, mentions, text)
+        values = list(_values(rule))
+        for value in sorted(values, key=lambda value: len(search.find(value, values, spans))):
+            places = _nearest(search.find(value, values, spans), value, mentions, text)
             placed = set(filter(None, (_place(value.label, at, spans) for at in places)))
             mentions |= placed
             is_same_day = rule.type == "mutual_exclusion" and value == _Value(PERIOD, (1, "day"))
@@ -115,7 +123,20 @@ def align(entry: GoldPassage, proposals: Sequence[Mention], linker: ContextLinke
     else:
         unaligned = {*missing, *(mention.label for mention in proposals)}
     complete = entry.exhaustive and not unaligned
-    return Example(entry.passage, tuple(map(frozenset, rules)), complete, frozenset(unaligned))
+    marks = tuple(map(frozenset, rules))
+    return Example(
+        entry.passage, marks, complete, frozenset(unaligned), _overruled(by_model, spans)
+    )
+
+
+def _overruled(by_model: Sequence[Mention], spans: dict[Range, set[str]]) -> frozenset[str]:
+    return frozenset(
+        mention.label
+        for mention in by_model
+        for at, labels in spans.items()
+        if "=" in mention.label and mention.score >= 0.5 and _overlap(_range(mention), at)
+        if mention.label not in labels and _sort(mention.label) in map(_sort, labels)
+    )
 
 
 def _nearest(places: list[Range], value: _Value, known: set[Mention], text: str) -> list[Range]:
@@ -171,34 +192,50 @@ def _place(label: str, at: Range, spans: dict[Range, set[str]]) -> Mention | Non
 
 
 class _Search:
-    def __init__(self, text: str, proposals: Sequence[Mention], linker: ContextLinker) -> None:
+    def __init__(
+        self,
+        text: str,
+        by_model: Sequence[Mention],
+        by_patterns: Sequence[Mention],
+        linker: ContextLinker,
+    ) -> None:
         self._text, self._linker = text, linker
         self._terminology = linker.linker.terminology
-        self._proposals = sorted(proposals, key=lambda mention: -mention.score)
+        self._by_model = set(by_model)
+        self._proposals = sorted([*by_model, *by_patterns], key=lambda mention: -mention.score)
 
-    def find(self, wanted: _Value, taken: dict[Range, set[str]]) -> list[Range]:
+    def find(
+        self, wanted: _Value, rule: Sequence[_Value], taken: dict[Range, set[str]]
+    ) -> list[Range]:
+        """Where the model is right it keeps its own span, so that only corrections are taught."""
         kin = [m for m in self._proposals if _family(m.label) == _family(wanted.label)]
-        stating = [(m, at) for m in kin for at in self._stating(wanted, m)]
-        in_role = [at for m, at in stating if m.label == wanted.label and m.score >= 0.5]
-        if in_role or stating:
-            return in_role or [stating[0][1]]
+        stating = [(m, at) for m in kin for at in self._stating(wanted, rule, m)]
+        in_role = [(m, at) for m, at in stating if m.label == wanted.label and m.score >= 0.5]
+        if stating:
+            best = [(m, at) for m, at in in_role if m in self._by_model] or in_role or stating[:1]
+            return [at for _, at in best]
         if kind := term_kind(wanted.label):
             return self._by_name(kind, wanted)
         unproposed = [at for at in self._wordings(wanted.label) if self._reads(wanted, at)]
         return [at for at in unproposed if not any(_overlap(at, other) for other in taken)][:1]
 
-    def _stating(self, wanted: _Value, mention: Mention) -> list[Range]:
+    def _stating(self, wanted: _Value, rule: Sequence[_Value], mention: Mention) -> list[Range]:
+        """A list of names stays one span, unless the rule holds only some of them."""
         whole = _range(mention)
         kind = term_kind(wanted.label)
         if not kind:
             return [whole] if self._reads(wanted, whole) else []
-        words = self._text[mention.start : mention.end]
-        return [
-            (mention.start + link.start, mention.start + link.end)
-            for link in self._linker.link(kind, words)
-            if any(self._is_related(kind, wanted.value, found) for found in link.term_ids)
-            or (not wanted.linked and stems(link.name) == stems(wanted.value))
-        ]
+        links = self._linker.link(kind, self._text[mention.start : mention.end])
+        naming = [link for link in links if self._names(kind, wanted, link)]
+        listed = [value for value in rule if value.label == wanted.label]
+        if naming and all(any(self._names(kind, v, link) for v in listed) for link in links):
+            return [whole]
+        return [(mention.start + link.start, mention.start + link.end) for link in naming]
+
+    def _names(self, kind: str, wanted: _Value, link: Link) -> bool:
+        return any(self._is_related(kind, wanted.value, found) for found in link.term_ids) or (
+            not wanted.linked and stems(link.name) == stems(wanted.value)
+        )
 
     def _is_related(self, kind: str, one: str, other: str) -> bool:
         """A rule may list the codes of a group that the text names, or the reverse."""

@@ -43,6 +43,6 @@ class Bench:
         examples = []
         for entry, reader in zip(self.gold, self.extractor.readers(self.passages), strict=True):
             prediction = self.predictions.get(entry.passage.id)
-            proposals = [*(prediction.mentions if prediction else ()), *reader.pattern_mentions()]
-            examples.append(align(entry, proposals, reader.linker))
+            by_model = prediction.mentions if prediction else ()
+            examples.append(align(entry, reader.pattern_mentions(), reader.linker, by_model))
         return examples

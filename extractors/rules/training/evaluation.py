@@ -62,11 +62,12 @@ def cross_validate(
     # Spans to score against are aligned without a model, which would favour its own boundaries.
     reference = Bench(gold, terminology, None).examples()
     predicted = {UNTRAINED: _predict(model, gold)}
+    benches = {UNTRAINED: Bench(gold, terminology, model, predicted[UNTRAINED])}
     for recipe in recipes:
         predicted[recipe.label] = {}
         for number, fold in enumerate(parts, 1):
             held = {entry.passage.id for entry in fold}
-            trained = train(
+            model = train(
                 [example for example in examples if example.passage.id not in held],
                 terminology,
                 recipe,
@@ -74,8 +75,9 @@ def cross_validate(
                 policy_text=text_outside(policy_text, fold),
                 progress=_within(f"{recipe.label}, fold {number} of {fold_count}", progress),
             )
-            predicted[recipe.label] |= _predict(trained, fold)
-    benches = {name: Bench(gold, terminology, model, found) for name, found in predicted.items()}
+            predicted[recipe.label] |= _predict(model, fold)
+        # With a trained model, whose reading counts for more than that of the shipped one.
+        benches[recipe.label] = Bench(gold, terminology, model, predicted[recipe.label])
     # The usual way of training if it ran, since the best-scoring one would flatter the rest.
     chosen = Recipe().label if Recipe().label in benches else list(benches)[-1]
     defaults = ExtractionOptions()

@@ -23,10 +23,16 @@ class Example:
     complete: bool = True
     # The labels of those values. No span is taught that it lacks one of them.
     unaligned: frozenset[str] = frozenset()
+    # The choices that the model saw in words for which the rules have another.
+    overruled: frozenset[str] = frozenset()
 
     @property
     def mentions(self) -> list[Mention]:
         return sorted(frozenset().union(*self.rules), key=lambda m: (m.start, m.label))
+
+    @property
+    def labels(self) -> set[str]:
+        return {mention.label for rule in self.rules for mention in rule}
 
 
 def example_of(marked: MarkedPassage) -> Example:

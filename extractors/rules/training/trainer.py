@@ -1,5 +1,6 @@
 """Trains a model on a user's examples, by a recipe."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
@@ -25,6 +26,7 @@ _MLM_EPOCHS = 3
 _LEAST_EPOCH_PASSAGES = 40
 # Bounds the time that tuning on "all text" adds, however large the store.
 _MOST_MLM_PASSAGES = 600
+_LEAST_OVERRULINGS = 2
 
 
 def train(
@@ -55,7 +57,7 @@ def train(
         Schedule(epochs, learning_rate),
         augment=recipe.augment,
         terms=terminology,
-        rehearsed=[example_of(marked) for marked in read_corpus(validation=False)],
+        rehearsed=_corpus_that_agrees(examples),
         seed=recipe.seed,
         progress=progress,
     )
@@ -68,6 +70,15 @@ def train(
         "seed": recipe.seed,
     }
     return model
+
+
+def _corpus_that_agrees(examples: Sequence[Example]) -> list[Example]:
+    """Rehearsing a choice that the user mostly overrules would undo their corrections."""
+    votes = Counter(label for example in examples for label in example.overruled)
+    votes.subtract(label for example in examples for label in example.labels)
+    disputed = {label for label, margin in votes.items() if margin >= _LEAST_OVERRULINGS}
+    corpus = map(example_of, read_corpus(validation=False))
+    return [example for example in corpus if disputed.isdisjoint(example.labels)]
 
 
 def _text_to_read(

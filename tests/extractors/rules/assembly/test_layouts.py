@@ -197,3 +197,42 @@ def test_one_of_this_or_one_of_that_is_one_in_all():
         "[One]{a max_units=1} [D0210]{a service} or [one]{b max_units=1} [D0330]{b service} is "
         "covered [in 36 months]{a period=36 month; b period=36 month}."
     ) == ["max_units=1; period=36 month; service=D0210,D0330"]
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "rules"),
+    [
+        ("The dental plan pays nothing for:", ["non_coverage; service=crowns"]),
+        ("The dental plan provides no benefits for:", ["non_coverage; service=crowns"]),
+        (
+            "Payment shall not be made for the following unless the provider obtained prior "
+            "authorization:",
+            ["requires=prior_authorization; service=crowns"],
+        ),
+        (
+            "The following are covered only when medically necessary:",
+            ["requires=medical_necessity; service=crowns"],
+        ),
+        ("Implants are covered if the following are documented as necessary:", []),
+    ],
+)
+def test_a_lead_in_that_states_its_condition_lists_services(lead_in, rules):
+    assert rules_of(f"H: Dental care\nL: {lead_in}\nCrowns") == rules
+
+
+def test_teeth_by_number_are_no_clinical_criterion():
+    assert rules_of("Sealants are reimbursable only when applied to teeth 2, 3 and 14.") == [
+        "body_part=14,2,3; service=D1351"
+    ]
+
+
+def test_films_every_six_months_are_a_set():
+    assert rules_from(
+        "You may have [bitewing]{a service} [films]{a counted_item} "
+        "[every six months]{a max_units=1, period=6 month}."
+    ) == ["max_units=1; period=6 month; service=bitewings"]
+
+
+def test_abutments_beside_implants_are_theirs():
+    (rule,) = rules_of("Dental implants, including abutments, are not covered.")
+    assert "~" not in rule

@@ -288,3 +288,26 @@ def test_a_list_that_is_not_paid_without_it_needs_the_approval_spoken_of():
 )
 def test_a_remark_near_the_words_of_a_rule_is_no_rule(marked):
     assert rules_from(marked) == []
+
+
+def test_approval_of_a_second_is_not_asked_of_the_first():
+    assert rules_from(
+        "[A second]{a max_units=1} [D0330]{a service} [within three years]{a period=3 year} "
+        "requires [prior authorization]{a requires=prior_authorization}."
+    ) == ["min_units=1; period=3 year; requires=prior_authorization; service=D0330"]
+
+
+def test_approval_of_a_third_waives_a_cap_of_two():
+    assert rules_from(
+        "[Cleanings]{a service} are paid [twice]{a max_units=2} [a year]{a period=1 year}. "
+        "[A third]{b max_units=2} [cleaning]{b service} requires "
+        "[prior authorization]{b requires=prior_authorization}."
+    ) == ["max_units=2; period=1 year; service=cleanings; unless=prior_authorization"]
+
+
+def test_a_service_that_is_refused_after_itself_has_a_cap_of_one():
+    assert rules_from(
+        "[D0210]{a not_payable_service} shall [not be reimbursed]{a type=mutual_exclusion} if the "
+        "enrollee had [D0210]{a payable_service} "
+        "[within the preceding 36 months]{a period=36 month}."
+    ) == ["max_units=1; period=36 month; service=D0210"]

@@ -66,3 +66,13 @@ def test_a_dental_plan_never_refuses_all_dental_care():
 @pytest.mark.parametrize("name", ["H: Plan year", "H: Highlights\nL: Plan year"])
 def test_a_plan_year_may_be_defined_under_its_name(name):
     assert extract(f"{name}\nOctober 1 through September 30").plan_year_start == "10-01"
+
+
+def test_these_services_are_not_all_those_of_the_title():
+    assert (
+        rules_of(
+            "H: Dental services\nWe will not pay for these services if they were not authorized in "
+            "advance. Other services do not need approval."
+        )
+        == []
+    )
