@@ -16,7 +16,12 @@ from .assembly.facts import SERVICE_ROLES
 from .assembly.names import drop_idle_exceptions
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals, check_rival_caps
-from .assembly.whole_plan import check_whole_refusal, check_whole_requirement, leave_out_own_maximums, plan_maximums
+from .assembly.whole_plan import (
+    check_whole_refusal,
+    check_whole_requirement,
+    leave_out_own_maximums,
+    plan_maximums,
+)
 from .confidence import Calibration, confidence, least_confidence, signs_of
 from .definitions import settle_year
 from .learned.drafts import draft_statements

@@ -79,7 +79,9 @@ _DENIES = pattern(r"\bnot (?:\w+\s){0,2}$")
 _INCLUDES = pattern(r"\binclud(?:es?|ing)\b")
 _CONCEDES = pattern(r"\b(?:even (?:if|when|with)|whether or not) (?:\w+\s){0,3}$")
 _FILLS = pattern(r"\b(?:get|fill|receive|for|pay)\w*\s$")
-_NAMES_TEETH = pattern(r"\w+ (?:\w+ed\s)?(?:to|on) (?:teeth|tooth) (?:numbers?\s|#)?(?:\d|(?-i:[A-T])\b)")
+_NAMES_TEETH = pattern(
+    r"\w+ (?:\w+ed\s)?(?:to|on) (?:teeth|tooth) (?:numbers?\s|#)?(?:\d|(?-i:[A-T])\b)"
+)
 _ONLY_READ_WORDS = pattern(r"\w+ (?:\w+\s){0,4}\0+\W*$")
 _EXCUSES = pattern(r"\b(?:unless|except (?:when|where|if|with|as|in|for cases))\b[^;]{0,70}$")
 _MORE = pattern(

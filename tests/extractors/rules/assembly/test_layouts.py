@@ -207,7 +207,7 @@ def test_one_of_this_or_one_of_that_is_one_in_all():
         (
             "Payment shall not be made for the following unless the provider obtained prior "
             "authorization:",
-            ["requires=prior_authorization; service=crowns"],
+            ["non_coverage; service=crowns; unless=prior_authorization"],
         ),
         (
             "The following are covered only when medically necessary:",
@@ -228,8 +228,8 @@ def test_teeth_by_number_are_no_clinical_criterion():
 
 def test_films_every_six_months_are_a_set():
     assert rules_from(
-        "You may have [bitewing]{a service} [films]{a counted_item} "
-        "[every six months]{a max_units=1, period=6 month}."
+        "We cover [bitewing]{a service} [films]{a counted_item} "
+        "[every six months]{a max_units=1; a period=6 month}."
     ) == ["max_units=1; period=6 month; service=bitewings"]
 
 
