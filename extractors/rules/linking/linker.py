@@ -44,7 +44,8 @@ _PROSTHESIS = r"(?:[\w-]+\s){0,3}(?:denture|partial|crown|bridge)s?"
 _HANDED_OVER = pattern(
     rf"""(?:(?:initial\s|original\s)?(?:delivery|insertion|seating|placement|installation)
     (?: date)? of|getting|receiving) (?:an? new\s|that\s)?({_PROSTHESIS})
-    |({_PROSTHESIS}) (?:delivery|insertion)"""
+    |({_PROSTHESIS}) (?:delivery|insertion
+    |(?:is|are|was|were|ha(?:s|ve) been)(?: first)? (?:placed|delivered|inserted|seated|fitted))"""
 )
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
 _ADJECTIVE = pattern(

@@ -79,6 +79,8 @@ def test_a_heading_that_adds_no_word_keeps_the_code_of_a_group():
         ),
         ("therapy in the home", ["home-therapy"]),
         ("getting a new complete denture", ["complete-dentures"]),
+        ("complete denture is delivered", ["complete-dentures"]),
+        ("crowns were first seated", ["crowns"]),
         ("surgical placement", ["~surgical placement"]),
         ("devices", ["~devices"]),
     ],
