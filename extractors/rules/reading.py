@@ -14,6 +14,7 @@ from .assembly.examples import settle_examples, spare_everyday_services
 from .assembly.exceptions import heed_exceptions
 from .assembly.facts import SERVICE_ROLES
 from .assembly.names import drop_idle_exceptions
+from .assembly.reach import confine_caps
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals, check_rival_caps
 from .assembly.whole_plan import (
@@ -124,6 +125,7 @@ class PassageReader:
         for draft in reading.drafts:
             spare_everyday_services(draft, self._text)
             settle_examples(draft, self._text, self.linker)
+        reading.drafts = confine_caps(reading.drafts, self._passage, self.linker)
         heed_exceptions(reading.drafts, self._passage, self.linker)
         for draft in reading.drafts:
             drop_idle_exceptions(draft, self._text, self.linker)

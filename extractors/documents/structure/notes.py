@@ -20,7 +20,8 @@ _NUMBERED_CELL = re.compile(r"[a-z)] \((\d{1,2}|[a-z])\)(?= \||$)")
 _NOTES_TITLE = re.compile(r"(?:foot)?notes?:?", re.IGNORECASE)
 _BEARS_ON_A_RULE = re.compile(
     r"""\b(?:appl(?:y|ies)|except|exempt|waive|additional|extra|only|unless|limit|max|count
-    |authoriz|approv|necess|not\scover|once|twice|third|per\b|ages?\b|every\b|up\sto)""",
+    |authoriz|approv|necess|not\s(?:cover|pa[iy]|reimburs|reduce)|exclu
+    |once|twice|third|per\b|ages?\b|every\b|up\sto)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LIFTS = r"""(?:do(?:es)?|shall|will)(?:\snot|n['’]t)\s(?:apply|count)
@@ -49,7 +50,7 @@ _YEARLY_MAXIMUM = re.compile(
 )
 _APART_FROM_THE_MAXIMUM = re.compile(
     r"""^(?!.*(?:out-of-pocket|deductible))(?:(?=.*\$)(?=.*\b(?:max|up\sto\s\$)).*\blifetime\b
-    |.*(?:(?:\bnot|n['’]t)\s(?:count|apply|subject)|exempt).{0,50}\bmaximum)""",
+    |.*(?:(?:\bnot|n['’]t)\s(?:count|apply|reduce|subject)|exempt).{0,50}\bmaximum)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _EXCEPTIONS_HEADING = re.compile(r"exceptions?:?", re.IGNORECASE)

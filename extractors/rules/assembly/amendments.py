@@ -25,6 +25,7 @@ _IS_GRANTED = pattern(
     r"\b(?:is|are|(?:may|will|shall|can)(?: also)? be) (?:covered|granted|approved|allowed|paid)\b"
 )
 _EXTRA_AFTER = pattern(r"\s(?:additional|extra|more|further)\b")
+_EXTRA = pattern(r"\b(?:additional|further)\b")
 _ON_TOP_OF = pattern(
     rf"\b(?:in addition to|on top of|beyond|besides) (?:the|their|your)?\s?(?:\w+\s)?({NUMBER})"
 )
@@ -134,7 +135,10 @@ def _add_extra_allowance(draft: Draft, earlier: list[Draft], text: str) -> None:
     if _ORDINAL.fullmatch(text, cap.start, cap.end):
         return  # "A third" is the total already.
     stated = _ON_TOP_OF.search(text, draft.clause.start, draft.clause.end)
-    is_extra = _EXTRA_AFTER.match(text, cap.end) or EXTRA_BEFORE.search(text, 0, cap.start)
+    # "Four additional periapicals" are four of a code that is billed for each further one.
+    is_named_so = any(_EXTRA.search(name.label) for name in draft.get("service"))
+    is_extra = _EXTRA_AFTER.match(text, cap.end) and not is_named_so
+    is_extra = is_extra or EXTRA_BEFORE.search(text, 0, cap.start)
     if not (stated or is_extra or re.search("additional|extra", text[cap.start : cap.end])):
         return
     bases = [

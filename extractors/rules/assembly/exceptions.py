@@ -13,28 +13,33 @@ from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, withi
 from .reasons import makes_an_exception
 
 _RELAXES = pattern(
-    r"""(?:\bnot|n't) (?:apply|count|subject)|\b(?:exempt|waive|exceeded|exception|notwithstanding)
+    r"""(?:\bnot|n't) (?:apply|count|reduce|subject)
+    |\b(?:exempt|excludes|waive|exceeded|exception|notwithstanding)
     |(?<!not\s)\b(?:additional|extra|another|earlier|sooner|more (?:often|frequent))
     |\b(?:may|can|will|would|shall|do|is|are|we) (?:(?!not\b|never\b)\w+\s){0,2}(?:cover|pa[iy]
     |reimburs|allow|approv|authoriz|replac|report|bill|exceed|get|have|receive)"""
 )
 _EXEMPTS = pattern(
     r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)
-    |do(?:es)?(?: not|n't) count (?:towards?|against) th(?:is|at|e)
+    |do(?:es)?(?: not|n't) (?:count (?:towards?|against)|reduce) th(?:is|at|e)
     |(?:limit|this|that) does not (?:apply|hold))\b[^.\n]*)"""
 )
 _THE_EXEMPT = (
     pattern(
-        r"""(?P<it>\b\w[^.\n]{0,200}?)(?: payments)? (?:(?:is|are) (?:exempt|not subject to)
-        |do(?:es)?(?: not|n't) count)"""
+        r"""(?:\b(?:payments|benefits|charges) for\s)?(?P<it>\b[a-z][^.\n]{0,200}?)(?: payments)?
+        \s(?:(?:is|are) (?:exempt|not subject to)|do(?:es)?(?: not|n't) (?:count|reduce))"""
     ),
     pattern(
-        r"""(?:\bnot|n't) apply to (?:the\s)?(?:treatment of\s|\w+ (?:with|who have)\s)?
-        (?P<it>[^.\n]+)"""
+        r"""(?:(?:\bnot|n't) apply to|\bexcludes) (?:the\s)?
+        (?:treatment of\s|\w+ (?:with|who have)\s)?(?P<it>[^.\n]+)"""
     ),
 )
 _APPROVAL = pattern(rf"{AUTHORIZATION}|\b(?:may|can) (?:be\s)?(?:approv|authoriz)\w+|\bin advance")
-_ALLOWS_MORE = pattern(rf"(?<=\.\s){OPENS_WITH_MORE.pattern}[^.\n]*(?:{_APPROVAL.pattern})")
+_ALLOWS_MORE = pattern(
+    rf"""(?<=\.\s)(?:{OPENS_WITH_MORE.pattern}[^.\n]*(?:{_APPROVAL.pattern})
+    |(?:(?!\b(?:not?|never|cannot)\b|n't)[^.\n])*\b(?:replac|pa[iy]|cover|allow)
+    [^.\n]{{0,40}}\b(?:sooner|earlier|early|more often) (?:if|when|after|for)\b[^.\n]*)"""
+)
 _OF_NETWORKS = pattern(r"\b(?:network|participating) (?:dentists|providers) (?:accept|may bill)")
 _OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")
 _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")

@@ -9,7 +9,7 @@ from .unread import CONDITIONAL, Unread
 
 _TAKES_BACK = pattern(
     r"""^\W*(?:however(?! many| long)|but|except|exceptions?|unless)\b|\bexceptions? (?:may|can
-    |will|is|are)\b
+    |will|is|are)\b|\bthere(?:'s|\sis|\sare) (?!no\b)\w+ exceptions?\b
     |\b(?:limits?|limitations?|exclusion|restriction|requirement|maximum|rule|this|these)
         \s(?:\w+ )?(?:do(?:es)? not apply|(?:may|can|will) be (?:waived|exceeded)|(?:is|are) waived)
     |\b(?:is|are) exempt\b"""

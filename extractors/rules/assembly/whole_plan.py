@@ -35,10 +35,17 @@ _THREE_CLASSES = pattern(
     r"(?:III|C|3)\b(?: expenses)?"
 )
 _NUMERAL = r"(?-i:[IVX]+|[A-D1-4])\b"
+_CLASS = r"(?:class(?:es)?|types?)"
+_CLASS_NAME = r"(?:preventive|diagnostic|basic|major|orthodontic)"
+_AND = r"(?:,|,? and|\s&)"
 _SOME_CLASSES = pattern(
-    rf"\b(?:class(?:es)?|types?) (?P<it>{_NUMERAL}(?:(?:,|,? and|\s&) {_NUMERAL})+)"
+    rf"""\b{_CLASS} {_NUMERAL}(?:{_AND} (?:{_CLASS}\s)?{_NUMERAL})+
+    |\b{_CLASS_NAME}(?:{_AND} {_CLASS_NAME})+(?= services| care)"""
 )
-_USUAL_CLASSES = {"preventive dental services": {"I", "A", "1"}, "orthodontics": {"IV", "D", "4"}}
+_USUAL_CLASSES = {
+    "preventive dental services": {"i", "a", "1", "preventive", "diagnostic"},
+    "orthodontics": {"iv", "d", "4", "orthodontic"},
+}
 _FRAME = frozenset(stems("year max overall ll network one everything expense incurred fund"))
 _FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|you pay|out-of-pocket|deductible|rollover")
 _FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
@@ -137,11 +144,11 @@ def leave_out_own_maximums(drafts: list[Draft], passage: Passage, linker: Contex
     """A service with a lifetime maximum of its own does not use up the yearly one."""
     for draft in (draft for draft in drafts if draft.get("max_amount") and not draft.problem):
         is_yearly = any(period and period[1] in _YEARS for period in draft.values("period"))
-        linked = {name.value for name in draft.get("service") if name.linked}
-        if not is_yearly or linked != set(_whole_plan(linker)):
+        if not is_yearly or not is_on_whole_plan(draft, linker):
             continue
         text, lexicon = plain(passage.full_text), linker.linker.lexicon("service")
-        _leave_out_other_classes(draft, text, linker)
+        start = max(0, *(text.rfind(mark, 0, draft.clause.start) for mark in (". ", "\n")))
+        leave_out_other_classes(draft, start, draft.clause.end, text, linker)
         # What a plan calls preventive takes in its exams and x-rays.
         draft.facts += [
             replace(fact, value=wider)
@@ -158,18 +165,25 @@ def leave_out_own_maximums(drafts: list[Draft], passage: Passage, linker: Contex
             draft.facts += [f for f in own if f.value not in draft.values("excluded_service")]
 
 
-def _leave_out_other_classes(draft: Draft, text: str, linker: ContextLinker) -> None:
+def is_on_whole_plan(draft: Draft, linker: ContextLinker) -> bool:
+    linked = {name.value for name in draft.get("service") if name.linked}
+    return bool(linked) and linked == set(_whole_plan(linker))
+
+
+def leave_out_other_classes(
+    draft: Draft, start: int, end: int, text: str, linker: ContextLinker
+) -> bool:
     """A maximum on "Class II and III" is not on preventive care, nor on orthodontics."""
-    start = max(text.rfind(mark, 0, draft.clause.start) for mark in (". ", "\n"))
-    classes = _SOME_CLASSES.search(text, max(start, 0), draft.clause.end)
+    classes = _SOME_CLASSES.search(text, start, end)
     if not classes:
-        return
+        return False
     draft.facts = [f for f in draft.facts if f.linked or not within([f], *classes.span())]
-    numerals = set(re.findall(r"\w+", classes["it"]))
+    named = set(re.findall(r"\w+", classes[0].lower()))
     for name, ways in _USUAL_CLASSES.items():
         term_ids = linker.linker.lexicon("service").find(name, exact=True)
-        left_out = set(term_ids) - draft.values("excluded_service") if not numerals & ways else ()
+        left_out = set(term_ids) - draft.values("excluded_service") if not named & ways else ()
         draft.facts += [Fact("excluded_service", i, *classes.span()) for i in sorted(left_out)]
+    return True
 
 
 def _services_in(text: str, start: int, end: int, linker: ContextLinker) -> list[Fact]:

@@ -162,7 +162,10 @@ class ContextLinker:
         dental = [i for i in link.term_ids if lexicon.is_dental(i)]
         if not self.is_dental:
             return replace(link, term_ids=tuple(i for i in link.term_ids if i not in dental))
-        if self.in_dental_document and not dental and not lexicon.find(link.name, exact=True):
+        is_astray = self.in_dental_document and not dental
+        if is_astray and (own := lexicon.find(f"dental {link.name}", exact=True)):
+            return replace(link, term_ids=own)  # A dental plan's "preventive care" is dental.
+        if is_astray and not lexicon.find(link.name, exact=True):
             # "Surgery to place an implant" has the words of a cochlear one.
             return replace(link, term_ids=tuple(filterfalse(lexicon.has_codes, link.term_ids)))
         fitting = (i for i in link.term_ids if i in dental or not lexicon.has_codes(i))

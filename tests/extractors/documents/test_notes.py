@@ -17,6 +17,7 @@ TABLE = "| Service | Limit |\n|---|---|\n| Cleanings{} | 2 a year |\n| Exams | 1
         ("²", "² Only for children.", "² Only for children."),
         (" (2)", "Notes:\n\n(1) Only once.\n\n(2) Only for children.", "[2] Only for children."),
         ("[^1]", "[^1]: Only for children.\n[^2]: Only once.", "[^1]: Only for children."),
+        ("†", "† Not payable with a scaling.", "† Not payable with a scaling."),
     ],
 )
 def test_a_footnote_goes_with_the_row_that_has_its_mark(tmp_path, mark, footnote, note):

@@ -63,3 +63,31 @@ def test_the_number_of_a_footnote_is_no_count():
     assert rules_of("C: Service | Limit\nCleanings [3] | 2 per year") == [
         "max_units=2; period=1 year; service=cleanings"
     ]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "rules"),
+    [
+        (
+            "We will replace one earlier when the tooth has fractured.",
+            [f"{CROWNS}; unless=medical_necessity"],
+        ),
+        ("There's one exception: a crown that you lose on a trip.", []),
+        ("We will not replace one sooner if it is broken.", [CROWNS]),
+        ("There are no exceptions.", [CROWNS]),
+    ],
+)
+def test_the_next_sentence_may_allow_one_sooner(sentence, rules):
+    assert rules_of(f"{CAP} {sentence}") == rules
+
+
+@pytest.mark.parametrize("rest", ["No other service needs", "Nothing else requires"])
+def test_what_is_said_of_the_other_services_is_not_said_of_this_one(rest):
+    assert rules_of(f"Crowns require prior authorization. {rest} prior authorization.") == [
+        "requires=prior_authorization; service=crowns"
+    ]
+
+
+def test_a_code_for_each_further_one_adds_to_no_allowance():
+    source = "No more than four additional periapical images (D0230) are paid per day."
+    assert rules_of(source) == ["max_units=4; period=1 day; service=D0230"]
