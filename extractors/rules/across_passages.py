@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 
 from ...kg.passage import Passage
 from ...kg.terminology import Terminology
@@ -22,6 +23,7 @@ _ENDS_AN_ITEM = pattern(r"\s*(?:[;|.)]|$)")
 _FOR_AN_AGE_GROUP = pattern(r"\b(?:adult|child|pediatric|kids|EPSDT|(?:under|over|ages?) \d)")
 _A_YEAR = pattern(r"\b(?:a|per|each|every|any|one|same) year|\byearly")
 _EVERYONE_ELSE = pattern(rf"(?:(?!\bfor\b)[^;])*(?P<it>{EVERYONE_ELSE})")
+_OF_A_ROW = (*AGES, "does_not_require")
 _NEAR = 40
 
 
@@ -125,6 +127,26 @@ def settle_everyone_else(readings: Sequence[Reading]) -> None:
             draft.facts.append(Fact("min_age", top[0].value + 1, *words.span("it")))
         elif not (is_its_twin and before.get(*KINDS_OF_MEMBER)):
             draft.withhold(depends_on(words["it"]))
+
+
+def join_age_rows(readings: Sequence[Reading]) -> None:
+    """One cap on several codes, in a row for children and in the next, counts over the birthday."""
+    rows: dict[object, list[Draft]] = defaultdict(list)
+    for reading in (reading for reading in readings if reading.passage.columns):
+        for draft in reading.drafts:
+            is_shared = draft.get(*CAPS) and len(draft.values("service")) > 1
+            if is_shared and not draft.problem and not draft.get("covered_only"):
+                rest = {(f.condition, f.value) for f in draft.facts if f.condition not in _OF_A_ROW}
+                rows[reading.passage.document, frozenset(rest)].append(draft)
+    for drafts in rows.values():
+        reached = -1
+        for draft in sorted(drafts, key=lambda row: max(row.values("min_age"), default=0)):
+            youngest = max(draft.values("min_age"), default=0)
+            if youngest > reached + 1:
+                break
+            reached = max(reached, min(draft.values("max_age"), default=inf))
+            if youngest:
+                draft.drop("min_age")
 
 
 def confine_to_listed_ages(readings: Sequence[Reading], terminology: Terminology) -> None:

@@ -11,6 +11,7 @@ from ...kg.rule import Extraction, Rule
 from ...kg.terminology import Terminology
 from .across_passages import (
     confine_to_listed_ages,
+    join_age_rows,
     keep_restrictions_apart,
     settle_everyone_else,
     take_defined_ages,
@@ -155,6 +156,7 @@ class RuleExtractor:
         settle_contradictions(readings, self._terminology)
         withhold_partial_coverage(readings, self._terminology)
         confine_to_listed_ages(readings, self._terminology)
+        join_age_rows(readings)
         keep_restrictions_apart(readings)
         return readings
 

@@ -16,6 +16,11 @@ _MARKED = re.compile(rf"(?:(?<=[\w).,:%])|(?<=\s)(?=\[))({FOOTNOTE_MARK})(?![\w*
 _FOOTNOTE = re.compile(rf"({FOOTNOTE_MARK}):?\s?(?=[\w$])")
 # Footnotes on lines that follow each other may have become one paragraph.
 _NEXT_FOOTNOTE = re.compile(rf"(?<=\.)\s(?=(?:{FOOTNOTE_MARK}):?\s?[A-Z])")
+_LEGEND = re.compile(
+    r"""\b(?:[Ss]ervices|[Ii]tems|[Pp]rocedures|[Cc]odes)\s(?:\w+\s){0,2}(?:marked|noted|shown)
+    \s(?:with|by)\san?\s(?:(?:\w+\s){0,2}\(?(?P<sign>\*{1,2}|†|‡)\)?|asterisk)\s(?P<said>[^.]+\.)""",
+    re.VERBOSE,
+)
 _NUMBERED_CELL = re.compile(r"[a-z)] \((\d{1,2}|[a-z])\)(?= \||$)")
 _NOTES_TITLE = re.compile(r"(?:foot)?notes?:?", re.IGNORECASE)
 _BEARS_ON_A_RULE = re.compile(
@@ -64,7 +69,7 @@ _MOST_PASSAGES_CITED = 200
 
 def attach_notes(pieces: list[Piece]) -> None:
     passages = [piece for piece in pieces if piece.is_passage]
-    finders = (_footnotes, _exceptions, _citations, _beside_the_maximum)
+    finders = (_footnotes, _legends, _exceptions, _citations, _beside_the_maximum)
     for targets, note in (found for finder in finders for found in finder(passages)):
         for target in targets:
             if len(target.notes) < _MOST_NOTES and note[:_LONGEST_NOTE] not in target.notes:
@@ -87,6 +92,20 @@ def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
             waiting[mark].append(piece)
         for number in _NUMBERED_CELL.findall(piece.text) if piece.columns else ():
             waiting[f"[{number}]"].append(piece)
+
+
+def _legends(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
+    """ "Services marked with an asterisk (*) need approval" is the footnote of that sign."""
+    meanings: dict[str, set[str]] = defaultdict(set)
+    for piece in passages:
+        for legend in _LEGEND.finditer(piece.text):
+            meanings[legend["sign"] or "*"].add(legend["said"])
+    footnotes = (_FOOTNOTE.match(_with_its_mark(piece)) for piece in passages if meanings)
+    for sign in sorted(meanings.keys() - {footnote[1] for footnote in footnotes if footnote}):
+        said, *others = meanings[sign]
+        if not others and _BEARS_ON_A_RULE.search(said):
+            marked = [piece for piece in passages if sign in _MARKED.findall(piece.text)]
+            yield [piece for piece in marked if said not in piece.text], f"{sign} {said}"
 
 
 def _with_its_mark(piece: Piece) -> str:

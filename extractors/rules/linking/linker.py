@@ -185,7 +185,10 @@ class _List:
         is_repeated = _MATERIAL.fullmatch(pieces[0]) and pieces[0].lower() in pieces[-1].lower()
         if _PLACEMENT.fullmatch(pieces[0]) or is_repeated:
             return True
-        alone = [self._find(piece, exact=True) for piece in pieces]
+        alone = [
+            self._find(piece, exact=True) or self._find(_PADDING.sub("", piece), exact=True)
+            for piece in pieces
+        ]
         is_a_pair = len(pieces) == 2 and is_plural(pieces[0])
         return all(alone) and (term_ids in alone or is_a_pair) and len(set(alone)) > 1
 

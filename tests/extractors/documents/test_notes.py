@@ -101,3 +101,24 @@ def test_approval_of_an_earlier_service_goes_with_the_limit_before_it(tmp_path):
     more = "An earlier exam is covered when prior approval is given."
     passages = read_written(tmp_path / "plan.md", f"Exams are paid yearly.\n\n{more}\n")
     assert find(passages, "yearly").notes == (more,)
+
+
+@pytest.mark.parametrize(
+    ("mark", "legend"),
+    [
+        ("\\*", "Services marked with an asterisk (\\*)"),
+        ("\\*", "Covered services that are marked with an asterisk"),
+        ("†", "Procedures noted with a †"),
+    ],
+)
+def test_a_legend_above_the_table_is_the_footnote_of_its_sign(tmp_path, mark, legend):
+    text = f"{legend} need approval in advance. Call us.\n\n{TABLE.format(mark)}"
+    passages = read_written(tmp_path / "plan.md", text)
+    assert find(passages, "Cleanings").footnotes == (f"{mark[-1]} need approval in advance.",)
+    assert find(passages, "Exams").notes == ()
+
+
+def test_a_sign_with_two_legends_gets_neither(tmp_path):
+    legends = "Codes marked with a † need approval.\n\nItems marked with a † are for adults only."
+    passages = read_written(tmp_path / "plan.md", f"{legends}\n\n{TABLE.format('†')}")
+    assert find(passages, "Cleanings").notes == ()

@@ -2,7 +2,7 @@
 
 import pytest
 from marked_predictions import rules_from
-from rule_reading import rules_of
+from rule_reading import extract, rules_of
 
 REFUSED = "{a type=non_coverage}"
 YEARLY = "[a year]{a period=1 year}"
@@ -101,3 +101,16 @@ def test_cover_that_stops_on_a_birthday_is_for_the_younger():
         "[Orthodontics]{a service} is paid only for a time, and stops on the "
         "[19th birthday]{a min_age=19}."
     ) == ["max_age=18; service=orthodontics"]
+
+
+@pytest.mark.parametrize(
+    ("child_ages", "child_months", "youngest"),
+    [("0-13", 6, None), ("0-13", 12, 14), ("0-10", 6, 14)],
+)
+def test_a_cap_that_adjoining_age_rows_share_counts_over_the_birthday(
+    child_ages, child_months, youngest
+):
+    row = "C: Code | Age | Limitations\n{} | {} | One of (D1110, D1120) per {} months"
+    found = extract(row.format("D1110", "14-20", 6), row.format("D1120", child_ages, child_months))
+    (older,) = (r for r in found.rules if r.get("max_units") and r.get("max_age") == 20)
+    assert older.get("min_age") == youngest

@@ -68,6 +68,7 @@ def test_a_heading_that_adds_no_word_keeps_the_code_of_a_group():
     ("phrase", "terms"),
     [
         ("a cleaning or periodontal maintenance", ["cleanings", "D4910"]),
+        ("cleanings or periodontal maintenance visits", ["cleanings", "D4910"]),
         ("implants and implant-supported dentures", ["implants", "implant-dentures"]),
         ("porcelain and cast metal crowns", ["D2740", "cast-metal-crowns"]),
         ("periodontal scaling and root planing", ["scaling-and-root-planing"]),
