@@ -1,7 +1,7 @@
 """Gives each passage the words elsewhere that may change what it says.
 
-These are its footnotes, an exception in the next paragraph, one that cites it by number, and for a
-yearly maximum, what is kept apart from it.
+These are its footnotes, an exception in the next paragraph, one that cites it by number, one that
+grants more than its count, and for a yearly maximum, what is kept apart from it.
 """
 
 import re
@@ -49,6 +49,13 @@ _CITATION = re.compile(
     ((?:{_LABEL})+)(?![\w-]|\.\w|\sof\s(?!this|the\s(?:sub)?section))""",
     re.VERBOSE,
 )
+_UP_TO = re.compile(r"\b(?:up\sto|limited\sto|maximum\sof)\s(\d+\s\w+)", re.IGNORECASE)
+_GRANTS_MORE = re.compile(
+    r"""(?=.*\b(?:is|are|be)\s(?:covered|allowed|approved|paid)\b.*\b(?:if|when|for)\b)
+    (?!no\b|.*\b(?:not?|never|cannot)\s(?:more|be)\b)
+    (?:.*?\b(?:more\sthan|beyond|in\sexcess\sof)\s(?P<count>\d+\s\w+)|an\sadditional\s)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _YEARLY_MAXIMUM = re.compile(
     r"^(?=.*\b(?:annual|year))(?!.*(?:out-of-pocket|deductible is)).*\b(?:max|up to \$|exceed \$)",
     re.IGNORECASE,
@@ -65,11 +72,12 @@ _MOST_NOTES = 8
 # A sign is used again on other pages, and a list seldom runs longer than this.
 _PAGES_TO_A_FOOTNOTE = 3
 _MOST_PASSAGES_CITED = 200
+_PASSAGES_TO_A_COUNT = 20
 
 
 def attach_notes(pieces: list[Piece]) -> None:
     passages = [piece for piece in pieces if piece.is_passage]
-    finders = (_footnotes, _legends, _exceptions, _citations, _beside_the_maximum)
+    finders = (_footnotes, _legends, _exceptions, _citations, _beyond_a_count, _beside_the_maximum)
     for targets, note in (found for finder in finders for found in finder(passages)):
         for target in targets:
             if len(target.notes) < _MOST_NOTES and note[:_LONGEST_NOTE] not in target.notes:
@@ -148,6 +156,19 @@ def _citations(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
                     cited = passages[last[label] : min(place, last[label] + _MOST_PASSAGES_CITED)]
                     yield _with_its_items(cited), _without_marker(sentence)
         last[_label(piece.text)] = place
+
+
+def _beyond_a_count(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
+    """ "More than 100 strips are covered if ..." is about "up to 100 strips" shortly before it."""
+    counts: list[tuple[int, str]] = []
+    for place, piece in enumerate(passages):
+        counts = [(at, count) for at, count in counts if place - at <= _PASSAGES_TO_A_COUNT]
+        sentence = _SENTENCE_END.split(piece.text[:_LONGEST_NOTE])[0] if counts else ""
+        if more := _GRANTS_MORE.match(sentence):
+            alike = [at for at, count in counts if count == more["count"]]
+            near = [at for at, _ in counts[-1:] if passages[at].headings == piece.headings]
+            yield [passages[at] for at in (alike if more["count"] else near)], sentence
+        counts += ((place, count) for count in _UP_TO.findall(piece.text))
 
 
 def _beside_the_maximum(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:

@@ -11,11 +11,14 @@ from .draft import Draft
 from .facts import Fact
 from .vocabulary import FOR_EXAMPLE
 
+_CLINICIAN = r"(?:physician|practitioner|therapist|dentist|surgeon)"
 _APART = {
     "side": pattern(rf"\bipsilateral(?: \w+)?\b|\bsame {PAIRED_PART}\b"),
     "tooth": pattern(r"\bper (?:\w+\s){0,2}(?:pre)?molar\b|\bfor each [^.;]{0,60}molar\b"),
-    "rendering_provider": pattern(
-        r"\ban? (?:\w+\s)?(?:physician|practitioner|therapist|dentist)(?= may (?:report|bill))"
+    "rendering_provider": pattern(rf"\ban? (?:\w+\s)?{_CLINICIAN}(?= may (?:report|bill))"),
+    "provider": pattern(
+        rf"""\b(?:an? single|the same) {_CLINICIAN}|\bby the {_CLINICIAN} (?:performing|who perf)
+        |\bthat the {_CLINICIAN} (?:reports|bills)"""
     ),
     "code": pattern(r"\beach of these (?:codes|services|procedures)\b"),
 }
@@ -56,8 +59,9 @@ def _keep_counts_apart(draft: Draft, text: str) -> None:
         draft.facts += [replace(f, value="tooth") for f in draft.get("per") if f.value == "surface"]
     for per, wording in _APART.items():
         found = wording.search(text, _start_of_case(draft, text), draft.clause.end)
-        counts = draft.get("max_units") or (per == "side" and draft.type == "mutual_exclusion")
-        if found and counts and per not in draft.values("per"):
+        is_a_pair = per in ("side", "provider") and draft.type == "mutual_exclusion"
+        is_said = any(known.endswith(per) for known in draft.values("per") if known)
+        if found and (draft.get("max_units") or is_a_pair) and not is_said:
             draft.facts.append(Fact("per", per, *found.span()))
     services = sorted(draft.get("service"), key=lambda fact: fact.start)
     if not services or not draft.get("max_units"):

@@ -45,6 +45,7 @@ _REFUSES_PAYMENT = pattern(
     r"\b(?:can)?not (?:\w+\s){0,2}(?:report|bill|pay|paid|reimburs|allow|cover|claim)"
 )
 _A_KIND_OF_CODE = pattern(r'"|^(?:procedure|service|code)s?$|\bcolumn\b')
+_SEPARATE_PROCEDURE = pattern(r"\bseparate procedure")
 _LONGEST_SIMPLE_SENTENCE = 30
 
 
@@ -54,10 +55,18 @@ def check_exclusion(draft: Draft, text: str) -> None:
         draft.withhold(NO_PAYABLE_SERVICE)
     elif not any(fact.linked for fact in draft.get(*SIDES)) and not _is_outspoken(draft):
         draft.withhold("It bundles one service into another, but names neither by a known term.")
+    elif _has_sides_reversed(draft):
+        draft.withhold(UNCLEAR_SIDES)
     elif not draft.get("period") and (wait := _A_WAIT.search(draft.clause.segment.text)):
         draft.withhold(depends_on(wait[0]))
     elif not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
         draft.withhold("It refuses one service after another, but does not say for how long.")
+
+
+def _has_sides_reversed(draft: Draft) -> bool:
+    """A code marked "separate procedure" is the one that is not paid beside another."""
+    marked = {name.condition for name in draft.get(*SIDES) if _SEPARATE_PROCEDURE.search(name.name)}
+    return marked == {"payable_service"}
 
 
 def _is_outspoken(draft: Draft) -> bool:

@@ -18,6 +18,7 @@ _NOT_ASSERTED = pattern(
     |^(?:generally|usually|typically|ordinarily|in general)(?=,)
     |\bfor many\b|\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
     |\b(?:would|might|could) (?:limit|cap|require|exclude)\b|\b(?:ask|check|find out)\b.* whether\b
+    |\b(?:principally|mainly|mostly) included\b|\bmay be (?="?(?:\d+|zero)"?\s)(?=.*\bif\b)
     |\b(?:recommend(?:s|ed)?|advis(?:es?|ed))(?= (?:that|one|two|three|four|\d))"""
 )
 _PAST = pattern(
@@ -31,6 +32,10 @@ _FORMER_OR_LATTER = pattern(rf"\bthe (?:former|latter)(?: being| {VERB}|[,.;])")
 _BARS_A_PROVIDER = pattern(
     r"\b\w+ (?:is|are) (?:excluded|barred|prohibited) from (?:deliver|provid|perform)ing"
 )
+_IS_NO_SUCH_PLACE = pattern(
+    r"\b(?:excluded|not considered) as (?:an?\s)?(?:\w+\s)?(?:residence|home|place|setting)s?\b"
+)
+_UNDER_ONE_SYSTEM = pattern(r"Under the (?!(?-i:NCCI))(?-i:[A-Z]{3,}),")
 _THAT_REQUIRE = pattern(r"(?<!,)\s(?:that|which) (?:do not\s)?(?:require|need)s? (?:an?\s)?")
 _GOES_ON_TO_LIST = pattern(r"[^.\n]*(?::|\binclude\b|\bare\b(?! \w+ed\b))")
 _NO_LIMIT = pattern(r"\b(?:no (?:\w+\s){0,2}(?:limit|maximum|cap)|unlimited)\b")
@@ -73,6 +78,9 @@ def check_polarity(draft: Draft, text: str) -> None:
     who = sentence.lead_in.text if sentence.lead_in and sentence.is_item else sentence.text
     if barred := _BARS_A_PROVIDER.search(who):
         draft.withhold(depends_on(barred[0]))
+    is_elsewhere = _IS_NO_SUCH_PLACE.search(who) or _UNDER_ONE_SYSTEM.match(who)
+    if is_elsewhere and draft.type == "non_coverage":
+        draft.withhold(depends_on(is_elsewhere[0]))
     anchors = draft.get(*ANCHORS)
     if anchors and all(_picks_out(anchor, sentence.start, text) for anchor in anchors):
         draft.withhold("It speaks of the services that have a requirement, but not which do.")

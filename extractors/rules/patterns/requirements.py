@@ -111,7 +111,8 @@ CHARGES_THE_MEMBER = pattern(
 _UNLESS = pattern(r"\b(?:unless|except (?:when|where|if))\b[^;]*")
 _CLINICAL = pattern(
     r"""necess|\bneed|criteria|conditions?\b|evidence|prognos|symptom|diagnos|disease|decay|caries
-    |infect|\bpain|fractur|injur|trauma|patholog|clinical|medical|impair|function|\bunable|cannot
+    |infect|\bpain|fractur|injur|trauma|patholog|clinical|medical|impair|improv|function
+    |\bunable|cannot
     |severe|disab|allerg|loss|missing|damage|broken|justif|indicat|tooth|teeth|pocket|\bbone|:$"""
 )
 _ADMINISTRATIVE = pattern(

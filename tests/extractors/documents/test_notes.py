@@ -122,3 +122,19 @@ def test_a_sign_with_two_legends_gets_neither(tmp_path):
     legends = "Codes marked with a † need approval.\n\nItems marked with a † are for adults only."
     passages = read_written(tmp_path / "plan.md", f"{legends}\n\n{TABLE.format('†')}")
     assert find(passages, "Cleanings").notes == ()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_a_note"),
+    [
+        ("More than 24 visits are covered if the member has not recovered.", True),
+        ("An additional six visits will be covered for members who improve.", True),
+        ("More than 30 visits are covered if they follow surgery.", False),
+        ("No more than 24 visits are covered for each injury.", False),
+        ("More than 24 visits will not be covered for any reason.", False),
+    ],
+)
+def test_a_grant_of_more_goes_with_the_count_that_it_passes(tmp_path, sentence, is_a_note):
+    text = f"We pay for up to 24 visits a year.\n\nAsk your therapist.\n\n{sentence}\n"
+    passages = read_written(tmp_path / "plan.md", text)
+    assert find(passages, "up to 24").notes == ((sentence,) if is_a_note else ())

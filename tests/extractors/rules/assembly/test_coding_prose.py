@@ -48,3 +48,63 @@ def test_two_thresholds_under_one_requirement_are_two_rules():
         "nebulizers",
         "A4259",
     ]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "A single therapist shall not report CPT code 97110 with CPT code 97150.",
+        "CPT code 97110 is not separately reportable with CPT code 97150 when provided by the "
+        "physician performing the procedure.",
+        "The physician shall not report CPT code 97110 on the same date of service that the "
+        "physician reports CPT code 97150.",
+    ],
+)
+def test_what_one_clinician_may_not_bill_together_two_may(source):
+    (rule,) = rules_of(source)
+    assert "per=provider" in rule
+
+
+@pytest.mark.parametrize(
+    ("marked", "narrowing", "plain"),
+    [
+        (
+            "Under the ASCFS, [G0168]{a service} is [not paid]{a type=non_coverage}.",
+            "Under the ASCFS, ",
+            "",
+        ),
+        (
+            "[97602]{a not_payable_service} is mostly [included in]{a type=mutual_exclusion} "
+            "[97597]{a payable_service}.",
+            "mostly ",
+            "",
+        ),
+        (
+            "The limit for [96372]{a service} may be [0]{a max_units=0} "
+            "[per day]{a period=1 day} if so decided.",
+            "may be",
+            "is",
+        ),
+        (
+            "[65400]{a not_payable_service} [shall not be reported with]{a type=mutual_exclusion} "
+            "[separate procedures of the eye]{a payable_service}.",
+            "separate procedures",
+            "biopsies",
+        ),
+        (
+            "[Mildly disabled]{a service} residents are limited to [30]{a max_units=30} hours "
+            "[per week]{a period=1 week}.",
+            "Mildly disabled",
+            "Respite care for",
+        ),
+        (
+            "L: [Private duty nursing]{a service} is not paid elsewhere. These are "
+            "[excluded]{a type=non_coverage} as personal residences:\n[Hospitals]{a place}",
+            " as personal residences",
+            "",
+        ),
+    ],
+)
+def test_a_few_words_can_unmake_a_rule(marked, narrowing, plain):
+    assert rules_from(marked) == []
+    assert rules_from(marked.replace(narrowing, plain))

@@ -91,3 +91,10 @@ def test_what_is_said_of_the_other_services_is_not_said_of_this_one(rest):
 def test_a_code_for_each_further_one_adds_to_no_allowance():
     source = "No more than four additional periapical images (D0230) are paid per day."
     assert rules_of(source) == ["max_units=4; period=1 day; service=D0230"]
+
+
+def test_a_grant_of_more_elsewhere_waives_the_cap():
+    note = "N: More than 24 visits are covered if the member is improving."
+    assert rules_of(f"{note}\nPhysical therapy is covered up to 24 visits a year.") == [
+        "max_units=24; period=1 year; service=physical-therapy; unless=medical_necessity"
+    ]
