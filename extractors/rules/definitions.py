@@ -24,7 +24,8 @@ _DEFINED_YEAR = pattern(
     (?:(?P<day>{DAY_OF_YEAR})|(?P<calendar>\bcalendar year))"""
 )
 _A_BARE_YEAR = pattern(
-    r"""(?:^|[.:]\s|")year(?: or yearly)?\b(?:[^.;]{0,30}?\bmeans\b|"?\s?[-–—:]\s)
+    r"""(?:^|[.:]\s|"(?:an?\s|per\s|each\s)?)year(?: or yearly)?\b
+    (?:[^.;]{0,30}?\b(?:means?|refers to)\b|"?\s?[-–—:]\s)
     (?:(?!\bend)[^.;]){0,50}?\b(?:calendar year|January 1\b)"""
 )
 _AN_AGE_GROUP = r"\b(?P<group>adult|child|pediatric)(?:s|ren)?(?: \w+)?"

@@ -25,7 +25,7 @@ _NUMBERED_CELL = re.compile(r"[a-z)] \((\d{1,2}|[a-z])\)(?= \||$)")
 _NOTES_TITLE = re.compile(r"(?:foot)?notes?:?", re.IGNORECASE)
 _BEARS_ON_A_RULE = re.compile(
     r"""\b(?:appl(?:y|ies)|except|exempt|waive|additional|extra|only|unless|limit|max|count
-    |authoriz|approv|necess|not\s(?:cover|pa[iy]|reimburs|reduce)|exclu
+    |authoriz|approv|necess|not\s(?:cover|pa[iy]|reimburs|reduce\b)|exclu
     |once|twice|third|per\b|ages?\b|every\b|up\sto)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -62,7 +62,7 @@ _YEARLY_MAXIMUM = re.compile(
 )
 _APART_FROM_THE_MAXIMUM = re.compile(
     r"""^(?!.*(?:out-of-pocket|deductible))(?:(?=.*\$)(?=.*\b(?:max|up\sto\s\$)).*\blifetime\b
-    |.*(?:(?:\bnot|n['’]t)\s(?:count|apply|reduce|subject)|exempt).{0,50}\bmaximum)""",
+    |.*(?:(?:\bnot|n['’]t)\s(?:count|apply|reduce\b|subject)|exempt).{0,50}\bmaximum)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _EXCEPTIONS_HEADING = re.compile(r"exceptions?:?", re.IGNORECASE)
@@ -146,16 +146,18 @@ def _exceptions(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
 
 def _citations(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
     """ "Item 4 does not apply to ..." is about the last item 4, and all that stands under it."""
-    last: dict[str, int] = {}
+    places: dict[str, list[int]] = defaultdict(list)
     for place, piece in enumerate(passages):
         sentences = _SENTENCE_END.split(piece.text) if _SETS_ASIDE.search(piece.text) else ()
         for sentence in filter(_SETS_ASIDE.search, sentences):
             for citation in _CITATION.finditer(sentence):
                 *outer, label = (part.strip("()") for part in re.findall(_LABEL, citation[1]))
-                if label in last and set(outer) <= set(map(_label, passages[last[label]].lead_ins)):
-                    cited = passages[last[label] : min(place, last[label] + _MOST_PASSAGES_CITED)]
-                    yield _with_its_items(cited), _without_marker(sentence)
-        last[_label(piece.text)] = place
+                for first in reversed(places[label][-_MOST_PASSAGES_CITED:]):
+                    if set(outer) <= set(map(_label, passages[first].lead_ins)):
+                        cited = passages[first : min(place, first + _MOST_PASSAGES_CITED)]
+                        yield _with_its_items(cited), _without_marker(sentence)
+                        break
+        places[_label(piece.text)].append(place)
 
 
 def _beyond_a_count(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:

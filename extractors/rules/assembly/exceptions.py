@@ -13,7 +13,7 @@ from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, withi
 from .reasons import makes_an_exception
 
 _RELAXES = pattern(
-    r"""(?:\bnot|n't) (?:apply|count|reduce|subject)
+    r"""(?:\bnot|n't) (?:apply|count|reduce\b|subject)
     |\b(?:exempt|excludes|waive|exceeded|exception|notwithstanding)
     |(?<!not\s)\b(?:additional|extra|another|earlier|sooner|more (?:often|frequent))
     |\b(?:may|can|will|would|shall|do|is|are|we) (?:(?!not\b|never\b)\w+\s){0,2}(?:cover|pa[iy]

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..linking.words import CLASS_NOUNS, stems
+from ..patterns.requirements import OF_THE_REST
 from ..verbs import VERB
 from ..wording import pattern, without_parentheses
 from .draft import Draft
@@ -28,6 +29,7 @@ _PAST = pattern(
     |\b(?:is|was|been) rescinded\b|\bformerly\b(?! ["(]| called| known)
     |\bformer (?:limit|rule|cap)|\bpreviously (?:confined|limited|restricted)"""
 )
+_SENTENCE = pattern(r"(?s:.+?)(?:\.(?=\s)|\n|$)")
 _FORMER_OR_LATTER = pattern(rf"\bthe (?:former|latter)(?: being| {VERB}|[,.;])")
 _BARS_A_PROVIDER = pattern(
     r"\b\w+ (?:is|are) (?:excluded|barred|prohibited) from (?:deliver|provid|perform)ing"
@@ -92,6 +94,9 @@ def check_polarity(draft: Draft, text: str) -> None:
         draft.withhold("It asks a question.")
     if _PAST.search(text, draft.clause.start, draft.clause.end):
         draft.withhold("It speaks of a rule that may no longer hold.")
+    if OF_THE_REST.match(sentence.text) and draft.get("requires") == anchors:
+        draft.withhold("It says what the other services do not need.")
+    draft.facts = [fact for fact in draft.facts if not _is_asked_of_none(fact, draft, text)]
     if any(_is_no_maximum(cap, draft, text) for cap in caps) or (caps and _only_describes(draft)):
         draft.withhold("It has a count or a period, but states no maximum.")
     if any(_counts_something_else(cap, draft, text) for cap in caps):
@@ -104,6 +109,14 @@ def check_polarity(draft: Draft, text: str) -> None:
     _drop_the_contrasted(draft, text)
     if draft.get(*AGES) and any(_ANY_AGE.match(text, name.end) for name in draft.get("service")):
         draft.withhold("It covers the service at any age, so the age is that of another.")
+
+
+def _is_asked_of_none(fact: Fact, draft: Draft, text: str) -> bool:
+    """A requirement that another sentence only recalls, or denies of the other services."""
+    if fact.condition not in ("requires", "unless") or draft.is_own(fact) or not draft.get(*CAPS):
+        return False
+    sentence = next(found for found in _SENTENCE.finditer(text) if found.end() > fact.start)
+    return bool(_PAST.search(sentence[0]) or OF_THE_REST.match(sentence[0].lstrip()))
 
 
 def _picks_out(anchor: Fact, start: int, text: str) -> bool:

@@ -78,7 +78,7 @@ _REFUSES = pattern(r"\b(?:not?|denied)\b")
 _DENIES = pattern(r"\bnot (?:\w+\s){0,2}$")
 _INCLUDES = pattern(r"\binclud(?:es?|ing)\b")
 _CONCEDES = pattern(r"\b(?:even (?:if|when|with)|whether or not) (?:\w+\s){0,3}$")
-_OF_THE_REST = pattern(r"(?:no other|nothing else|none of the other)\b")
+OF_THE_REST = pattern(r"(?:no other|nothing else|none of the other)\b")
 _FILLS = pattern(r"\b(?:get|fill|receive|for|pay)\w*\s$")
 _NAMES_TEETH = pattern(
     r"\w+ (?:\w+ed\s)?(?:to|on) (?:teeth|tooth) (?:numbers?\s|#)?(?:\d|(?-i:[A-T])\b)"
@@ -153,7 +153,7 @@ def _stance(sheet: Sheet, kind: str, match: re.Match[str]) -> str | None:
 
 def _is_only_mentioned(sheet: Sheet, kind: str, match: re.Match[str]) -> bool:
     before, after = sheet.text[: match.start()], sheet.text[match.end() :]
-    if _CONCEDES.search(before) or _OF_THE_REST.match(before):
+    if _CONCEDES.search(before) or OF_THE_REST.match(before):
         return True
     if kind == "medical_necessity":
         is_denied = _DENIES.search(before) or "not been established" in after

@@ -138,3 +138,15 @@ def test_a_grant_of_more_goes_with_the_count_that_it_passes(tmp_path, sentence, 
     text = f"We pay for up to 24 visits a year.\n\nAsk your therapist.\n\n{sentence}\n"
     passages = read_written(tmp_path / "plan.md", text)
     assert find(passages, "up to 24").notes == ((sentence,) if is_a_note else ())
+
+
+def test_a_citation_finds_its_item_behind_others_of_that_number(tmp_path):
+    waiver = "The limit in subsection (a)(1) may be exceeded with approval."
+    text = (
+        "(a) We pay for no more than:\n\n(1) One exam a year;\n\n(2) One x-ray a year.\n\n"
+        "(b) We do not pay for:\n\n(1) Veneers;\n\n(2) Implants.\n\n"
+        f"(c) {waiver}\n"
+    )
+    passages = read_written(tmp_path / "plan.md", text)
+    assert find(passages, "One exam").notes == (waiver,)
+    assert find(passages, "Veneers").notes == ()

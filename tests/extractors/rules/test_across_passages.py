@@ -65,6 +65,7 @@ def test_everyone_else_is_withheld_where_the_others_were_not_read():
         ('"Year" means the Calendar Year.', "in a Year", "1 calendar_year"),
         ("Year or Yearly means the 12 months that begin January 1.", "a year", "1 calendar_year"),
         ('"Year" - a calendar year.', "per year", "1 calendar_year"),
+        ('When we say "a year," we mean a calendar year.', "a year", "1 calendar_year"),
         ('"Year" means the Calendar Year.', "every 12 months", "12 month"),
         ('"Benefit Year" means the calendar year.', "a year", "1 year"),
     ],

@@ -118,3 +118,24 @@ def test_a_clinical_need_may_be_stated_in_a_relative_clause():
         "[Crowns]{a service} are covered [on teeth that need one]{a requires=medical_necessity}."
     )
     assert rules_from(marked) == ["requires=medical_necessity; service=crowns"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "It once needed [approval]{a requires=prior_authorization}; that requirement was removed.",
+        "No other service needs [approval]{a unless=prior_authorization}.",
+    ],
+)
+def test_a_cap_takes_no_requirement_that_is_not_in_force(sentence):
+    cap = "[Crowns]{a service} are paid [once]{a max_units=1} [a year]{a period=1 year}."
+    (rule,) = rules_from(f"{cap} {sentence}")
+    assert "authorization" not in rule
+
+
+def test_what_no_other_service_needs_is_not_asked_of_its_examples():
+    marked = (
+        "No other service, including [braces]{a service}, needs "
+        "[approval]{a requires=prior_authorization}."
+    )
+    assert rules_from(marked) == []
