@@ -26,7 +26,7 @@ _EXEMPTS = pattern(
 )
 _THE_EXEMPT = (
     pattern(
-        r"""(?:\b(?:payments|benefits|charges) for\s)?(?P<it>\b[a-z][^.\n]{0,200}?)(?: payments)?
+        r"""(?:\b(?:payments|benefits|charges) for\s)?(?P<it>\b\w[^.\n]{0,200}?)(?: payments)?
         \s(?:(?:is|are) (?:exempt|not subject to)|do(?:es)?(?: not|n't) (?:count|reduce))"""
     ),
     pattern(

@@ -98,3 +98,13 @@ def test_a_grant_of_more_elsewhere_waives_the_cap():
     assert rules_of(f"{note}\nPhysical therapy is covered up to 24 visits a year.") == [
         "max_units=24; period=1 year; service=physical-therapy; unless=medical_necessity"
     ]
+
+
+@pytest.mark.parametrize(
+    ("exempt", "codes"), [("97110 does", "97110"), ("97110 and 97112 do", "97110,97112")]
+)
+def test_an_exemption_may_open_with_a_code_of_digits(exempt, codes):
+    note = f"N: {exempt} not count toward this limit."
+    assert rules_of(f"{note}\nPhysical therapy is limited to 20 visits per year.") == [
+        f"excluded_service={codes}; max_units=20; period=1 year; service=physical-therapy"
+    ]
