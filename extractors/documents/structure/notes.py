@@ -151,17 +151,23 @@ def _citations(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
         sentences = _SENTENCE_END.split(piece.text) if _SETS_ASIDE.search(piece.text) else ()
         for sentence in filter(_SETS_ASIDE.search, sentences):
             for citation in _CITATION.finditer(sentence):
-                *outer, label = (part.strip("()") for part in re.findall(_LABEL, citation[1]))
-                for first in reversed(places[label][-_MOST_PASSAGES_CITED:]):
-                    if set(outer) <= set(map(_label, passages[first].lead_ins)):
-                        cited = passages[first : min(place, first + _MOST_PASSAGES_CITED)]
-                        yield _with_its_items(cited), _without_marker(sentence)
-                        break
+                if (first := _place_cited(citation[1], places, passages)) is not None:
+                    cited = passages[first : min(place, first + _MOST_PASSAGES_CITED)]
+                    yield _with_its_items(cited), _without_marker(sentence)
         places[_label(piece.text)].append(place)
 
 
+def _place_cited(labels: str, places: dict[str, list[int]], passages: list[Piece]) -> int | None:
+    """For "(a)(3)", that of the last item (3) which stands under an (a)."""
+    *outer, label = (part.strip("()") for part in re.findall(_LABEL, labels))
+    for place in reversed(places[label][-_MOST_PASSAGES_CITED:]):
+        if set(outer) <= set(map(_label, passages[place].lead_ins)):
+            return place
+    return None
+
+
 def _beyond_a_count(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
-    """ "More than 100 strips are covered if ..." is about "up to 100 strips" shortly before it."""
+    """ "More than 24 visits are allowed if ..." is about "up to 24 visits" shortly before it."""
     counts: list[tuple[int, str]] = []
     for place, piece in enumerate(passages):
         counts = [(at, count) for at, count in counts if place - at <= _PASSAGES_TO_A_COUNT]

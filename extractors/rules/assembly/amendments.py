@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 
 from ..values.ages import PERSON
-from ..values.numbers import NUMBER, ORDINAL, read_number
+from ..values.numbers import NUMBER, read_number
 from ..wording import pattern
 from .age_groups import prefer_stated_ages, take_the_other_ages
 from .approvals import (
+    A_LATER_ONE,
     EXTRA_BEFORE,
     allow_more_with_approval,
     is_for_a_later_one,
@@ -29,7 +30,6 @@ _EXTRA = pattern(r"\b(?:additional|further)\b")
 _ON_TOP_OF = pattern(
     rf"\b(?:in addition to|on top of|beyond|besides) (?:the|their|your)?\s?(?:\w+\s)?({NUMBER})"
 )
-_ORDINAL = pattern(rf"(?:an?\s)?{ORDINAL}")
 _TOTAL = pattern(r"\b(?:total|maximum) of\s$")
 _IN_ALL = pattern(rf"\btotal of ({NUMBER})")
 _THAT_YEAR = pattern(r"\b(?:that|the same) year")
@@ -132,7 +132,7 @@ def _add_extra_allowance(draft: Draft, earlier: list[Draft], text: str) -> None:
     if totals or len(caps) != 1 or caps[0].value is None:
         return
     (cap,) = caps
-    if _ORDINAL.fullmatch(text, cap.start, cap.end):
+    if A_LATER_ONE.fullmatch(text, cap.start, cap.end):
         return  # "A third" is the total already.
     stated = _ON_TOP_OF.search(text, draft.clause.start, draft.clause.end)
     # "Four additional periapicals" are four of a code that is billed for each further one.

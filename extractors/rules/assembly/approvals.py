@@ -13,7 +13,7 @@ OPENS_WITH_MORE = pattern(
     r"""(?:an?\s|any\s)?(?:additional|extra|further|earlier|larger|greater|more frequent
     |(?:second|third|fourth)(?! (?:and\s\w+\s)?(?:molar|premolar|opinion|party)))\b"""
 )
-_ORDINAL = pattern(rf"(?:an?\s)?{ORDINAL}")
+A_LATER_ONE = pattern(rf"(?:an?\s)?{ORDINAL}")
 _APPROVAL = pattern(AUTHORIZATION)
 _WITHOUT_IT = pattern(r"[^.;\n]*\bwithout (?:it|one)\b")
 _WITHOUT = pattern(r"\bwithout (?:[\w-]+\s){0,2}[\w-]+$")
@@ -58,7 +58,7 @@ def is_for_what_passes_a_cap(draft: Draft, earlier: list[Draft], text: str) -> b
 
 def is_for_a_later_one(draft: Draft, earlier: list[Draft], text: str) -> bool:
     """ "A third needs approval" waives a cap of two, or else asks approval only beyond two."""
-    later = [cap for cap in draft.get("max_units") if _ORDINAL.match(text, cap.start, cap.end)]
+    later = [cap for cap in draft.get("max_units") if A_LATER_ONE.match(text, cap.start, cap.end)]
     needed = [fact for fact in draft.get("requires", "unless") if draft.is_own(fact)]
     if len(later) != 1 or not needed or draft.get(*SCOPES):
         return False

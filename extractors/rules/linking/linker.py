@@ -185,17 +185,19 @@ class _List:
         is_repeated = _MATERIAL.fullmatch(pieces[0]) and pieces[0].lower() in pieces[-1].lower()
         if _PLACEMENT.fullmatch(pieces[0]) or is_repeated:
             return True
-        alone = [
-            self._find(piece, exact=True) or self._find(_PADDING.sub("", piece), exact=True)
-            for piece in pieces
-        ]
+        alone = [self._find_without_padding(piece, exact=True) for piece in pieces]
         is_a_pair = len(pieces) == 2 and is_plural(pieces[0])
         return all(alone) and (term_ids in alone or is_a_pair) and len(set(alone)) > 1
 
+    def _find_without_padding(self, name: str, *, exact: bool) -> tuple[str, ...]:
+        """The terms of the whole name, or else of the name less words such as "visits"."""
+        term_ids = self._find(name, exact=exact)
+        if not term_ids and (bare := _PADDING.sub("", name)) != name:
+            return self._find(bare, exact=True)
+        return term_ids
+
     def _named(self, start: int, end: int, name: str, *, exact: bool = False) -> Link:
-        link = Link(start, end, name, self._find(name, exact=exact))
-        if not link.term_ids and (bare := _PADDING.sub("", name)) != name:
-            link = replace(link, term_ids=self._find(bare, exact=True))
+        link = Link(start, end, name, self._find_without_padding(name, exact=exact))
         if not link.term_ids and (thing := _HANDED_OVER.fullmatch(name)):
             link = replace(link, term_ids=self._find(thing[1] or thing[2], exact=exact))
         asides = [name[slice(*span)] for span in parentheses(name)]
