@@ -53,11 +53,9 @@ def test_two_thresholds_under_one_requirement_are_two_rules():
 @pytest.mark.parametrize(
     "source",
     [
-        "A single therapist shall not report CPT code 97110 with CPT code 97150.",
-        "CPT code 97110 is not separately reportable with CPT code 97150 when provided by the "
-        "physician performing the procedure.",
-        "The physician shall not report CPT code 97110 on the same date of service that the "
-        "physician reports CPT code 97150.",
+        "A single therapist must not bill CPT code 97110 with CPT code 97150.",
+        "97110 is not payable with 97150 when provided by the therapist performing the session.",
+        "Do not bill 97110 on the same day that the therapist bills 97150.",
     ],
 )
 def test_what_one_clinician_may_not_bill_together_two_may(source):
@@ -69,7 +67,7 @@ def test_what_one_clinician_may_not_bill_together_two_may(source):
     ("marked", "narrowing", "plain"),
     [
         (
-            "Under the ASCFS, [G0168]{a service} is [not paid]{a type=non_coverage}.",
+            "Under the ASCFS, [97602]{a service} is [not paid]{a type=non_coverage}.",
             "Under the ASCFS, ",
             "",
         ),
@@ -92,15 +90,15 @@ def test_what_one_clinician_may_not_bill_together_two_may(source):
             "biopsies",
         ),
         (
-            "[Mildly disabled]{a service} residents are limited to [30]{a max_units=30} hours "
+            "[Visually impaired]{a service} members are limited to [30]{a max_units=30} hours "
             "[per week]{a period=1 week}.",
-            "Mildly disabled",
+            "Visually impaired",
             "Respite care for",
         ),
         (
-            "L: [Private duty nursing]{a service} is not paid elsewhere. These are "
-            "[excluded]{a type=non_coverage} as personal residences:\n[Hospitals]{a place}",
-            " as personal residences",
+            "L: [Respite care]{a service} is not paid elsewhere. These are "
+            "[excluded]{a type=non_coverage} as home settings:\n[Hospitals]{a place}",
+            " as home settings",
             "",
         ),
     ],
