@@ -39,7 +39,9 @@ def explain(plan: Plan, rows: pl.DataFrame, scan: Scan, cell_texts: list[str]) -
         spell(wording.by_excess, np.where(is_cap, excess, NONE), is_money, is_certain),
         cases["grounds"],
         spell(wording.member_age, found["age"]),
-        spell(wording.before_lines, kind, found["used"], cited > 0),
+        spell(
+            wording.before_lines, kind, found["used"], plan.counts_visits[found["rule"]], cited > 0
+        ),
         others.str.replace_all("|", ", ", literal=True),
         spell(wording.after_lines, days[last_cited], np.minimum(cited, 2), found["causes"] - cited),
         spell(wording.what_is_left, left, is_money, cited > 0),

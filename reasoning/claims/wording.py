@@ -149,11 +149,11 @@ def policy_words(rule: Rule) -> tuple[str | None, str | None]:
     return " ".join([*passage.lead_ins, passage.text, *passage.notes]), passage.place or passage.id
 
 
-def _quantity(amount: int, is_money: int) -> str:
+def _quantity(amount: int, is_money: int, noun: str = "unit") -> str:
     if is_money:
         return f"${amount // 100:,}.{amount % 100:02}"
     units = f"{amount // UNIT:,}.{amount % UNIT:03}".rstrip("0").rstrip(".")
-    return f"{units} {'unit' if amount == UNIT else 'units'}"
+    return f"{units} {noun}{'' if amount == UNIT else 's'}"
 
 
 def _date(day: int) -> str:
@@ -177,12 +177,13 @@ def member_age(age: int) -> str | None:
 
 
 @_remembered
-def before_lines(kind: int, used: int, cited: int) -> str | None:
+def before_lines(kind: int, used: int, in_visits: int, cited: int) -> str | None:
     """Leads into the list of the other lines."""
     if not cited:
         return None
     if used > 0:
-        return f" Already counted: {_quantity(used, kind == MONEY_CAP)}, on "
+        counted = _quantity(used, kind == MONEY_CAP, "visit" if in_visits else "unit")
+        return f" Already counted: {counted}, on "
     return " May already count: " if kind in (UNIT_CAP, MONEY_CAP) else " See "
 
 

@@ -34,6 +34,22 @@ class Use:
     wanted: Fraction
 
 
+def in_visits(rule, name):
+    return rule.get("counted_item") == "visits" and name != "max_amount"
+
+
+def as_visits(uses, line):
+    """One use for each date but the line's own."""
+    dates = {}
+    for use in uses:
+        if use.line["service_date"] != line["service_date"]:
+            dates.setdefault(use.line["service_date"], []).append(use)
+    return [
+        Use(same[0].line, any(u.least for u in same), 1, any(u.wanted for u in same))
+        for same in dates.values()
+    ]
+
+
 class Reference(Scope):
     def check(self, lines):
         """(outcome, cents at risk) by (claim id, line, rule id)."""
@@ -190,12 +206,15 @@ class Reference(Scope):
         if name == "max_amount":
             return Fraction(rule.get(name)) * 100
         stated = rule.get("min_units" if name == "paperwork" else name)
+        if in_visits(rule, name):
+            return floor(stated)
         return Fraction(stated) / Fraction(rule.get("items_per_unit", 1))
 
     def allows_more_to_fewer(self, special, general, cap):
         (low, high), (general_low, general_high) = ages(special), ages(general)
         return (
             self.limit(special, cap) > self.limit(general, cap)
+            and in_visits(special, cap) == in_visits(general, cap)
             and self.period(special) == self.period(general)
             and set(special.values("per")) == set(general.values("per"))
             and general_low <= low <= high <= general_high
@@ -232,13 +251,18 @@ class Reference(Scope):
             use for use in self.uses.get((rule.id, name), [])
             if self.same(per, use.line, line) is not False
         ]  # fmt: skip
-        counts, vague = {}, 0
+        counts, unplaced = {}, {}
         for use in (use for use in related if self.within(rule, use.line, line)):
-            if self.same(per, use.line, use.line):
-                key = tuple(min(self.values(part, use.line)) for part in per)
-                counts.setdefault(key, []).append(use)
-            else:
-                vague += use.most
+            key = tuple(frozenset(self.values(part, use.line) or ()) for part in per)
+            (counts if self.same(per, use.line, use.line) else unplaced).setdefault(key, []).append(
+                use
+            )
+        if in_visits(rule, name):
+            counts, unplaced = (
+                {key: as_visits(uses, line) for key, uses in each.items()}
+                for each in (counts, unplaced)
+            )
+        vague = sum(use.most for uses in unplaced.values() for use in uses)
         fullest = max((sum(use.most for use in uses) for uses in counts.values()), default=0)
         least = max(0, limit - fullest - vague) * self.teeth_listed(rule, line)
 
@@ -248,10 +272,13 @@ class Reference(Scope):
         elif counts and self.same(per, line, line):
             (uses,) = counts.values()
             expired = [use.line for use in related if not self.within(rule, use.line, line)]
-            if not any(self.within(rule, other, uses[0].line) for other in expired):
+            if uses and not any(self.within(rule, other, uses[0].line) for other in expired):
                 taken = max(taken, min(limit, sum(use.wanted for use in uses)))
         sites = prod(len(self.values(part, line)) for part in per if part in SITES)
-        return least, sites * limit - taken
+        most = sites * limit - taken
+        if in_visits(rule, name):
+            return inf if least >= 1 else 0, inf if most >= 1 else 0
+        return least, most
 
     def apply_limits(self, standing, name, line, book=True):
         low = high = Fraction(line["units"])

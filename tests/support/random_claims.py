@@ -123,6 +123,8 @@ def _random_rule(rng, rule_id, ids, shared, richness):
         maybe(0.1, "covered_only", True)
         if rng.random() < 0.08:
             stated |= {"counted_item": "strips", "items_per_unit": Decimal("0.5")}
+        elif rng.random() < 0.2:
+            stated["counted_item"] = "visits"
     maybe(0.75, "period_unit", rng.choice([shared["period_unit"], rng.choice(PERIODS)]))
     if "period_unit" in stated:
         maybe(0.4, "period_amount", rng.choice([2, 3, 6]))

@@ -145,4 +145,4 @@ def empty(bucket: Row) -> None:
     bucket.first = bucket.last = NONE
     bucket.latest = bucket.longest = bucket.latest_before = bucket.longest_before = NONE
     bucket.live = bucket.least = bucket.most = bucket.wanted = bucket.doubt = bucket.doubtful = 0
-    bucket.freed_on, bucket.lingering = DAWN, 0
+    bucket.freed_on, bucket.visit_day, bucket.lingering = DAWN, DAWN, 0

@@ -124,6 +124,7 @@ STEP = _rows(
     link_start="i8",  # from the code's first link
     link_stop="i8",
     runs="?",  # false for a step that only keeps others from accusing
+    in_visits="?",  # the limit counts dates of service, and not units
     tallied="?",  # true for one step of each rule
 )
 LINK = _rows(relation="i8", rule="i8", certainty="i8", lifts="i8")
@@ -149,6 +150,11 @@ BUCKET = _rows(
     freed_on="i8",
     # What dead entries may still use, since their service went on past its first day.
     lingering="i8",
+    # For a count of visits: the latest date, and its share of the three sums.
+    visit_day="i8",
+    visit_least="i8",
+    visit_most="i8",
+    visit_wanted="i8",
     # For a watch: the latest line passed and the one that ends last; and the same two among
     # the lines of an earlier date than the latest.
     latest="i8",

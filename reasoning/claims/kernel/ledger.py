@@ -9,6 +9,7 @@ from .dates import period_end, periods_spanned
 from .findings import cite
 from .layout import BOUNDLESS, DAWN, LAST_BIT, MOST_CITED, NEVER, NONE, SITE_FACETS, Row, Scan
 from .truth import PROVIDER, RENDERING_PROVIDER, SPAN, SURFACE, YES, doubt_of
+from .visits import added_visits, room_in_units, used_by_others
 
 # The next payable date is sought among at most this many lines.
 _LONGEST_WAIT = 512
@@ -72,14 +73,15 @@ def measure_room(scan: Scan, step: Row, rule: Row, line: int, room: Row) -> None
         if not bucket.live:
             continue
         room.doubt |= doubt_of(match.same) | bucket.doubt
+        least, most, _ = used_by_others(bucket, row)
         if bucket.vague:
-            vague += bucket.most
+            vague += most
             continue
         first_end = min(first_end, scan.entries[bucket.first].ends)
-        fullest = max(fullest, bucket.most)
+        fullest = max(fullest, most)
         if not may_be_new:
-            taken += min(bucket.least, step.limit)
-            room.used += bucket.least
+            taken += min(least, step.limit)
+            room.used += least
         if match.same == YES:
             room.bucket = match.bucket
     if room.bucket != NONE:
@@ -87,7 +89,7 @@ def measure_room(scan: Scan, step: Row, rule: Row, line: int, room: Row) -> None
         # still full if nothing has expired that counted back then.
         own = scan.buckets[room.bucket]
         if scan.lines[scan.entries[own.first].line].day >= freed_on:
-            taken = max(taken, min(own.wanted, step.limit))
+            taken = max(taken, min(used_by_others(own, row)[2], step.limit))
             room.used = max(room.used, taken)
     sites = possible_sites(scan, rule.facets, line) if unknown else 1
     periods = 1 if rule.per_line else periods_spanned(scan, rule, row)
@@ -95,6 +97,8 @@ def measure_room(scan: Scan, step: Row, rule: Row, line: int, room: Row) -> None
         taken, room.used, room.doubt = 0, 0, room.doubt | SPAN
     room.most = min(sites * step.limit, BOUNDLESS) * periods - taken
     room.least = max(0, step.limit - fullest - vague) * listed_teeth(scan, rule, line)
+    if step.in_visits:
+        room_in_units(row, room)
 
 
 @kernel
@@ -105,13 +109,17 @@ def book(
     bucket = scan.buckets[add_entry(scan, step.owner, rule.facets, line)]
     entry = scan.entries[bucket.last]
     row = scan.lines[line]
+    if step.in_visits:
+        least, most, wanted = added_visits(bucket, row, least, wanted)
+        doubt |= SPAN if row.last_day > row.day else 0
     entry.ends = entry.last_end = period_end(scan, rule, row.day)
     if row.last_day > row.day:
         entry.last_end = period_end(scan, rule, row.last_day)
     if entry.ends <= row.last_day:  # none of it need fall in this period
         least, wanted, doubt = 0, 0, doubt | SPAN
     entry.least, entry.wanted, entry.doubt = least, wanted, doubt
-    entry.most = min(most, max(least, step.limit))  # so that no sum overflows
+    # So that no sum overflows.
+    entry.most = most if step.in_visits else min(most, max(least, step.limit))
     bucket.least += entry.least
     bucket.most += entry.most
     bucket.wanted += wanted

@@ -11,6 +11,7 @@ from .layout import (
     NONE,
     PAPERWORK,
     REPLACES,
+    UNIT,
     Row,
     Scan,
 )
@@ -80,7 +81,8 @@ def report_excess(scan: Scan, step: Row, line: int, room: Row) -> None:
     if certain and finding.causes:
         finding.used = room.used
     if certain and room.bucket != NONE and not room.doubt and step.kind > PAPERWORK:
-        finding.next_day = next_room(scan, scan.buckets[room.bucket], step.limit, most)
+        asked = UNIT if step.in_visits else most
+        finding.next_day = next_room(scan, scan.buckets[room.bucket], step.limit, asked)
 
 
 @kernel

@@ -67,6 +67,7 @@ class Plan:
         conditions: list[tuple] = []
         rows = [self._compile(n, reading, conditions) for n, reading in enumerate(self.readings)]
         self.rules: layout.Rows = np.array(rows, layout.RULE)
+        self.counts_visits = np.array([reading.counts_visits for reading in self.readings], bool)
         self.conditions = np.array(conditions, layout.CONDITION)
         # Owners are numbered: watches, their waived lines, and then the rules' counts.
         apart = enumerate(self.watches, len(self.watches))

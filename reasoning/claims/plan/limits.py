@@ -51,7 +51,7 @@ def ages_of(reading: Reading) -> tuple[int, int]:
 
 
 def limit_of(reading: Reading, condition: str) -> int:
-    """In cents or thousandths of a billing unit; NONE where it is not stated or not known."""
+    """In cents, or thousandths of a unit or visit; NONE where it is not stated or not known."""
     value = reading.rule.get(condition)
     if value is None or (condition != "max_amount" and not reading.can_count_units):
         return NONE
@@ -59,6 +59,8 @@ def limit_of(reading: Reading, condition: str) -> int:
     if condition != "max_amount" and (items := reading.rule.get("items_per_unit")):
         scale /= Fraction(items)
         value = Fraction(value)
+    if condition != "max_amount" and reading.counts_visits:
+        value = int(value)
     return min(int(value * scale), _HIGHEST_LIMIT)
 
 
@@ -92,6 +94,8 @@ def _allows_more_to_fewer(
     if period_of(cap, plan_year_start) != period_of(other, plan_year_start):
         return NO
     if set(cap.rule.values("per")) != set(other.rule.values("per")):
+        return NO
+    if kind != MONEY_CAP and cap.counts_visits != other.counts_visits:
         return NO
     limit, other_limit = (limit_of(each, cap_condition(kind)) for each in (cap, other))
     if limit == NONE:

@@ -65,6 +65,7 @@ _KNOWN = {
 _ALTERNATIVES = {*SCOPE_KINDS, "service", "not_payable_service", "payable_service"}
 # Left unread, these can only turn a violation into a review, or leave a requirement unasked.
 _HARMLESS = {"unless", "unless_modifier", "requires", "does_not_require"}
+_VISITS = ("visit", "visits", "session", "sessions")
 UNLINKED = "is not linked to a term"
 
 
@@ -95,6 +96,11 @@ class Reading:
     @property
     def is_capped(self) -> bool:
         return self.states("max_units") or self.states("max_amount")
+
+    @property
+    def counts_visits(self) -> bool:
+        item = self.rule.get("counted_item", "").lower()
+        return item in _VISITS and not self.rule.get("items_per_unit")
 
     @property
     def states_ages(self) -> bool:
@@ -175,7 +181,7 @@ def _check_completeness(reading: Reading) -> None:
         reading.add_gap(name, fault)
         reading.runs = False
 
-    if rule.get("counted_item") and not rule.get("items_per_unit"):
+    if rule.get("counted_item") and not (rule.get("items_per_unit") or reading.counts_visits):
         reason = f"it counts {rule.get('counted_item')}, with no items_per_unit for a billing unit"
         reading.add_gap("counted_item", reason)
         reading.can_count_units = False

@@ -60,8 +60,9 @@ def steps_of(plan: "Plan", code: str) -> CodeSteps:
             start = len(links)
             links += relations.bearing_on(rule, kind, rules)
             first = runs and rule not in tallied
+            flags = runs, reading.counts_visits and kind != MONEY_CAP, first
             steps.append(
-                (limit, kind, rule, owner, later_watch, group, asks, start, len(links), runs, first)
+                (limit, kind, rule, owner, later_watch, group, asks, start, len(links), *flags)
             )
             if runs:
                 tallied.add(rule)

@@ -97,3 +97,12 @@ def test_a_rule_gives_a_line_only_its_gravest_finding():
 def test_the_schema_is_the_same_with_or_without_findings(count):
     result = check_batch(plan_of([rule(max_units=1)]), frame([line()] * count))
     assert dict(result.findings.schema) == FINDING_SCHEMA
+
+
+def test_a_limit_in_visits_says_how_many_were_counted():
+    cap = rule(max_units=2, counted_item="visits", period_unit="year")
+    days = ("2025-01-10", "2025-01-10", "2025-02-10", "2025-03-10")
+    (found,) = findings([cap], [line(day, units=3.0) for day in days])
+    assert "by 3 units. Rule: at most 2 visits per year." in found["explanation"]
+    assert "Already counted: 2 visits, on c1/1, c3/1" in found["explanation"]
+    assert found["next_payable_date"] == date(2026, 1, 10)

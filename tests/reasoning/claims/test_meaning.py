@@ -188,6 +188,26 @@ EXAMPLES = {
         [line(units=2.0), line()],
         [OK, BAD],
     ),
+    "all the lines and units of one date are one visit": (
+        [rule(max_units=2, counted_item="visits")],
+        [line(f"2025-01-0{day}", units=4.0) for day in (1, 1, 2, 2, 3, 3)],
+        [OK, OK, OK, OK, BAD, BAD],
+    ),
+    "each line of a visit beyond the free ones needs its approval": (
+        [rule(min_units=1, counted_item="sessions", requires=["prior_authorization"])],
+        [line(f"2025-01-0{day}", prior_auth=n == 2) for n, day in enumerate((1, 1, 2, 2))],
+        [OK, OK, OK, BAD],
+    ),
+    "a service over several days may be several visits": (
+        [rule(max_units=2, counted_item="visits")],
+        [line("2025-01-01", units=3.0, service_end=date(2025, 1, 9)), line("2025-02-01")],
+        [ASK, ASK],
+    ),
+    "a service over several days may not be part of the visit of its first day": (
+        [rule(max_units=1, counted_item="visits")],
+        [line("2025-01-01"), line("2025-01-01", service_end=date(2025, 1, 9))],
+        [OK, ASK],
+    ),
     "a limit per line never adds up": (
         [rule(max_units=2, per=["line"])],
         [line(units=2.0), line(units=2.0), line(units=3.0)],
