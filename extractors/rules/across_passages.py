@@ -12,7 +12,9 @@ from .assembly.facts import AGES, CAPS, KINDS_OF_MEMBER, SCOPES, Fact, within
 from .assembly.reasons import depends_on
 from .assembly.soundness import only
 from .assembly.unread import EVERYONE_ELSE
+from .assembly.whole_plan import whole_plan
 from .definitions import defined_age_groups, means_calendar_years
+from .linking.linker import Linker
 from .reading import Reading
 from .values.ages import read_ages
 from .values.numbers import read_numbers
@@ -149,11 +151,12 @@ def join_age_rows(readings: Sequence[Reading]) -> None:
                 draft.drop("min_age")
 
 
-def confine_to_listed_ages(readings: Sequence[Reading], terminology: Terminology) -> None:
+def confine_to_listed_ages(readings: Sequence[Reading], linker: Linker) -> None:
     """ "Fluoride | 1 a year; under 14" covers no one older, unless the policy speaks of them."""
-    # The ages that a plan's maximum is for say nothing of any one service.
+    # The ages for a plan's maximum, or for joining the plan, say nothing of any one service.
     on_services = (r for r in readings if not any(draft.get("max_amount") for draft in r.drafts))
     aged = [d for r in on_services for d in (*r.drafts, *r.grants) if d.get(*AGES)]
+    aged = [draft for draft in aged if not draft.values("service") & set(whole_plan(linker))]
     ages_of: dict[str, set[frozenset[int]]] = defaultdict(set)
     for draft in aged:
         for service in draft.values("service"):
@@ -161,7 +164,7 @@ def confine_to_listed_ages(readings: Sequence[Reading], terminology: Terminology
     for reading in readings:
         for draft in reading.drafts:
             age = _listed_age(draft, reading.passage) if draft.get(*CAPS) else None
-            related = _with_relatives(draft, terminology) if age else ()
+            related = _with_relatives(draft, linker.terminology) if age else ()
             if age and len({ages for service in related for ages in ages_of[service]}) == 1:
                 draft.facts.append(Fact("covered_only", True, age.start, age.end))
 

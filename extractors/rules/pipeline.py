@@ -155,7 +155,7 @@ class RuleExtractor:
         settle_everyone_else(readings)
         settle_contradictions(readings, self._terminology)
         withhold_partial_coverage(readings, self._terminology)
-        confine_to_listed_ages(readings, self._terminology)
+        confine_to_listed_ages(readings, self._linker)
         join_age_rows(readings)
         keep_restrictions_apart(readings)
         return readings

@@ -13,6 +13,7 @@ from .assembly.each_tooth import count_each_part
 from .assembly.examples import settle_examples, spare_everyday_services
 from .assembly.exceptions import heed_exceptions
 from .assembly.facts import SERVICE_ROLES
+from .assembly.first_ones import confine_to_first_ones
 from .assembly.names import drop_idle_exceptions
 from .assembly.reach import confine_caps
 from .assembly.restatements import without_restatements
@@ -30,7 +31,7 @@ from .linking.in_context import ContextLinker
 from .linking.linker import Linker
 from .mention import Mention
 from .merging import choose
-from .missed import LOOKS_LIKE_A_RULE, speaks_of_a_limit
+from .missed import LOOKS_LIKE_A_RULE, speaks_of_a_limit, unread_limit
 from .options import ExtractionOptions
 from .patterns.finder import find_mentions
 from .prediction import Prediction
@@ -56,7 +57,9 @@ class Reading:
 
     @property
     def reason_for_review(self) -> str | None:
-        problems = dict.fromkeys(draft.problem for draft in self.drafts if draft.problem)
+        kept = [draft for draft in self.drafts if not draft.problem]
+        lost = (d for d in self.drafts if all(d.agreement(rule) < 1 for rule in kept))
+        problems = dict.fromkeys(draft.problem for draft in lost if draft.problem)
         return " ".join(list(problems)[:_MOST_REASONS]) or self.doubt
 
 
@@ -133,6 +136,9 @@ class PassageReader:
         reading.drafts = without_restatements(reading.drafts)
         reading.drafts = [one for draft in reading.drafts for one in each_alone(draft, self._text)]
         reading.drafts = [one for draft in reading.drafts for one in count_each_part(draft)]
+        reading.drafts = [
+            one for d in reading.drafts for one in confine_to_first_ones(d, self.linker)
+        ]
         check_refusals(reading.drafts)
         check_whole_refusal(reading.drafts, self.linker)
         check_whole_requirement(reading.drafts, self.linker)
@@ -140,6 +146,10 @@ class PassageReader:
         reading.grants = [draft for found in assemblies.values() for draft in found.grants]
         if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:
             reading.doubt = LOOKS_LIKE_A_RULE
+        elif prediction and reading.drafts:
+            reading.doubt = unread_limit(
+                self._segments, [*ruled, *learned, *reading.drafts], prediction
+            )
         for draft in reading.drafts:
             if draft.confidence < options.min_confidence:
                 draft.withhold(_UNSURE)

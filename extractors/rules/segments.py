@@ -53,6 +53,7 @@ _DATE_OF_ADOPTION = re.compile(r"(?:\s?\(\d{1,2}-\d{1,2}-\d{2,4}\)\w?)+\s*$")
 _REFUSES_A_ROW = pattern(r"[^:;]*\b(?:not?|exclu\w+)\b[^:;]*:(?=\s[^:;]+;[^:;]+;[^:]+$)")
 _NEXT_ITEM = pattern(r"[:;]\s+(?:(?:and|or)\s)?")
 _A_LABEL = pattern(r"(?:[a-z-]+\s){0,2}[a-z-]+\.")
+_OPENING_WORDS = ("a", "an", "the", "all", "each", "neither", "no", "only")
 _LONGEST_TITLE = 16
 _ONLY_REFERENCES = re.compile(r"(?:\([\d\s,-]+\)\w?|\W|\b(?:and|or)\b)*")
 
@@ -250,6 +251,6 @@ def _run_in_end(text: str, start: int, end: int, marker: str) -> int:
     ):
         return end
     first, second, *_ = text[heading.end() : end].lower().split()
-    starts_afresh = first in ("a", "an", "the", "all") or first in heading[0].lower().split()
+    starts_afresh = first in _OPENING_WORDS or first in heading[0].lower().split()
     is_numbered = marker and "•" not in marker and not has_verb(second)
     return heading.end() if starts_afresh or is_numbered else end

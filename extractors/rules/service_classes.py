@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...kg.passage import Passage
 from .assembly.draft import Draft
 from .assembly.facts import Fact, term_kind, within
+from .assembly.whole_plan import widen_to_whole_plan
 from .linking.in_context import ContextLinker
 from .linking.linker import Link, Linker
 from .reading import Reading
@@ -46,6 +47,7 @@ def link_classes(readings: Sequence[Reading], passages: Sequence[Passage], linke
                     defined[document] = _classes(passages, document, linker)
                 if all(key in defined[document] for key in keys):
                     _link(draft, fact, keys, defined[document], linker)
+            widen_to_whole_plan(draft, text, linker)
 
 
 def _mentioned_classes(draft: Draft, text: str) -> Iterator[tuple[Fact, list[str]]]:

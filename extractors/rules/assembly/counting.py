@@ -18,7 +18,8 @@ _APART = {
     "rendering_provider": pattern(rf"\ban? (?:\w+\s)?{_CLINICIAN}(?= may (?:report|bill))"),
     "provider": pattern(
         rf"""\b(?:an? single|the same) {_CLINICIAN}|\bby the {_CLINICIAN} (?:performing|who perf)
-        |\bthat the {_CLINICIAN} (?:reports|bills)"""
+        |\b(?-i:The|An?) (?:{_CLINICIAN}|provider|office|practice) (?:who|that)
+        \s(?:(?:originally\s)?\w+ed|made|did)\b(?! not)"""
     ),
     "code": pattern(r"\beach of these (?:codes|services|procedures)\b"),
 }
@@ -47,9 +48,14 @@ def settle_counting(draft: Draft, text: str) -> None:
     _keep_counts_apart(draft, text)
     _imply_period(draft, text)
     # "Films every six months" is one set of them, and not one film.
-    is_implied = any(overlap(cap, p) for cap in draft.get("max_units") for p in draft.get("period"))
-    if is_implied or all(map(_BILLED_SINGLY.fullmatch, draft.values("counted_item"))):
+    is_a_set = any(is_implied(cap, draft) for cap in draft.get("max_units"))
+    if is_a_set or all(map(_BILLED_SINGLY.fullmatch, draft.values("counted_item"))):
         draft.drop("counted_item")
+
+
+def is_implied(cap: Fact, draft: Draft) -> bool:
+    """Whether the cap has no words but those of its period."""
+    return any(overlap(cap, period) for period in draft.get("period"))
 
 
 def _keep_counts_apart(draft: Draft, text: str) -> None:

@@ -64,6 +64,17 @@ def _may_be_narrower(service: Fact, text: str) -> bool:
     return is_cut_short or bool(EVERYDAY.fullmatch(service.name) and "implant" not in service.name)
 
 
+def _end_name_before_examples(draft: Draft, end: int, text: str) -> None:
+    for name in draft.get("service") if draft.type == "non_coverage" else ():
+        if (
+            not name.linked
+            and name.start < end < name.end
+            and name.value == text[name.start : name.end]
+        ):
+            words = text[name.start : end]
+            draft.facts[draft.facts.index(name)] = replace(name, value=words, name=words, end=end)
+
+
 def settle_examples(draft: Draft, text: str, linker: ContextLinker) -> None:
     """ "Braces, including x-rays" is not about all x-rays. Those examples stay phrases."""
     sentence = draft.clause.segment
@@ -71,6 +82,7 @@ def settle_examples(draft: Draft, text: str, linker: ContextLinker) -> None:
     listed = _LIST.match(text, opening.end(), sentence.end) if opening else None
     if not opening or not listed:
         return
+    _end_name_before_examples(draft, opening.start(), text)
     wider = within(draft.get(draft.subject), sentence.start, opening.start())
     is_unknown = any(not name.linked and name.end == opening.start() for name in wider)
     if is_unknown and draft.type == "non_coverage" and not within(draft.facts, *listed.span()):

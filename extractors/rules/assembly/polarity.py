@@ -7,6 +7,7 @@ from ..linking.words import CLASS_NOUNS, stems
 from ..patterns.requirements import OF_THE_REST
 from ..verbs import VERB
 from ..wording import pattern, without_parentheses
+from .counting import is_implied
 from .draft import Draft
 from .facts import AGES, ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact, having, within
 from .reasons import NO_SERVICE, depends_on
@@ -19,7 +20,6 @@ _NOT_ASSERTED = pattern(
     |^(?:generally|usually|typically|ordinarily|in general)(?=,)
     |\bfor many\b|\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
     |\b(?:would|might|could) (?:limit|cap|require|exclude)\b|\b(?:ask|check|find out)\b.* whether\b
-    |\b(?:principally|mainly|mostly) included\b|\bmay be (?="?(?:\d+|zero)"?\s)(?=.*\bif\b)
     |\b(?:recommend(?:s|ed)?|advis(?:es?|ed))(?= (?:that|one|two|three|four|\d))"""
 )
 _PAST = pattern(
@@ -34,10 +34,13 @@ _FORMER_OR_LATTER = pattern(rf"\bthe (?:former|latter)(?: being| {VERB}|[,.;])")
 _BARS_A_PROVIDER = pattern(
     r"\b\w+ (?:is|are) (?:excluded|barred|prohibited) from (?:deliver|provid|perform)ing"
 )
-_IS_NO_SUCH_PLACE = pattern(
-    r"\b(?:excluded|not considered) as (?:an?\s)?(?:\w+\s)?(?:residence|home|place|setting)s?\b"
+# Excluded "as a provider" or "as a residence", a thing may still be paid for.
+_IN_ONE_ROLE = pattern(
+    r"""\b(?:excluded|ruled out) as (?!(?:\w+\s){0,2}(?:benefit|service|procedure|item|expense))
+    (?:an? \w+|(?:\w+\s)?\w+s\b)"""
 )
-_UNDER_ONE_SYSTEM = pattern(r"Under the (?!(?-i:NCCI))(?-i:[A-Z]{3,}),")
+# A document may describe several plans or payment systems.
+_UNDER_ONE_PLAN = pattern(r"Under the (?!(?-i:NCCI))(?-i:[A-Z]{3,}),")
 _THAT_REQUIRE = pattern(r"(?<!,)\s(?:that|which) (?:do not\s)?(?:require|need)s? (?:an?\s)?")
 _GOES_ON_TO_LIST = pattern(r"[^.\n]*(?::|\binclude\b|\bare\b(?! \w+ed\b))")
 _NO_LIMIT = pattern(r"\b(?:no (?:\w+\s){0,2}(?:limit|maximum|cap)|unlimited)\b")
@@ -45,16 +48,16 @@ _A_LEAST = pattern(r"\b(?:at least|minimum of|no (?:less|fewer)(?: often)? than)
 _THE_FIRST = pattern(r"\bfirst\s$")
 _OF_APPROVAL = pattern(r"authoriz|approv")
 _NEITHER = pattern(
-    r"\W*(?:neither|no|none)\b(?:(?!\b(?:is|are|be|that|which)\b)[^,;:])*\b(?:requires?|needs?)\b"
+    r"(?:\W*(?:no|none)|.*\bneither)\b(?:(?!\b(?:is|are|be|that|which)\b)[^,;:])*\b(?:requires?|needs?)\b"
 )
 _LIMITS = pattern(
     r"""\b(?:limit|max|exceed|up to|only|no more|more (?:often\s)?than|cap|restrict|at most|cover
-    |allow|MUE|confine|regardless|stops)"""
+    |allow|MUE|confine|frequency|as many as|regardless|stops)"""
 )
 _PAYS = pattern(
     r"""\b(?:pa[iy]|benefit|reimburs|eligib|entitle|availab|may\b|can\b|get|receive|provide|offer
     |bill|report|replace|approv|authoriz|permit|no\b|not\b|never|den[iy]|supplied|furnish|issue
-    |dispense|compensa|includ|held\b|you\b|buy|purchas|units?\b)|[:–—]|\s-\s"""
+    |dispense|qualif|compensa|includ|held\b|you\b|buy|purchas|units?\b)|[:–—]|\s-\s"""
 )
 _OF_COSTS = pattern(r"co-?pay|coinsurance|deductible")
 _SPELLS_A_COUNT = pattern(r"\b(?:once|twice|one|two|three|four)\b|(?<![$\d])\d+ \w")
@@ -80,7 +83,7 @@ def check_polarity(draft: Draft, text: str) -> None:
     who = sentence.lead_in.text if sentence.lead_in and sentence.is_item else sentence.text
     if barred := _BARS_A_PROVIDER.search(who):
         draft.withhold(depends_on(barred[0]))
-    is_elsewhere = _IS_NO_SUCH_PLACE.search(who) or _UNDER_ONE_SYSTEM.match(who)
+    is_elsewhere = _IN_ONE_ROLE.search(who) or _UNDER_ONE_PLAN.match(who)
     if is_elsewhere and draft.type == "non_coverage":
         draft.withhold(depends_on(is_elsewhere[0]))
     anchors = draft.get(*ANCHORS)
@@ -130,8 +133,10 @@ def _picks_out(anchor: Fact, start: int, text: str) -> bool:
 
 def _is_no_maximum(cap: Fact, draft: Draft, text: str) -> bool:
     sentence = draft.clause.segment
-    if _A_LEAST.search(text, sentence.start, cap.start) and not _is_implied(cap, draft):
+    if _A_LEAST.search(text, sentence.start, cap.start) and not is_implied(cap, draft):
         return True
+    if cap.value != 1 and is_implied(cap, draft):
+        return True  # "14 days" is the period, and no count as well.
     if _THE_FIRST.search(text, sentence.start, cap.start) and _OF_APPROVAL.search(sentence.text):
         return not draft.get("unless")
     denied = _NO_LIMIT.finditer(text, sentence.start, sentence.end)
@@ -147,10 +152,6 @@ def _only_describes(draft: Draft) -> bool:
     is_a_sentence = sentence.has_verb or _DESCRIBES.search(sentence.text)
     is_idle = not _LIMITS.search(sentence.text) and not _PAYS.search(sentence.text)
     return bool(is_of_costs or (is_a_sentence and is_idle))
-
-
-def _is_implied(cap: Fact, draft: Draft) -> bool:
-    return any(period.start == cap.start for period in draft.get("period"))
 
 
 def _counts_something_else(cap: Fact, draft: Draft, text: str) -> bool:

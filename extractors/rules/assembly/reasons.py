@@ -14,6 +14,10 @@ def makes_an_exception(words: str) -> str:
     return f'It goes on to make an exception: "{_quoted(words)}".'
 
 
+def gave_no_rule(words: str) -> str:
+    return f'No rule was read from "{_quoted(words)}".'
+
+
 def _quoted(words: str) -> str:
     kept = words.strip(" ,.;:").split()
     return " ".join(kept[:_LONGEST_QUOTATION]) + (" ..." if kept[_LONGEST_QUOTATION:] else "")

@@ -5,6 +5,7 @@ A finder may take a name from a clause that only gives a reason, or from another
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..linking.codes import SERVICE_CODE
 from ..linking.words import EMPTY_WORDS, head, stems
@@ -15,7 +16,7 @@ from .reasons import NO_PAYABLE_SERVICE, UNCLEAR_SIDES
 
 SIDES = REFUSED, PAYABLE = "not_payable_service", "payable_service"
 
-_CONTAINS = pattern(r"\b(?:includes?|is inclusive of)\b")
+_CONTAINS = pattern(r"\b(?:includes?|is inclusive of|covers|takes in)\b")
 _PART_OF = (
     r"(?:(?:included|bundled) (?:in|into)|(?:part|components?) of|(?:integral|incidental) to)"
 )
@@ -23,7 +24,11 @@ _IS_REFUSED = pattern(
     rf"""\bnot (?:\w+\s){{0,3}}(?:(?:report|bill|reimburs|allow)(?:ed|able)|paid|payable)\b
     |{_PART_OF}"""
 )
-_IMPERSONAL = pattern(r"\b(?:payment|reimbursement|reporting) (?:\w+\s){1,3}$")
+# What is not paid is then no service, and the service may stand anywhere.
+_IMPERSONAL = pattern(
+    r"""\b(?:payment|reimbursement|reporting) (?:\w+\s){1,3}$
+    |\b(?-i:The|An?) (?:dentist|provider|office|practice|surgeon) (?:who|that) [^.;,]*$"""
+)
 _REFUSES = pattern(r"\b(?:can)?not (?:\w+ly\s|also\s)?(?:report|bill|pay for|reimburse)\b")
 _ADVERBS = r"(?:\s(?:\w+ly|also))*"
 # What follows the verb is a service of its own, and not "these codes" or "the same day".
@@ -51,6 +56,7 @@ _OF_PAYMENT = pattern(
     r"\b(?:fees?|reimburs\w+|pay\w*|paid|allowances?|rates?|separate\w*|bill\w*|report\w*|charge)\b"
 )
 _AMONG_THEMSELVES = pattern(r"\b(?:two|together|mutually|each other|one another|more than one)\b")
+_NO_TWO = pattern(r"\bno two\b")
 _CODE = re.compile(SERVICE_CODE)
 _NEAR = 30
 _LONGEST_NAME = 8
@@ -81,6 +87,9 @@ def settle_sides(draft: Draft, text: str) -> None:
             draft.withhold(NO_PAYABLE_SERVICE)
         if _OF_ONE_UNIT.match(text, cue.end):
             draft.withhold("It says what one unit of a service holds.")
+    if _NO_TWO.search(segment.text) and len(draft.values(REFUSED)) > 1:
+        draft.drop(PAYABLE)
+        draft.facts += [replace(name, condition=PAYABLE) for name in draft.get(REFUSED)]
     _part_sides(draft)
     if (
         not draft.get(REFUSED)

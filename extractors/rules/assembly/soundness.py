@@ -69,7 +69,7 @@ _OF_ITS_ITEMS = pattern(
 def only_opens_a_list(draft: Draft) -> bool:
     """ "The following are excluded:" refuses its items, and not the service of its heading."""
     segment = draft.clause.segment
-    is_borrowed = not within(draft.get(draft.subject), segment.start, segment.end)
+    is_borrowed = all(name.start < segment.start for name in draft.get(draft.subject))
     is_a_subhead = not (segment.has_verb or having(draft.clause.facts, *ANCHORS))
     refuses = draft.type == "non_coverage" and not OPENS_CRITERIA.search(segment.text)
     is_of_its_items = is_a_subhead or refuses or bool(_OF_ITS_ITEMS.search(segment.text))
@@ -83,6 +83,10 @@ def only(draft: Draft, text: str) -> Fact | None:
     for place in filter(None, places):
         if found := _EXCLUSIVE.search(flat, place.start, place.end):
             return Fact("covered_only", True, *found.span())
+    item = draft.clause.segment
+    lead_in = item.lead_in if item.is_item and draft.is_scope_alone else None
+    if found := lead_in and _CONFINES.search(flat, lead_in.start, lead_in.end):
+        return Fact("covered_only", True, *found.span())
     return next(iter(draft.get("covered_only")), None)
 
 

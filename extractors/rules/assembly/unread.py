@@ -42,8 +42,8 @@ _NEGATIVE_FACTS = (*WAIVERS, "no_prior_service")
 _LONGEST_INTRODUCTION = 8
 _EXPLANATION = pattern(
     rf"""
-    \b(?:(?<!ly\s)(?<!just\s)because(?! of)|since|as (?:these|this|they|it)|regardless
-        |even (?:if|when|though)|whatever
+    \b(?:(?<!ly\s)(?<!just\s)because(?! of)|since|as (?:these|this|they|it)|(?<=,\s)as the
+        |regardless|even (?:if|when|though)|whatever
         |whether|no matter|however many|for any reason|and (?:is|are) the responsibility
         |(?:but\s)?not limited to|in accordance with|according to|pursuant to|to help
         |with no adjustment
@@ -63,7 +63,8 @@ _EXPLANATION = pattern(
     |^if you (?:get|receive) any of (?:the \w+ below|these \w+)
     |\bbut not both(?=, (?:\0|(?:is|are|shall|will|may)\b))|\bat any age\b
     |\bof (?:any|every) (?:kind|type)\b
-    |\bin addition to the [\w\s]+ benefit|\bin and out of network|\b(?:before
+    |\bin addition to the (?:[\w\s]+ benefit|exclusions[^,\0]*)
+    |\bin and out of network|\b(?:before
     |prior to) (?:treatment|\w+ing)\b
     |\bthe following (?:[\w-]+\s){{0,3}}(?:services|items|procedures|supplies|equipment)\b
     |\b(?:this|these) (?!is|are)\w+|\bfor the (?:device|appliance)\b
@@ -85,6 +86,7 @@ _NARROWS_A_REFUSAL = pattern(
     |\b(?:\w+ed\s)?(?:to|in) (?:an?\s)?groups?\b|\bwithout (?:it|one|this|that)\b
     |\b(?:that|which|who)\b[^.;]*:$"""
 )
+_AN_AIM = pattern(r"\sto [a-z]+ (?:the|an?) [a-z]+(?=[.;])")
 _GLOSS = pattern(r"(?<=\0)\s?[-–—]\s[^,;\0]*(?=, which)")
 _HARMLESS_ASIDE = pattern(
     r"\((?:includ|which|e\.g|i\.e|such as|for example|see\b|also|up to the day|[^a-z]*\))"
@@ -127,6 +129,8 @@ class Unread:
         clause = self._draft.clause
         for fact in self._draft.get("unless", "requires"):
             is_checked = fact.condition == "requires" and fact.value == "prior_authorization"
+            if fact.value == "medical_necessity" and (aim := _AN_AIM.match(text, fact.end)):
+                yield aim.span()
             openings = list(OPENS_CLAUSE.finditer(text, clause.start, fact.end))
             is_the_condition = openings and len(text[openings[-1].end() : fact.start].split()) < 2
             if openings and (is_the_condition or not is_checked) and fact.start < clause.end:

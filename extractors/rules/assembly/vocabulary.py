@@ -58,7 +58,7 @@ _NOT_A_SERVICE = frozenset(
         each other following below above one both either neither none nothing anything everything
         spouse parent guardian relative family person caregiver quadrant tooth arch descriptor line
         penalty fine change aide assistant therapist nurse paraprofessional user file refund
-        situation operation sharing mue ncci ptp cms list table chart
+        situation operation review sharing mue ncci ptp cms list table chart
         """
     )
 )
@@ -101,7 +101,7 @@ def may_be_a_service(name: str) -> bool:
     if _A_CLAUSE.search(without_parentheses(first_noun)):
         return False
     is_service = re.search(
-        r"(?i)(?:services?|codes?|care)$", re.split(r"\s(?:of|for)\s", first_noun)[0]
+        r"(?i)(?:services?|codes?|care|\w case rate)$", re.split(r"\s(?:of|for)\s", first_noun)[0]
     )
     return head(first_noun) not in _NOT_A_SERVICE or bool(is_service or _AN_ACTIVITY.search(name))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ....kg.passage import Passage
 from ..linking.in_context import ContextLinker
+from ..linking.linker import Linker
 from ..linking.words import stems
 from ..mention import Mention
 from ..segments import Segment
@@ -47,7 +48,9 @@ _USUAL_CLASSES = {
     "orthodontics": {"iv", "d", "4", "orthodontic"},
 }
 _FRAME = frozenset(stems("year max overall ll network one everything expense incurred fund"))
-_FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|you pay|out-of-pocket|deductible|rollover")
+_FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|out-of-pocket|deductible|rollover")
+_YOU_PAY = pattern(r"you pay")
+_THE_PLAN_PAYS = pattern(r"\b(?:plan|fund|we) (?:will\s)?pays?\b")
 _FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
 _SOME_SERVICES = pattern(
     r"\b(?:these|those|such|other|above|certain|some|listed) (?:\w+\s)?(?:services|procedures)"
@@ -68,20 +71,20 @@ def plan_maximums(segments: list[Segment], text: str, linker: ContextLinker) -> 
         bound = _BOUND.search(text, start, end)
         if not bound or not _OF_THE_PLAN.search(text, start, end) or "$" not in text[start:end]:
             continue
-        is_said = _FOR_ALL.search(text, bound.end(), end) and not _FOR_SOME.search(text, start, end)
+        is_said = _FOR_ALL.search(text, bound.end(), end) and not _is_of_some(text[start:end])
         facts = _stated(bound.start() if is_said and not row else start, end, text, linker)
         if facts and not _is_for_some(parts[0], linker):
             whole = [
                 Fact("service", term_id, *bound.span(), name=_WHOLE_PLAN, label=_WHOLE_PLAN)
-                for term_id in _whole_plan(linker)
+                for term_id in whole_plan(linker.linker)
             ]
             main = next(part for part in reversed(parts) if part.start <= facts[0].start)
             clause = Clause(main, main.start, main.end, facts)
             yield from [Draft(clause, facts + whole, is_beyond_the_model=True)] if whole else []
 
 
-def _whole_plan(linker: ContextLinker) -> tuple[str, ...]:
-    return linker.linker.lexicon("service").find(_WHOLE_PLAN, exact=True)
+def whole_plan(linker: Linker) -> tuple[str, ...]:
+    return linker.lexicon("service").find(_WHOLE_PLAN, exact=True)
 
 
 def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact]:
@@ -119,23 +122,41 @@ def _is_for_some(statement: Segment, linker: ContextLinker) -> bool:
     """Whether what stands above it names a service or some of the members."""
     above = [parent for parent in statement.parents if parent.kind != "column"][-1:]
     titles = [p.text for p in statement.parents if not (p.own and " no " in p.text)]
-    return any(_FOR_SOME.search(title) or any(find_ages(title)) for title in titles) or any(
+    if _THE_PLAN_PAYS.search(statement.text):
+        titles = [_YOU_PAY.sub("", title) for title in titles]
+    return any(_is_of_some(title) or any(find_ages(title)) for title in titles) or any(
         _services_in(parent.text, 0, len(parent.text), linker) for parent in above
     )
+
+
+def _is_of_some(words: str) -> bool:
+    return bool(_FOR_SOME.search(words) or _YOU_PAY.search(words))
+
+
+def widen_to_whole_plan(draft: Draft, text: str, linker: Linker) -> None:
+    """A maximum on three classes that the document does not list is on all but orthodontics."""
+    classes = _THREE_CLASSES.search(text, draft.clause.start, draft.clause.end)
+    names = draft.get("service")
+    is_open = names and not any(name.linked for name in names)
+    if classes and is_open and draft.get("max_amount") and names == within(names, *classes.span()):
+        draft.drop("service")
+        draft.facts += [Fact("service", i, *classes.span()) for i in whole_plan(linker)] or names
+        braces = linker.lexicon("service").find("orthodontics")
+        draft.facts += [Fact("excluded_service", i, *classes.span()) for i in braces]
 
 
 def check_whole_refusal(drafts: list[Draft], linker: ContextLinker) -> None:
     """No dental plan refuses all dental care to all, so words that narrow it were missed."""
     for draft in drafts if linker.in_dental_document else ():
         is_outright = draft.type == "non_coverage" and not draft.get(*SCOPES, *DATES)
-        if is_outright and draft.values("service") & set(_whole_plan(linker)):
+        if is_outright and draft.values("service") & set(whole_plan(linker.linker)):
             draft.withhold("It refuses all dental services, and to whom or when was not read.")
 
 
 def check_whole_requirement(drafts: list[Draft], linker: ContextLinker) -> None:
     """ "These services" and "other services" are not all those of the document's title."""
     for draft in drafts if linker.in_dental_document else ():
-        is_whole = draft.values("service") & set(_whole_plan(linker))
+        is_whole = draft.values("service") & set(whole_plan(linker.linker))
         if is_whole and not draft.get(*CAPS) and _SOME_SERVICES.search(draft.clause.segment.text):
             draft.withhold("It speaks of services that another passage names.")
 
@@ -167,7 +188,7 @@ def leave_out_own_maximums(drafts: list[Draft], passage: Passage, linker: Contex
 
 def is_on_whole_plan(draft: Draft, linker: ContextLinker) -> bool:
     linked = {name.value for name in draft.get("service") if name.linked}
-    return bool(linked) and linked == set(_whole_plan(linker))
+    return bool(linked) and linked == set(whole_plan(linker.linker))
 
 
 def leave_out_other_classes(
@@ -193,5 +214,7 @@ def _services_in(text: str, start: int, end: int, linker: ContextLinker) -> list
     names = [Mention("excluded_service", at, lexicon.longest_name(text, at)) for at in starts]
     facts = [f for name in names if name.end > name.start for f in read_facts([name], text, linker)]
     return list(
-        {f.value: f for f in facts if f.linked and f.value not in _whole_plan(linker)}.values()
+        {
+            f.value: f for f in facts if f.linked and f.value not in whole_plan(linker.linker)
+        }.values()
     )

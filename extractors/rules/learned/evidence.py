@@ -9,6 +9,7 @@ import re
 from ..linking.codes import IN_A_DESCRIPTION, MODIFIER_CODE, SERVICE_CODE
 from ..mention import Mention
 from ..patterns.quantities import is_cost_sharing
+from ..patterns.refusals import GIVES_A_REASON
 from ..patterns.requirements import CHARGES_THE_MEMBER
 from ..values.numbers import MONEY, NUMBER, ORDINAL
 from ..values.parts import PAIRED_PART
@@ -28,7 +29,7 @@ _REQUIREMENTS = {
 }
 _WORDS = {
     "max_units": rf"""{NUMBER}|{ORDINAL}|\b(?:once|twice|thrice|single|every|each|an?|another
-    |annual\w*|\dx|re(?!lin|bas|cem|pair)\w+)\b""",
+    |(?:semi|bi)?annual\w*|\dx|re(?!lin|bas|cem|pair)\w+)\b""",
     "min_units": rf"{NUMBER}|{ORDINAL}|\b(?:once|twice)\b",
     **dict.fromkeys(("min_age", "max_age"), rf"{NUMBER}|birth|of life|adult|child|pediatric"),
     "max_amount": rf"{MONEY}|\d",
@@ -61,11 +62,13 @@ _PAYS = r"""(?:cover|pay|paid|benefit|reimburs|allow|eligib|availab|compensa|pur
     |authoriz(?:e|ed)\b|collect|qualify)"""
 _REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)
     (?:\W+(?!forfeit|lose|delay|affect|reduce|change)\w+){{0,3}}?\W+{_PAYS}
-    |exclu(?!sive of)|\bden[iy]|non-?\s?(?:covered|payable|reimb|compensa)|inelig|disallow|reject
-    |\boutside|\b(?:pays?|allows?) nothing|\bnothing (?:is|(?:will|shall) be) {_PAYS}
-    |\bnot (?:be\s)?made for|\bnot within the scope
+    |exclu(?!sive of)|\bden[iy]|non-?\s?(?:covered|payable|reimb|compensa)|inelig|unavailable
+    |disallow|reject|\boutside|\b(?:pays?|allows?) nothing
+    |\bnothing (?:is|(?:will|shall) be) {_PAYS}
+    |\bnot (?:be\s)?made (?:for|to|in)|\bnot reasonable and necessary|\bdeclines? to
+    |\bnot within the scope
     |\bnot part of (?:the|this|your) (?:\w+\s){{0,2}}(?:benefit|plan)\b|own expense
-    |\byourself\b|\bplan (?:does not|doesn't) include"""
+    |\byourself\b|\b(?:plan|benefits?) (?:do(?:es)? not|doesn't) include"""
 _NEAR_MENTION = {
     "type=non_coverage": pattern(_REFUSES),
     "type=mutual_exclusion": pattern(
@@ -75,7 +78,7 @@ _NEAR_MENTION = {
         |recoup|beginning|starting|\bno (?:\w+\s)?(?:fee|charge|allowance)
         |\bnot (?:chargeable|honored|made|in combination)|\bnever with|\bin lieu of
         |\bnot? (?:\w+\s)?(?:sooner|earlier|before|until)\b|mutually exclusive
-        |\b(?:fee|payment|allowance) (?:\w+\s){{0,3}}(?:covers|takes in)|encompass|subsum
+        |\b(?:covers|takes in)\b|\bno two\b|encompass|subsum
         |(?:folded|packaged) into
         |(?:been|already)[\w\s]* paid for|payment in full|\bglobal|duplicat|'?s'? responsibility"""
     ),
@@ -104,10 +107,11 @@ _A_DEADLINE = pattern(r"\bclaims?\b[^.;]* be (?:filed|submitted|received) within
 _PAID_WITH = pattern(r"(?<!only\s)\b(?:payable|paid|billed) with (?:an?\s)?[\w-]+$")
 _IMAGES = pattern(r"x-ray|radiograph|film")
 _NO_PART = pattern(
-    r"\bnot (?:considered\s|deemed\s)?(?:to be\s)?(?:an?\s)?(?:part of|includ|bundled)"
+    r"""\bnot (?:considered\s|deemed\s)?(?:to be\s)?(?:an?\s)?(?:part of|includ|bundled)
+    |(?<!mutually\s)\bexclusive of"""
 )
 _IMPLIES_ONE = pattern(r"(?:an?\s|the\s)?(?:second|another|initial|first)")
-_TURNS_DOWN = pattern(rf"{_REFUSES}|\bonly\b|\bafter\b|\blimit|\bmay\b|\brequir")
+_TURNS_DOWN = pattern(rf"{_REFUSES}|\bonly\b|\bafter\b|\blimit|\bmay\b|\brequir|\bmust\b")
 _BOUNDS = pattern(r"\b(?:up to|maximum of|more than|exceed|limited to)\s$")
 _TEETH_A_PERIOD = pattern(r"\)?\steeth (?:per|an?|each|every) (?:\w+\s)?(?:year|day|date|visit)")
 # "With modifier 50 and one unit" keeps the cap of one.
@@ -121,8 +125,8 @@ _HABIT = pattern(r"\b(?:usually|typically|commonly|rarely) (?:\w+\s){0,3}$")
 _LIFTS = pattern(r"requir|need|necess|without|waive|exempt|have to|subject to|\bno\b|\bn\b|\bnone")
 _NOT_WITHOUT = pattern(rf"\b(?:not?|never|denied)\b(?:\W+\w+){{0,3}}?\W+{_PAYS}[^;,]*\bwithout\b")
 _CODE = pattern(SERVICE_CODE)
-_GIVES_A_REASON = pattern(r"[\w)],? (?:since|because) (?:(?!\.\s|unless)[^;\n])*$")
 _BILLING_UNIT = pattern(r"\s[-–—]\s?$")
+_VERY_SURE = 0.97
 _NEAR = 25
 _LONGEST_DESCRIPTION = 300
 
@@ -132,7 +136,7 @@ def has_evidence(mention: Mention, text: str) -> bool:
     before = text[max(mention.start - _LONGEST_DESCRIPTION, 0) : mention.start]
     if IN_A_DESCRIPTION.search(before) and not _CODE.match(words):
         return False
-    if _GIVES_A_REASON.search(before):
+    if GIVES_A_REASON.search(before):
         return False
     if label == "type=non_coverage" and "report" in words:
         return False
@@ -145,6 +149,8 @@ def has_evidence(mention: Mention, text: str) -> bool:
         if _NO_PART.search(near) and label == "type=mutual_exclusion":
             return False
         is_said = _NEAR_MENTION[label].search(near) or _NONE_IS.match(sentence_of(mention, text))
+        # Bundling has endless wordings, and unlike a refusal it must also have two sides.
+        is_said = is_said or (label == "type=mutual_exclusion" and mention.score >= _VERY_SURE)
         return bool(is_said) and not _ABOUT_COSTS.search(line)
     wanted = _IN_MENTION.get(label)
     return (not wanted or bool(wanted.search(words))) and not _is_a_lookalike(mention, text, before)

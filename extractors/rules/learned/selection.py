@@ -38,6 +38,7 @@ _PARTS = ("per=tooth", "per=quadrant", "per=arch", "per=side")
 _TYPES = ("type=mutual_exclusion", "type=non_coverage")
 _IN_A_LIST = pattern(r"(?:[\s,/()]|\b(?:and|or)\b)+")
 _IS_A_PART = pattern(rf"(?:\b{MADE_OF}|, which includes?\b)(?:(?!{VERB})[^;])*$")
+_OPENS_WITH_A_REASON = pattern(r"(?:since|because)\b(?:[^,(]|\([^()]*\))*,")
 _A_STAGE = pattern(r"\b(?:before|prior to) \w+ing$")
 _VERB = pattern(rf"\s{VERB}")
 _NAMES_A_GROUP = pattern(r"waiver|program|members|participants|\bfor\b")
@@ -93,6 +94,10 @@ def _is_a_stray(mention: Mention, chosen: list[Mention], fitter: SpanFitter, tex
     """Whether it is a doubtful mention that the rest of its statement has no room for."""
     others = [other for other in chosen if other is not mention]
     twins = [other for other in others if other.label == mention.label]
+    sentence = fitter.segment_of(mention)
+    reason = _OPENS_WITH_A_REASON.match(text, sentence.start, sentence.end)
+    if reason and mention.end <= reason.end():
+        return any(reason.end() <= twin.start < sentence.end for twin in twins)
     if mention.label in _SINGLE:
         return any(twin.score > mention.score + _MUCH for twin in twins)
     if mention.label == "unless=medical_necessity":

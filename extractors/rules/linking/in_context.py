@@ -26,7 +26,7 @@ _RETAINERS = pattern(r"retainers?")
 _ABUTMENTS = pattern(r"abutments?")
 _OF_IMPLANTS = pattern(r"\bimplant")
 _OF_BRIDGES = pattern(r"\b(?:bridge|pontic|fixed partial|abutment)")
-_THINGS = pattern(r"\b(?:denture|crown|bridge|wheelchair|hearing aid)")
+_THINGS = pattern(r"\b(?:denture|crown|bridge|space maintainer|wheelchair|hearing aid)")
 _THE_FIRST_TREATMENT = pattern(r"(?:original|initial) (?:treatment|therapy)")
 _FITTED = pattern(r"\b(?:denture|crown|bridge)")
 _HANDING_OVER = pattern(
@@ -69,6 +69,8 @@ class ContextLinker:
             named = (link for link in links if link.term_ids or not _PEOPLE.fullmatch(link.name))
             return [self._likeliest(kind, link) for link in named]
         links = [self._of_its_kind(link) for link in links]
+        if _ACTION_ALONE.fullmatch(phrase) and (in_full := self._said_in_full(phrase)):
+            return [Link(0, len(phrase), phrase, in_full)]
         is_whole = all(link.term_ids for link in links) and not _ACTION_ALONE.fullmatch(phrase)
         if not is_whole and (completed := self._completed(phrase) or self._titled(phrase)):
             return [self._in_field(Link(0, len(phrase), phrase, completed))]
@@ -86,6 +88,16 @@ class ContextLinker:
         if len(things) != 1 or not _HANDING_OVER.fullmatch(phrase):
             return ()
         return self.linker.lexicon("service").find(things.pop(), exact=True)
+
+    def _said_in_full(self, action: str) -> tuple[str, ...]:
+        """Beside "adjustments to complete dentures", "adjustments" are not those to partials."""
+        lexicon = self.linker.lexicon("service")
+        uses = re.finditer(rf"\b{re.escape(action)}(?= (?:of|to) )", self._text, re.IGNORECASE)
+        names = (
+            self._text[use.start() : lexicon.longest_name(self._text, use.start())] for use in uses
+        )
+        found = {lexicon.find(name, exact=True) for name in names if len(name) > len(action)}
+        return found.pop() if len(found) == 1 else ()
 
     def _of_its_kind(self, link: Link) -> Link:
         name = link.name

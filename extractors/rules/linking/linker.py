@@ -9,7 +9,7 @@ from ..wording import any_of, overlap, parentheses, pattern, without_parentheses
 from .codes import stated_codes
 from .lexicon import Lexicon
 from .usual_names import lexicon_of
-from .words import ACTIONS, is_plural, stems
+from .words import ACTIONS, head, is_plural, stems
 
 # A slash or an ampersand between capitals is inside an abbreviation.
 _SEPARATOR = pattern(
@@ -35,8 +35,9 @@ _EVERY_KIND = pattern(
 _THE_REST = pattern(r"other\s")
 _TAIL = re.compile(r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s")
 _PADDING = pattern(
-    r"""\s(?:visits?|sessions?|appointments?|of (?:any|every|all) (?:kind|type|description)s?)$
-    |^(?:administration of|another|non-?(?:decayed|restored|carious))\s
+    r"""\s(?:visits?|sessions?|appointments?|case rate
+        |of (?:any|every|all) (?:kind|type|description)s?)$
+    |^(?:administration of|another|associated|non-?(?:decayed|restored|carious))\s
     |(?<=\bCT)\s(?:imaging|images?|scans?)$"""
 )
 # A prosthesis is billed on the day that it is delivered.
@@ -56,6 +57,9 @@ _A_COUNT = pattern(r"(?:one|two|three|four|\d+|(?:\w+\s)?(?:first|second|third))
 # It adds nothing to a name, so "placement or removal of implants" would pass for their removal.
 _PLACEMENT = pattern(r"(?:surgical\s)?placement")
 _ITS_OBJECT = re.compile(r"\w\s(?:of|for|on|to)\s(.+)")
+# Alone, each of these would be a whole field of services.
+_NEEDS_AN_OBJECT = pattern(r"diagnosis|evaluation|examination|prevention|treatment|surgery")
+_WITH_AN_OBJECT = pattern(r"(?:\w+\s){1,2}?((?:of|for)\s.+)")
 _MATERIAL = pattern(r"\b(?:porcelain|ceramic|resin|gold|metal)\b")
 _WORD_BEFORE = re.compile(r"[\w-]+\s*$")
 _SOME_KINDS = pattern(r"\((?:non|other\))")
@@ -186,6 +190,8 @@ class _List:
         if _PLACEMENT.fullmatch(pieces[0]) or is_repeated:
             return True
         alone = [self._find_without_padding(piece, exact=True) for piece in pieces]
+        if alone[0] not in ((), term_ids) and head(pieces[0]) in stems(pieces[-1]):
+            return True
         is_a_pair = len(pieces) == 2 and is_plural(pieces[0])
         return all(alone) and (term_ids in alone or is_a_pair) and len(set(alone)) > 1
 
@@ -225,6 +231,8 @@ class _List:
     def _with_shared_words(self, index: int) -> Link:
         start, end = self._pieces[index]
         own, sure_start = self._phrase[start:end], self._shared_start(index)
+        if shared_object := self._shared_object(index):
+            return self._named(start, end, f"{own} {shared_object}", exact=True)
         alone = self._named(start, end, sure_start + own)
         if index and (other := _THE_REST.match(own)):
             rest = self._named(start, end, own[other.end() :], exact=True)
@@ -244,6 +252,15 @@ class _List:
         lacks_noun = ends and (_ADJECTIVE.search(own) or _SHARED_END.search(ends[0]))
         return Link(start, end, alone.name + (ends[0] if lacks_noun else ""))
 
+    def _shared_object(self, index: int) -> str:
+        """ "Diagnosis or treatment of jaw pain" is not about all diagnosis."""
+        for piece in self._pieces[index:]:
+            if later := _WITH_AN_OBJECT.fullmatch(self._phrase, *piece):
+                return later[1] if piece != self._pieces[index] else ""
+            if not _NEEDS_AN_OBJECT.fullmatch(self._phrase, *piece):
+                break
+        return ""
+
     def _shared_start(self, index: int) -> str:
         """Words of an earlier name that apply to this one as well."""
         if _SHARED_START.match(" ".join(self._words(index))):
@@ -262,12 +279,20 @@ class _List:
             return []
         later = (self._words(other) for other in range(index + 1, len(self._pieces)))
         words = next((words for words in later if len(words) > 1), [])
-        is_no_action = (
-            len(words) == 2 and _A_FIELD.search(words[0]) and _SHARED_END.search(" ".join(words))
-        )
-        if is_no_action and not _ADJECTIVE.search(own[-1]):
-            return []  # "Cleaning or periodontal maintenance" is unlike "crown or bridge repair".
+        is_a_noun = not (_ADJECTIVE.search(own[-1]) or _MATERIAL.fullmatch(own[-1]))
+        if is_a_noun and self._keeps_its_noun(words, own[-1]):
+            return []
         return [" " + " ".join(words[cut:]) for cut in range(1, len(words))]
+
+    def _keeps_its_noun(self, later: list[str], own_noun: str) -> bool:
+        """Unlike "crown or bridge repair": "crown or fixed bridge", "fluoride or fluoride gel"."""
+        is_repeated = set(stems(own_noun)) & set(stems(" ".join(later)))
+        if is_repeated or len(later) != 2:
+            return bool(is_repeated)
+        if _SHARED_END.search(" ".join(later)):
+            return bool(_A_FIELD.search(later[0]))
+        is_a_thing = not is_plural(later[1]) and self._find(later[1], exact=True)
+        return bool(is_a_thing and _ADJECTIVE.search(later[0]) and self._find(own_noun, exact=True))
 
     def _possible_starts(self, index: int, links_alone: bool) -> list[str]:
         """For the last name of "permanent anterior and posterior teeth": "permanent "."""

@@ -76,7 +76,11 @@ _SEPARATELY = pattern(
 )
 _BEYOND_A_COUNT = pattern(r"\b(?:more (?:often\s|frequently\s)?than|in excess|exceed)")
 _AGAIN = pattern(r"\b(?:replace|repeat|second|remake|re-?treat)")
-_GIVES_A_REASON = pattern(r"[\w)],? (?:since|because) (?!of\b)[^;]*$")
+# A reason that follows its statement. "Since" may also date a wait.
+GIVES_A_REASON = pattern(
+    r"""[\w)](?<!passed)(?<!elapsed)(?<!gone\sby),? (?-i:since|because) (?!of\b)
+    (?:(?!\.\s|unless)[^;\n])*$"""
+)
 _EITHER_WAY = pattern(
     r"""\b(?:before or after|prior to or (?:after|following)|preceding or following
     |in either order)\b"""
@@ -120,7 +124,7 @@ def mark_refusals(sheet: Sheet) -> None:
 
 def _is_subordinate(sheet: Sheet, position: int) -> bool:
     opening = r"\b(?:if|when|unless|because|since|that|who|whether|why|where)\b[^,;]*$"
-    if _GIVES_A_REASON.search(sheet.text, 0, position):
+    if GIVES_A_REASON.search(sheet.text, 0, position):
         return True
     found = re.search(opening, sheet.text[:position], re.IGNORECASE)
     if not found:

@@ -63,7 +63,7 @@ _ABOUT_PAYMENT = pattern(
     r"\b(?:cover|payable|paid|pays|reimburs|allow|benefit|approv|requir|must|limited|eligible)"
 )
 _DEMANDS = pattern(r"must|shall|suspended|pend|held|by\s|record|chart|note")
-_PLAINLY_BEFORE = pattern(r"\b(?:requires?|must be)\s$")
+_PLAINLY_BEFORE = pattern(r"\b(?:requires?|must be|subject to)\s$")
 _PLAINLY_AFTER = pattern(r"\brequired for\b")
 _LACKING = r"""(?:\bwith\s?out|(?:\bnot|n't|\bfail(?:s|ure)? to) (?:first\s)?(?:obtain|get|receive))
     \s(?:an?\s|the\s)?(?:required\s)?"""

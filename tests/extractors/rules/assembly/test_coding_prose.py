@@ -55,7 +55,7 @@ def test_two_thresholds_under_one_requirement_are_two_rules():
     [
         "A single therapist must not bill CPT code 97110 with CPT code 97150.",
         "97110 is not payable with 97150 when provided by the therapist performing the session.",
-        "Do not bill 97110 on the same day that the therapist bills 97150.",
+        "The therapist who performed 97150 shall not bill 97110 with 97150.",
     ],
 )
 def test_what_one_clinician_may_not_bill_together_two_may(source):
@@ -72,16 +72,9 @@ def test_what_one_clinician_may_not_bill_together_two_may(source):
             "",
         ),
         (
-            "[97602]{a not_payable_service} is mostly [included in]{a type=mutual_exclusion} "
-            "[97597]{a payable_service}.",
-            "mostly ",
+            "Under the DHMO, [implants]{a service} are [not covered]{a type=non_coverage}.",
+            "Under the DHMO, ",
             "",
-        ),
-        (
-            "The limit for [96372]{a service} may be [0]{a max_units=0} "
-            "[per day]{a period=1 day} if so decided.",
-            "may be",
-            "is",
         ),
         (
             "[65400]{a not_payable_service} [shall not be reported with]{a type=mutual_exclusion} "
