@@ -22,6 +22,7 @@ from .wording import pattern, plain
 
 _OPENS_AN_ITEM = pattern(r"(?:(?:[;,|]|\s[-–—])\s|\()(?:\w+\s){0,3}$")
 _ENDS_AN_ITEM = pattern(r"\s*(?:[;|.)]|$)")
+_FOR_CHILDREN = pattern(r"\b(?:for|of|to) (?:an?\s)?(?:dependent\s)?(?:child|dependent)[^.;|]*$")
 _FOR_AN_AGE_GROUP = pattern(r"\b(?:adult|child|pediatric|kids|EPSDT|(?:under|over|ages?) \d)")
 _A_YEAR = pattern(r"\b(?:a|per|each|every|any|one|same) year|\byearly")
 _EVERYONE_ELSE = pattern(rf"(?:(?!\bfor\b)[^;])*(?P<it>{EVERYONE_ELSE})")
@@ -161,16 +162,22 @@ def confine_to_listed_ages(readings: Sequence[Reading], linker: Linker) -> None:
     for draft in aged:
         for service in draft.values("service"):
             ages_of[service].add(frozenset(draft.values(*AGES)))
+    caps = [d for r in readings for d in r.drafts if d.get("max_units") and not d.get(*AGES)]
+    for_any_age = {service for draft in caps for service in draft.values("service")}
     for reading in readings:
         for draft in reading.drafts:
-            age = _listed_age(draft, reading.passage) if draft.get(*CAPS) else None
+            is_alone = for_any_age.isdisjoint(_with_relatives(draft, linker.terminology))
+            age = _listed_age(draft, reading.passage, is_alone) if draft.get(*CAPS) else None
             related = _with_relatives(draft, linker.terminology) if age else ()
             if age and len({ages for service in related for ages in ages_of[service]}) == 1:
                 draft.facts.append(Fact("covered_only", True, age.start, age.end))
 
 
-def _listed_age(draft: Draft, passage: Passage) -> Fact | None:
-    """An age that is a cell or an item of its own, in a rule that picks its members by no more."""
+def _listed_age(draft: Draft, passage: Passage, is_alone: bool) -> Fact | None:
+    """An age that is a cell or an item of its own, in a rule that picks its members by no more.
+
+    Where the service has no other cap, "for children under 14" is as good.
+    """
     if draft.get("covered_only", *KINDS_OF_MEMBER) or draft.clause.segment.has_verb:
         return None
     names_its_own = within(draft.get("service"), len(passage.context), len(passage.full_text))
@@ -182,11 +189,20 @@ def _listed_age(draft: Draft, passage: Passage) -> Fact | None:
     listed = (
         age
         for age in within(draft.get(*AGES), len(passage.context), len(text))
-        if _OPENS_AN_ITEM.search(text, max(age.start - _NEAR, 0), age.start)
-        and _ENDS_AN_ITEM.match(text, age.end)
+        if (_is_an_item(age, text) or (is_alone and _is_for_children(age, text)))
         and any(map(str.isdigit, text[age.start : age.end]))
     )
     return next(listed, None)
+
+
+def _is_an_item(age: Fact, text: str) -> bool:
+    opening = _OPENS_AN_ITEM.search(text, max(age.start - _NEAR, 0), age.start)
+    return bool(opening and _ENDS_AN_ITEM.match(text, age.end))
+
+
+def _is_for_children(age: Fact, text: str) -> bool:
+    words = _FOR_CHILDREN.search(text, max(age.start - _NEAR, 0), age.end)
+    return age.condition == "max_age" and words is not None
 
 
 def _with_relatives(draft: Draft, terminology: Terminology) -> set[str]:

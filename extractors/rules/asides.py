@@ -1,7 +1,8 @@
 """Puts in parentheses the words that only describe a service, without moving a character.
 
 Both finders already pass over parentheses, and would otherwise take counts and services from
-"D0274 Bitewings, four images" or from "maintenance, which includes scaling,".
+"D0274 Bitewings, four images" or from "maintenance, which includes scaling,". A list that runs on
+from its verb gets a colon in the same way.
 """
 
 import re
@@ -25,6 +26,11 @@ _DESCRIBED_CODE = re.compile(
     (?:;(?=\s{SERVICE_CODE}\s)|(?<=\w)\s(?={_OPENS_A_LIMIT})|,\s{EACH_PART}$))""",
     re.VERBOSE,
 )
+# It ends where a colon would stand before three or more items.
+_OPENS_A_ROW = pattern(
+    rf"""\b(?:not (?:cover|pay for)|no (?:benefits?|payment) (?:\w+\s){{1,3}}for)(?P<it>,| )
+    (?!(?:the following|these)\b)(?=(?:(?!{VERB})[^.;:\n|])+;[^.;:\n|]+;[^:\n|]+?(?:\.\s|\.?$))"""
+)
 _HOLDS_A_LIMIT = pattern(r"\b(?:once|twice|every|only|ages?|years?|months?|lifetime|not)\b")
 
 
@@ -32,6 +38,7 @@ def text_to_read(passage: Passage) -> str:
     """The plain text that the finders read, at the offsets of `full_text`."""
     text, start = plain(read_text(passage)), len(passage.context)
     text = blank(text, (dots.span() for dots in LEADER.finditer(text)))
+    text = _OPENS_A_ROW.sub(lambda opening: f"{opening[0][:-1]}:", text)
     places = [gloss.span() for gloss in _GLOSS.finditer(text)]
     if not passage.columns:
         places += [

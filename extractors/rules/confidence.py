@@ -80,7 +80,7 @@ def _support(fact: Fact, prediction: Prediction) -> float:
 
 def least_confidence(draft: Draft, has_second_opinion: bool) -> float:
     """Much that reads like a rule is on no service at all, so one on no known term needs more."""
-    if draft.is_scope_alone and has_second_opinion and not _is_an_age_in_a_row(draft):
+    if draft.is_scope_alone and has_second_opinion and not _is_plain_scope(draft):
         return _FOR_SCOPE_ALONE
     is_unseen = draft.signs.get("weakest_mention", 1) < _UNSEEN
     if is_unseen and draft.get(*CAPS) and not all(name.linked for name in draft.get("service")):
@@ -92,11 +92,12 @@ def least_confidence(draft: Draft, has_second_opinion: bool) -> float:
     return 0 if draft.get(*CAPS) else _FOR_THE_REST
 
 
-def _is_an_age_in_a_row(draft: Draft) -> bool:
-    """ "Braces, to age 19 | 50%" has no word of a rule for the model to go by."""
-    cell = draft.clause.segment
-    is_whole = draft.get(*SCOPES) == draft.get(*AGES) and all(f.linked for f in draft.facts)
-    return cell.cell == 0 and is_whole and not draft.unexplained and not cell.has_verb
+def _is_plain_scope(draft: Draft) -> bool:
+    """ "Braces, to age 19 | 50%" and "Molars only" have too few words for the model to go by."""
+    words = draft.clause.segment
+    is_an_age = words.cell == 0 and draft.get(*SCOPES) == draft.get(*AGES)
+    is_whole = all(f.linked for f in draft.facts) and not draft.unexplained and not words.has_verb
+    return is_whole and (is_an_age or "only" in words.text.lower())
 
 
 def confidence(signs: Mapping[str, float], calibration: Calibration, source: str) -> float:

@@ -1,5 +1,7 @@
 """Learn+Rule: where the patterns and the model read the same words, the surer reading is taken."""
 
+from itertools import pairwise
+
 from .assembly.draft import Draft
 from .assembly.facts import ANCHORS, CAPS, SCOPES, SERVICE_ROLES, Fact
 from .wording import overlap
@@ -24,6 +26,8 @@ def choose(ruled: list[Draft], learned: list[Draft], *, trusted: bool = False) -
         is_taught = trusted and _is_sure(by_model, by_patterns)
         is_surer = _merit(by_model, 0) > _merit(by_patterns, _HEAD_START)
         if is_taught or (is_surer and not _loses_scope(by_model, by_patterns)):
+            for draft in by_model if not is_taught else ():
+                _complete_list(draft, by_patterns)
             chosen += _with_the_rest(by_model, [] if is_taught else by_patterns, by_model)
         else:
             chosen += _with_the_rest(by_patterns, by_model, by_model)
@@ -47,6 +51,18 @@ def _with_the_rest(
     ]
     rest = rest if whole else []
     return [d for d in preferred if not any(_same_anchor(d, other) for other in rest)] + rest
+
+
+def _complete_list(draft: Draft, ruled: list[Draft]) -> None:
+    """The model may overlook some names of a list, where the patterns read all of it."""
+    own = draft.get("service")
+    for twin in (d for d in ruled if not (d.problem or d.is_scattered) and _same_anchor(draft, d)):
+        names = twin.get("service")
+        is_part = {(f.value, f.start) for f in own} < {(f.value, f.start) for f in names}
+        is_one_list = all(b.start - a.end <= len(", and ") for a, b in pairwise(names))
+        if own and is_part and is_one_list and all(name.linked for name in names):
+            draft.drop("service")
+            draft.facts += names
 
 
 def _same_anchor(first: Draft, second: Draft) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal
 from ...kg.passage import Passage
 from .asides import text_to_read
 from .assembly.assembler import Assembly, assemble
+from .assembly.billing_units import settle_units
 from .assembly.consolidation import consolidate
 from .assembly.counting import each_alone
 from .assembly.draft import Draft
@@ -14,7 +15,7 @@ from .assembly.examples import settle_examples, spare_everyday_services
 from .assembly.exceptions import heed_exceptions
 from .assembly.facts import SERVICE_ROLES
 from .assembly.first_ones import confine_to_first_ones
-from .assembly.names import drop_idle_exceptions
+from .assembly.names import drop_idle_exceptions, read_shared_cap
 from .assembly.reach import confine_caps
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_refusals, check_rival_caps
@@ -37,6 +38,7 @@ from .patterns.finder import find_mentions
 from .prediction import Prediction
 from .screening import has_rule_words
 from .segments import segment
+from .wording import plain
 
 Finder = Literal["patterns", "model"]
 FINDERS: tuple[Finder, ...] = ("patterns", "model")
@@ -125,24 +127,7 @@ class PassageReader:
         reading = Reading(self._passage, choose(ruled, learned, trusted=trusted))
         if options.consolidate and len(assemblies) > 1:
             reading.drafts = consolidate(reading.drafts, self._text)
-        for draft in reading.drafts:
-            spare_everyday_services(draft, self._text)
-            settle_examples(draft, self._text, self.linker)
-        reading.drafts = confine_caps(reading.drafts, self._passage, self.linker)
-        heed_exceptions(reading.drafts, self._passage, self.linker)
-        for draft in reading.drafts:
-            drop_idle_exceptions(draft, self._text, self.linker)
-        leave_out_own_maximums(reading.drafts, self._passage, self.linker)
-        reading.drafts = without_restatements(reading.drafts)
-        reading.drafts = [one for draft in reading.drafts for one in each_alone(draft, self._text)]
-        reading.drafts = [one for draft in reading.drafts for one in count_each_part(draft)]
-        reading.drafts = [
-            one for d in reading.drafts for one in confine_to_first_ones(d, self.linker)
-        ]
-        check_refusals(reading.drafts)
-        check_whole_refusal(reading.drafts, self.linker)
-        check_whole_requirement(reading.drafts, self.linker)
-        check_rival_caps(reading.drafts)
+        reading.drafts = self._settled(reading.drafts) if reading.drafts else []
         reading.grants = [draft for found in assemblies.values() for draft in found.grants]
         if speaks_of_a_limit(self._text, reading.grants) and not reading.drafts:
             reading.doubt = LOOKS_LIKE_A_RULE
@@ -157,6 +142,31 @@ class PassageReader:
             escapes = any(_escapes_the_classifier(draft, self._passage) for draft in ruled)
             _apply_classifier(reading, prediction, 0 if escapes else options.rule_threshold)
         return reading
+
+    def _settled(self, drafts: list[Draft]) -> list[Draft]:
+        """Each chosen draft in the light of the others and of the passage's notes."""
+        text, linker = self._text, self.linker
+        with_notes = plain(self._passage.full_text)
+        whole = self._passage, with_notes, linker
+        for draft in drafts:
+            spare_everyday_services(draft, text)
+            settle_examples(draft, text, linker)
+            read_shared_cap(draft, with_notes, linker)
+        drafts = confine_caps(drafts, *whole)
+        heed_exceptions(drafts, *whole)
+        for draft in drafts:
+            drop_idle_exceptions(draft, text, linker)
+        leave_out_own_maximums(drafts, *whole)
+        drafts = [one for draft in without_restatements(drafts) for one in each_alone(draft, text)]
+        drafts = [one for draft in drafts for one in count_each_part(draft)]
+        drafts = [one for draft in drafts for one in confine_to_first_ones(draft, linker)]
+        check_refusals(drafts)
+        check_whole_refusal(drafts, linker)
+        check_whole_requirement(drafts, linker)
+        check_rival_caps(drafts)
+        for draft in drafts:
+            settle_units(draft, text, linker.is_dental)
+        return drafts
 
 
 def _put_first(draft: Draft, found: dict[Finder, Assembly]) -> None:

@@ -50,8 +50,8 @@ _BEFORE_A_LIMIT = pattern(
 )
 _CHAPTER_OF_CODES = pattern(r"\b[\dA]0000\s?[-–]\s?[\dV]\d999\b|\b0001T\s?[-–]")
 _DATE_OF_ADOPTION = re.compile(r"(?:\s?\(\d{1,2}-\d{1,2}-\d{2,4}\)\w?)+\s*$")
-_REFUSES_A_ROW = pattern(r"[^:;]*\b(?:not?|exclu\w+)\b[^:;]*:(?=\s[^:;]+;[^:;]+;[^:]+$)")
-_NEXT_ITEM = pattern(r"[:;]\s+(?:(?:and|or)\s)?")
+_REFUSES_A_ROW = pattern(r"[^:;]*\b(?:not?|exclu\w+)\b[^:;]*:(?=[^:;]+;[^:;]+;[^:]+$)")
+_NEXT_ITEM = pattern(r"[:;]\s*(?:(?:and|or)\s)?")
 _A_LABEL = pattern(r"(?:[a-z-]+\s){0,2}[a-z-]+\.")
 _OPENING_WORDS = ("a", "an", "the", "all", "each", "neither", "no", "only")
 _LONGEST_TITLE = 16

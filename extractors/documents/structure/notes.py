@@ -39,7 +39,8 @@ _TAKES_BACK = re.compile(
     |[^.]*\b(?:this|that|(?P<several>these|those|above))\s(?:\w+\s)?(?:limit|max|exclusion|restriction)
     (?<=\w)(?=[^.]*(?:{_LIFTS}))
     |[^.]*(?:{_LIFTS})[^.]*\b(?:this|that|(?P<all>these|those|above))\s(?:\w+\s)?(?:limit|max)
-    |[^.]*\b(?:exempt\sfrom|not\ssubject\sto)\sth(?:is|at)\b""",
+    |[^.]*\b(?:exempt\sfrom|not\ssubject\sto)\sth(?:is|at)\b
+    |[^.]*\balso\s(?:contribute|count)\S*\s(?:to|towards?)\sthis\s(?:limit|max)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SETS_ASIDE = re.compile(rf"{_LIFTS}|\bnotwithstanding\b|\bnot\ssubject\sto\b", re.I | re.VERBOSE)

@@ -14,6 +14,7 @@ _ON_ONE_TOOTH = pattern(
 )
 _IN_ONE_ARCH = pattern(r"\b(?:dentures?|relines?|rebases?)\b")
 _UPKEEP = pattern(r"relin|rebas|adjust|repair|re-?cement|re-?treat")
+_ON_EACH_DENTURE = pattern(r"relin|rebas")
 _REPLACEMENT = pattern(r"replace")
 _FOR_THE_MOUTH = pattern(rf"\b(?:per|each) (?:{PERSON}|mouth)\b|\bregardless\b.*\bt[eo]{{2}}th")
 _MONTHS = 12
@@ -30,6 +31,8 @@ def count_each_part(draft: Draft) -> list[Draft]:
         return [draft]
     is_replacement = bool(_REPLACEMENT.search(sentence))
     is_rare = any(_is_over_a_year(*period) for period in draft.values("period"))
+    # Both dentures of a set are seen to together.
+    is_rare = is_rare or all(_ON_EACH_DENTURE.search(name.label) for name in names)
     parts = {name: _part(name) for name in names}
     if not (is_rare or is_replacement) or _FOR_THE_MOUTH.search(sentence) or None in parts.values():
         return [draft]

@@ -6,7 +6,7 @@ from ..linking.words import EMPTY_WORDS, stems
 from ..mention import Mention
 from ..patterns.requirements import AUTHORIZATION, is_clinical
 from ..screening import read_text
-from ..wording import pattern, plain
+from ..wording import pattern
 from .approvals import OPENS_WITH_MORE
 from .draft import Draft
 from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, within
@@ -27,6 +27,7 @@ _EXEMPTS = pattern(
 _THE_EXEMPT = (
     pattern(
         r"""(?:\b(?:payments|benefits|charges) for\s)?(?P<it>\b\w[^.\n]{0,200}?)(?: payments)?
+        (?:\s(?:ha(?:s|ve)|is|are)\s[^.\n]{1,80}\sand)?
         \s(?:(?:is|are) (?:exempt|not subject to)|do(?:es)?(?: not|n't) (?:count|reduce))"""
     ),
     pattern(
@@ -45,10 +46,10 @@ _OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")
 _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")
 
 
-def heed_exceptions(drafts: list[Draft], passage: Passage, linker: ContextLinker) -> None:
-    if not drafts:
-        return
-    text = plain(passage.full_text)
+def heed_exceptions(
+    drafts: list[Draft], passage: Passage, text: str, linker: ContextLinker
+) -> None:
+    """`text` is the passage with all its notes."""
     for draft in drafts:
         exempts = _EXEMPTS.match(text, draft.clause.segment.end, len(read_text(passage)))
         if exempts and draft.get(*CAPS, "type") and not draft.get(*WAIVERS):

@@ -18,7 +18,8 @@ _FROM_ABOVE = (*SCOPES, *DATES)
 _STATES_ITS_CONDITION = r"""(?:(?!\b(?:when|if|unless)\b).)*
     \b(?:the following|these)(?: (?:\w+\s)?(?:services|items|procedures))?
     \s(?:are|will|shall|may|unless|only|when|if)\b(?:(?!following)[^.])*
-    (?:authoriz|approv|necess)\w+(?: in advance| by the \w+)?:$"""
+    (?:authoriz|approv|necess)\w+(?: (?:is|was|has been) (?:first\s)?\w+)?
+    (?: in advance| first| beforehand| by the \w+| (?:before|prior to)(?: \w+){1,4})?:$"""
 # The items under such a lead-in are circumstances, not services.
 OPENS_CRITERIA = pattern(
     rf"""^(?!{_STATES_ITS_CONDITION})(?s:.*?)
@@ -26,7 +27,7 @@ OPENS_CRITERIA = pattern(
     |accompanied by|(?:\w+(?:ed|ble)|paid|benefit|but),? only)
     |\b(?:criteria|conditions|circumstances|requirements|reasons|situations)\b[^.]{{0,30}}
     |\bfollowing (?:\w+ ){{0,3}}(?:documentation|documents|records|information)\b[^.]{{0,40}}
-    |(?<!even\s)\b(?:when|if|unless|who)\b[^.,;]{{0,60}})\s?:$"""
+    |(?<!even\s)(?<!regardless\sof\s)(?<!matter\s)\b(?:when|if|unless|who)\b[^.,;]{{0,60}})\s?:$"""
 )
 _TITLES_A_LIST = pattern(
     r"^(?:what|things|items|(?:\w+\s)?services)\b.*(?:not|n't) (?:cover(?:ed)?|pay for)$"

@@ -16,10 +16,12 @@ _AS_FOLLOWS = pattern(r",? (?:as follows|listed below):")
 _BEFORE_ANOTHER_NUMBER = pattern(r"(?-i:[a-z], [A-Z]{2}|Box|Plan|Form|Group|Policy)\s$")
 _PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:allow|cover|pay))\b")
 _COMBINED_WITH = pattern(r"\b(?:combined|in combination|shared) with (?P<it>[^.;:()|]*\w)")
+_INCLUDING = pattern(r",?\s\(?including (?P<it>[^.;:()|]*\w)\)?\W*$")
 _COUNTS_TOO = pattern(
     rf"""[\s;,]*(?:and\s)?(?P<it>\w(?:(?!{VERB}|\b(?:counts?|contributes?|counted|both|all|also)\b)[^.;:|\n])*\w)
     (?:\s(?!not\b|never\b)[\w-]+){{0,10}}?
-    \s(?:(?:counts? (?:towards?|against)|contributes? to) (?:this|the same|that|these)
+    \s(?:(?:count(?:s|\(s\))? (?:towards?|against)|contribute(?:s|\(s\))? to)
+    \s(?:this|the same|that|these)
     |counted as)\b"""
 )
 _OPENING_CODES = pattern(rf"(?:{SERVICE_CODES}(?:{AND}|\s))+(?:[-–—:]\s)?")
@@ -117,6 +119,7 @@ def read_shared_cap(draft: Draft, text: str, linker: ContextLinker) -> None:
     shared = _COMBINED_WITH.search(text, draft.clause.start, draft.clause.end)
     stated_until = max((f.end for f in draft.get(*CAPS, "period")), default=draft.clause.end)
     ends = (stated_until, draft.clause.end)
+    shared = shared or _INCLUDING.match(text, stated_until, draft.clause.end)
     shared = shared or next(filter(None, (_COUNTS_TOO.match(text, end) for end in ends)), None)
     if shared and draft.get("max_units") and draft.get("service"):
         others = read_facts([Mention("service", *shared.span("it"))], text, linker)

@@ -18,6 +18,7 @@ _NOT_ASSERTED = pattern(
     |\bmost (?:members|patients|people|children|adults)\b|\bif an? (?:\w+\s)?plan\b
     |\blos(?:e|es) no\b|^unlike\b(?=[^;]*, which\b)|\bonly the (?:first|second|last)(?= is| are)
     |^(?:generally|usually|typically|ordinarily|in general)(?=,)
+    |^(?:remember|be sure|don't forget|try) to (?:replace|change|brush|see|visit|schedule)\b
     |\bfor many\b|\b(?:not|never|no longer) (?:be\s)?exclude[sd]?\b
     |\b(?:would|might|could) (?:limit|cap|require|exclude)\b|\b(?:ask|check|find out)\b.* whether\b
     |\b(?:recommend(?:s|ed)?|advis(?:es?|ed))(?= (?:that|one|two|three|four|\d))"""

@@ -65,7 +65,10 @@ CAUSE = r"""(?:due to|because of|caused by|resulting from|as a result of|for (?:
 _AND_OTHERS = pattern(r"\b(?:and|or) (?:any\s|all\s)?(?P<it>other)(?:\s[\w-]+){1,4}\s?$")
 _FOR_LOOKS = pattern(r"appearance|cosmetic|esthetic")
 _CAUSE = pattern(rf"\W*{CAUSE}\s")
-_DANGLING_ACTION = pattern(rf"\b{ACTION}s? (?:of|to|for)(?: the following\b.*)?[\s:]*$")
+# An item that is rented or bought is that item, unlike one that is repaired.
+_DANGLING_ACTION = pattern(
+    rf"\b(?<!rental\sor\s)(?<!purchase\sor\s){ACTION}s? (?:of|to|for)(?: the following\b.*)?[\s:]*$"
+)
 _PREDICATE = pattern(r"\s(?:is|are|will|shall|may|must|can\w*|should|requires?)\b")
 _LOOSE_END = pattern(r"(?:[\s,.;:]|\b(?:and|or|is|are|will|shall|be)\b)+$")
 _CUT_SHORT = pattern(rf"(?:{MARKER.pattern}|\bthe|\ban?)$")

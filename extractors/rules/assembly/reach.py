@@ -5,7 +5,7 @@ import re
 from ....kg.passage import Passage
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
-from ..wording import pattern, plain
+from ..wording import pattern
 from .draft import Draft
 from .facts import AGES, CAPS, SCOPES, read_facts, within
 from .reasons import depends_on
@@ -20,10 +20,11 @@ _APPLIES_TO = pattern(
 _ONLY = pattern(r"\bonly\b")
 
 
-def confine_caps(drafts: list[Draft], passage: Passage, linker: ContextLinker) -> list[Draft]:
+def confine_caps(
+    drafts: list[Draft], passage: Passage, text: str, linker: ContextLinker
+) -> list[Draft]:
     """ "The limit applies to adults only" neither caps children nor refuses them."""
     caps = [draft for draft in drafts if draft.get(*CAPS)]
-    text = plain(passage.full_text) if caps else ""
     for said in _APPLIES_TO.finditer(text, len(passage.context)):
         earlier = [cap for cap in caps if cap.clause.end <= said.start()]
         if not earlier:

@@ -64,6 +64,8 @@ _EXPLANATION = pattern(
     |\bbut not both(?=, (?:\0|(?:is|are|shall|will|may)\b))|\bat any age\b
     |\bof (?:any|every) (?:kind|type)\b
     |\bin addition to the (?:[\w\s]+ benefit|exclusions[^,\0]*)
+    |\b(?:rental or purchase|purchase or rental) of\b
+    |\bif (?:it|we|the plan) (?:ha(?:s|ve)\s)?(?:already\s)?paid for (?:an?\s)?(?=\0)
     |\bin and out of network|\b(?:before
     |prior to) (?:treatment|\w+ing)\b
     |\bthe following (?:[\w-]+\s){{0,3}}(?:services|items|procedures|supplies|equipment)\b

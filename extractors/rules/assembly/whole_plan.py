@@ -13,7 +13,7 @@ from ..segments import Segment
 from ..values.ages import find_ages
 from ..values.numbers import MONEY
 from ..values.periods import PERIOD
-from ..wording import blank, pattern, plain
+from ..wording import blank, pattern
 from .clauses import Clause
 from .draft import Draft
 from .facts import CAPS, DATES, SCOPES, Fact, read_facts, within
@@ -161,13 +161,15 @@ def check_whole_requirement(drafts: list[Draft], linker: ContextLinker) -> None:
             draft.withhold("It speaks of services that another passage names.")
 
 
-def leave_out_own_maximums(drafts: list[Draft], passage: Passage, linker: ContextLinker) -> None:
+def leave_out_own_maximums(
+    drafts: list[Draft], passage: Passage, text: str, linker: ContextLinker
+) -> None:
     """A service with a lifetime maximum of its own does not use up the yearly one."""
     for draft in (draft for draft in drafts if draft.get("max_amount") and not draft.problem):
         is_yearly = any(period and period[1] in _YEARS for period in draft.values("period"))
         if not is_yearly or not is_on_whole_plan(draft, linker):
             continue
-        text, lexicon = plain(passage.full_text), linker.linker.lexicon("service")
+        lexicon = linker.linker.lexicon("service")
         start = max(0, *(text.rfind(mark, 0, draft.clause.start) for mark in (". ", "\n")))
         leave_out_other_classes(draft, start, draft.clause.end, text, linker)
         # What a plan calls preventive takes in its exams and x-rays.

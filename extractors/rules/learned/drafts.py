@@ -1,7 +1,7 @@
 """Makes a draft of each statement that the model found."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from ..assembly.alternatives import split_alternatives
 from ..assembly.amendments import amend_statements
@@ -88,6 +88,8 @@ def draft_statements(
         first = next(other for other in drafts if other.clause.segment is draft.clause.segment)
         if first is not draft:
             share_fronted_scope(draft, first.clause)
+    for draft, other in permutations(drafts, 2):
+        _leave_to_its_owner(draft, other)
     assembly = Assembly()
     for draft in amend_statements(drafts, text):
         if not names_a_service(draft, text):
@@ -135,6 +137,18 @@ def _draft(
         draft.withhold(depends_on(text[caveat.start : caveat.end]))
     draft.caveats = [caveat for caveat in caveats if caveat.score >= _SURE]
     return draft
+
+
+def _leave_to_its_owner(draft: Draft, other: Draft) -> None:
+    """A cell or an item with a service and a cap of its own keeps its scope to itself."""
+    are_apart = draft.clause.segment is not other.clause.segment and all(
+        one.clause.segment.is_item
+        and having(one.clause.facts, "service")
+        and having(one.clause.facts, *CAPS)
+        for one in (draft, other)
+    )
+    theirs = list(filter(other.is_own, draft.get(*SCOPES))) if are_apart else []
+    draft.facts = [fact for fact in draft.facts if fact not in theirs]
 
 
 def _narrows(draft: Draft, words: str) -> bool:

@@ -25,7 +25,7 @@ _REQUIREMENTS = {
         |{_TICK}""",
     "prescription": rf"prescri|order|\brx\b|referral|{_TICK}",
     "utilization_review": r"review|pend|audit",
-    "medical_necessity": r"necess|\w+\W+\w",
+    "medical_necessity": r"necess|^(?!as (?:often as\s)?needed$)\W*\w+\W+\w",
 }
 _WORDS = {
     "max_units": rf"""{NUMBER}|{ORDINAL}|\b(?:once|twice|thrice|single|every|each|an?|another
@@ -35,7 +35,7 @@ _WORDS = {
     "max_amount": rf"{MONEY}|\d",
     "per=tooth": r"tooth|teeth|crown|bridge|site|implant|abutment|molar|\bTID\b",
     "per=surface": r"surface|identical|same (?:restoration|filling)",
-    "per=quadrant": r"quad|(?:per|each|same) area",
+    "per=quadrant": r"quad|(?:per|each|same) (?:tooth\s)?area",
     "per=arch": r"arch|jaw|denture|prosthes|appliance|partial",
     "per=side": rf"{PAIRED_PART}|lateral|extremit|joint|lens|\baid\b",
     "per=provider": r"""provider|practi|office|location|group|physician|supplier|clinic|facilit

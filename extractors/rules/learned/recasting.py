@@ -7,6 +7,7 @@ from ..assembly.qualifiers import CAUSE
 from ..mention import CAVEAT, Mention
 from ..patterns.requirements import AUTHORIZATION, REFUSED_WITHOUT_APPROVAL
 from ..values.ages import PERSON, read_ages
+from ..values.dates import DATE
 from ..wording import pattern
 from .evidence import sentence_of
 from .spans import SpanFitter
@@ -23,6 +24,7 @@ _FOR_WANT_OF_APPROVAL = (CAVEAT, "risk_category", "does_not_require=prior_author
 _APPROVAL = pattern(AUTHORIZATION)
 _OTHER_MEMBERS = pattern(rf"\b(?:and|or) (?:for|to) {PERSON} (?:with|who have|who has) (?:an?\s)?$")
 _AN_AGE_GROUP = pattern(rf"(?:adult|child(?:ren's)?|pediatric)(?: {PERSON}| benefits?)?")
+_ENDS = pattern(rf"\beffective (?:until|through) {DATE}$")
 _ITS_EFFECT = pattern(r"\s(?:that|which)\s")
 _CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
@@ -35,6 +37,8 @@ def recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
     """A cause is a diagnosis, and a name takes the role whose terms hold it."""
     if mention.label == CAVEAT and (cause := _CAUSE.match(text, mention.start, mention.end)):
         return replace(mention, label="diagnosis", start=cause.end())
+    if mention.label == "effective_from" and _ENDS.search(text, 0, mention.end):
+        return replace(mention, label="effective_to")
     if mention.label in _FOR_WANT_OF_APPROVAL and _asks_for_approval(mention, text):
         return replace(mention, label="requires=prior_authorization")
     if mention.label == "requires=medical_necessity" and _OTHER_MEMBERS.search(

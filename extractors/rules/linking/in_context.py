@@ -149,7 +149,8 @@ class ContextLinker:
         if not link.term_ids or _SEVERAL.search(title):
             return link
         known = {*stems(link.name), *EMPTY_WORDS}
-        for word in (word for word in title.split() if not known.issuperset(stems(word))):
+        words = (word for word in title.split() if not word.isdigit())
+        for word in (word for word in words if not known.issuperset(stems(word))):
             ids = lexicon.find(f"{word} {link.name}", exact=True)
             is_within = all(above("service", i) & set(link.term_ids) for i in ids)
             if ids and is_within and ids != link.term_ids:

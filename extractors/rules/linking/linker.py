@@ -37,7 +37,7 @@ _TAIL = re.compile(r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s")
 _PADDING = pattern(
     r"""\s(?:visits?|sessions?|appointments?|case rate
         |of (?:any|every|all) (?:kind|type|description)s?)$
-    |^(?:administration of|another|associated|non-?(?:decayed|restored|carious))\s
+    |^(?:administration of|another|associated|original|non-?(?:decayed|restored|carious))\s
     |(?<=\bCT)\s(?:imaging|images?|scans?)$"""
 )
 # A prosthesis is billed on the day that it is delivered.
@@ -132,8 +132,9 @@ def _stands_apart(name: Link, codes: list[Link], phrase: str) -> bool:
     """Whether a name is a further member of the list, rather than the wording of some code."""
     if any(name.start <= code.start < name.end for code in codes):
         return False
-    if re.match(r"[\w\s/-]{0,40}\([^()]*\d{4}", phrase[name.end :]) and not re.match(
-        r"\s(?:and|or)\s", phrase[name.end :]
+    is_whole = name.name == phrase[name.start : name.end]
+    if re.match(r"[\w\s/-]{0,40}\([^()]*\d{4}", phrase[name.end :]) and not (
+        is_whole and re.match(r"\s(?:and|or)\s", phrase[name.end :])
     ):
         return False
     describes_first_code = re.match(r"\W*(?:\w+ codes?\s)?$", phrase[: codes[0].start])

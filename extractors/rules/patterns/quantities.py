@@ -41,8 +41,8 @@ _EACH = (
 _PARTS = {
     "surface": r"(?:tooth\s)?surfaces?|(?<=same\s)(?:restoration|filling)",
     "tooth": r"""(?:each\s)?(?:(?:permanent|primary|anterior
-    |posterior)\s){0,2}tooth(?! surface)(?: number)?|(?<=same\s)(?:crown|bridge|space)""",
-    "quadrant": r"quad(?:rant)?|area(?: of the mouth)?",
+    |posterior)\s){0,2}tooth(?! surface| area)(?: number)?|(?<=same\s)(?:crown|bridge|space)""",
+    "quadrant": r"quad(?:rant)?|(?:tooth\s)?area(?: of the mouth)?",
     "arch": r"(?:dental\s)?arch|jaw|denture|prosthesis",
     "side": PAIRED_PART,
     "rendering_provider": r"(?:rendering|treating|performing) (?:provider|dentist|practitioner)",
@@ -213,7 +213,8 @@ def _mark_amounts(sheet: Sheet) -> None:
 
 def _is_count(sheet: Sheet, match: re.Match[str]) -> bool:
     before, after = sheet.unread[: match.start()], sheet.unread[match.end() :]
-    if _NOT_COUNTED.match(after) or _NAMES_A_NUMBER.search(before):
+    opens_a_rate = before.endswith("(") and after.startswith(" \0")
+    if _NOT_COUNTED.match(after) or (_NAMES_A_NUMBER.search(before) and not opens_a_rate):
         return False
     rate = _RATE_FOLLOWS.match(after)
     if rate:

@@ -13,6 +13,7 @@ AUTHORIZATION = r"""(?:\b(?:prior|advance|pre-?payment|plan)[-\s](?:written\s)?(
         \s(?:in advance|first|beforehand|before (?:the )?(?:date of )?\w+)
     |\b(?<=\brequires\s)(?:authorization|approval)|\b(?<=\brequire\s)(?:authorization|approval)
     |\b(?:authorization|approval)(?= (?:is\s)?(?:not\s)?required)|\bour approval
+    |(?<=\bunless\s)(?:authorization|approval)(?= (?:is|was|has been) (?:obtained|granted|given))
     |(?<=\bunless\s)(?:otherwise\s)?(?:authorized|approved))(?:\s\((?-i:PA)\))?"""
 _KINDS = {
     "prior_authorization": pattern(AUTHORIZATION),

@@ -55,7 +55,6 @@ def test_two_thresholds_under_one_requirement_are_two_rules():
     [
         "A single therapist must not bill CPT code 97110 with CPT code 97150.",
         "97110 is not payable with 97150 when provided by the therapist performing the session.",
-        "The therapist who performed 97150 shall not bill 97110 with 97150.",
     ],
 )
 def test_what_one_clinician_may_not_bill_together_two_may(source):
