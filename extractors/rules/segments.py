@@ -51,6 +51,8 @@ _BEFORE_A_LIMIT = pattern(
 _CHAPTER_OF_CODES = pattern(r"\b[\dA]0000\s?[-–]\s?[\dV]\d999\b|\b0001T\s?[-–]")
 _DATE_OF_ADOPTION = re.compile(r"(?:\s?\(\d{1,2}-\d{1,2}-\d{2,4}\)\w?)+\s*$")
 _REFUSES_A_ROW = pattern(r"[^:;]*\b(?:not?|exclu\w+)\b[^:;]*:(?=[^:;]+;[^:;]+;[^:]+$)")
+_REFUSES_ITS_ITEMS = pattern(r".*\b(?:not?|exclu\w+)\b.*:")
+_GOES_ON = pattern(r";\s(?:except|unless|however|but|if|when|only)\b|;\s(?:and|or)$")
 _NEXT_ITEM = pattern(r"[:;]\s*(?:(?:and|or)\s)?")
 _A_LABEL = pattern(r"(?:[a-z-]+\s){0,2}[a-z-]+\.")
 _OPENING_WORDS = ("a", "an", "the", "all", "each", "neither", "no", "only")
@@ -168,6 +170,8 @@ def _own_segments(
     titles: tuple[Segment, ...] = ()
     lead_in: tuple[Segment, ...] = ()
     pieces = _sentences(text, start, end)
+    items = _several_items(text, pieces, above) if cell is None else []
+    pieces = items or pieces
     is_labelled = cell is None and _opens_with_a_label(text, pieces)
     for number, (start, end, marked) in enumerate(pieces):
         words = text[start:end]
@@ -178,7 +182,7 @@ def _own_segments(
         if is_title and number > len(titles):
             titles = ()
         kind = "lead_in" if words.endswith(":") else "heading" if is_title else "sentence"
-        is_item = (
+        is_item = bool(items) or (
             number == int(is_labelled) or follows_colon or bool(marked and (lead_in or titles))
         )
         piece = Segment(kind, start, end, words, (*above, *titles, *lead_in), True, is_item, cell)
@@ -187,6 +191,21 @@ def _own_segments(
         elif is_title:
             titles += (piece,)
         yield piece
+
+
+def _several_items(
+    text: str, pieces: list[tuple[int, int, str]], above: tuple[Segment, ...]
+) -> list[tuple[int, int, str]]:
+    """One bullet of a list of exclusions may hold several, parted by semicolons."""
+    if len(pieces) != 1 or not above or not _REFUSES_ITS_ITEMS.fullmatch(above[-1].text):
+        return []
+    start, end, _ = pieces[0]
+    words = without_parentheses(text[start:end], "_")
+    joints = [(start + j.start(), start + j.end()) for j in _NEXT_ITEM.finditer(words.rstrip(";"))]
+    if ":" in words or has_verb(words) or _GOES_ON.search(words):
+        return []
+    cuts = pairwise([(start, start), *joints, (end, end)])
+    return [(first, last, "•") for (_, first), (last, _) in cuts if joints and first < last]
 
 
 def _opens_with_a_label(text: str, pieces: list[tuple[int, int, str]]) -> bool:

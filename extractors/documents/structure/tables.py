@@ -15,6 +15,7 @@ _COLUMN_WORD = re.compile(
     r"|authori[sz]ation|notes?|items?|fees?|units?|coverage|network|requirements?)\b",
     re.IGNORECASE,
 )
+_FOR_ONE_MEMBER = re.compile(r"(?:per|each) (?:person|member|individual)|individual", re.IGNORECASE)
 _MAX_HEADER_ROWS = 3
 _MAX_TITLE_WORDS = 24
 # A cell this long, in several paragraphs, is a piece of the document rather than a value.
@@ -107,12 +108,22 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
         is_chart = bool(seen) and len(row.cells[0].blocks) > 1
         entry = _prose(row, columns) if is_list else _chart_entry(row, columns, is_chart)
         if not entry:
-            yield Values(CELL_SEPARATOR.join(_spread(row, width, repeat=False)), columns, row.page)
+            text = CELL_SEPARATOR.join(_spread(row, width, repeat=False))
+            label = _label_above(row, rows[index - 1]) if index else ""
+            yield Values(label + text, columns, row.page)
         for prose in entry:
             # A description that spans several rows is read once.
             if prose.blocks and (id(prose.blocks[0]), prose.headings) not in seen:
                 seen.add((id(prose.blocks[0]), prose.headings))
                 yield prose
+
+
+def _label_above(row: Row, above: Row) -> str:
+    """ "Per person | $1,500" says nothing without the "Annual maximum" in the row above."""
+    title, *others = map(cell_text, above.cells)
+    is_titled = not any(others) and 0 < len(title.split()) <= _MAX_TITLE_WORDS
+    is_nameless = _FOR_ONE_MEMBER.fullmatch(cell_text(row.cells[0]))
+    return f"{title.rstrip(':')}, " if is_titled and is_nameless else ""
 
 
 def cell_text(cell: Cell) -> str:

@@ -21,7 +21,7 @@ _TURNS_DOWN = pattern(
     r"""\b(?:not?|never|cannot|neither|only(?! if)|den[iy]\w*|includ\w+|inclusive|part of
     |components?
     |integral|incidental|bundled|built|covered by|covers|pays for|beginning|starting|mutually
-    |recoup\w*)\b|n't"""
+    |recoup\w*|(?:if|when) (?:more than|at least))\b|n't"""
 )
 _AFTERWARDS = pattern(r"\b(?:after|following|subsequent to|previous\w*|history of|already)\b")
 _A_WAIT = pattern(rf"\bwithin {LENGTH}")

@@ -8,7 +8,7 @@ from typing import Any
 
 from ....kg.schema import schema
 from ....kg.terminology import Terminology
-from ..linking.codes import SERVICE_CODE
+from ..linking.codes import AND, SERVICE_CODE, SERVICE_CODES
 from ..linking.in_context import ContextLinker
 from ..linking.linker import ACTION
 from ..mention import Mention
@@ -39,6 +39,7 @@ _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _CODE = re.compile(SERVICE_CODE)
 # In a table, "X-rays: bitewing" is one kind of them.
 _ITS_KIND = pattern(r"(?::|\s[-–—])\s((?!per|once|twice|not)[a-z]+(?:[\s-][a-z]+){0,2})(?=\s+\|)")
+_ITS_CODES = re.compile(rf": ((?:{SERVICE_CODES}{AND}?)+)\.?$")
 _GLOSS = re.compile(r" \([^()\d]+\)")
 _NEAR, _CONTEXT = 12, 200
 _NEVER_IN_A_NAME = ("per", "type", "max_", "min_", "payable", "not_payable")
@@ -95,6 +96,10 @@ def complete_names(mentions: Sequence[Mention], text: str, linker: ContextLinker
             (lexicon.longest_name(text, mention.start + name.start) for name in names), default=0
         )
         end = max(end, _end_of_gloss(mention, text, linker))
+        if codes := _ITS_CODES.match(text, mention.end):
+            found = [other for other in found if not mention.start <= other.start < codes.end()]
+            found.append(replace(mention, start=codes.start(1), end=codes.end(1)))
+            continue
         if kind := _ITS_KIND.match(text, mention.end):
             found = [other for other in found if not mention.start <= other.start < kind.end()]
             alone = replace(mention, start=kind.start(1), end=kind.end())

@@ -4,7 +4,7 @@ from ..linking.codes import AND, SERVICE_CODES, stated_codes
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
 from ..verbs import VERB
-from ..wording import overlap, pattern
+from ..wording import pattern
 from .draft import Draft
 from .facts import CAPS, SERVICE_ROLES, Fact, read_facts, within
 from .vocabulary import FOR_EXAMPLE, says_what, sounds_like_a_service
@@ -16,7 +16,9 @@ _AS_FOLLOWS = pattern(r",? (?:as follows|listed below):")
 _BEFORE_ANOTHER_NUMBER = pattern(r"(?-i:[a-z], [A-Z]{2}|Box|Plan|Form|Group|Policy)\s$")
 _PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:allow|cover|pay))\b")
 _COMBINED_WITH = pattern(r"\b(?:combined|in combination|shared) with (?P<it>[^.;:()|]*\w)")
-_INCLUDING = pattern(r",?\s\(?including (?P<it>[^.;:()|]*\w)\)?\W*$")
+_INCLUDING = pattern(
+    r",?\s\(?including (?P<it>[^.;:()|]*?\w)(?: (?:following|after) [^.;:()|]*)?\)?\W*$"
+)
 _COUNTS_TOO = pattern(
     rf"""[\s;,]*(?:and\s)?(?P<it>\w(?:(?!{VERB}|\b(?:counts?|contributes?|counted|both|all|also)\b)[^.;:|\n])*\w)
     (?:\s(?!not\b|never\b)[\w-]+){{0,10}}?
@@ -124,7 +126,8 @@ def read_shared_cap(draft: Draft, text: str, linker: ContextLinker) -> None:
     if shared and draft.get("max_units") and draft.get("service"):
         others = read_facts([Mention("service", *shared.span("it"))], text, linker)
         if all(other.linked for other in others):
-            draft.facts = [f for f in draft.facts if not any(overlap(f, o) for o in others)]
+            theirs = within(draft.facts, shared.start("it"), shared.end())
+            draft.facts = [f for f in draft.facts if f not in theirs]
             draft.facts += [other for other in others if other.value not in draft.values("service")]
 
 

@@ -42,6 +42,7 @@ _IN_ONE_ROLE = pattern(
 )
 # A document may describe several plans or payment systems.
 _UNDER_ONE_PLAN = pattern(r"Under the (?!(?-i:NCCI))(?-i:[A-Z]{3,}),")
+_OR_ELSE = pattern(r"\bmust\b.*(?:, or(?: else)?|[,;] otherwise,?|failing which)\s(?:\w+\s){0,3}$")
 _THAT_REQUIRE = pattern(r"(?<!,)\s(?:that|which) (?:do not\s)?(?:require|need)s? (?:an?\s)?")
 _GOES_ON_TO_LIST = pattern(r"[^.\n]*(?::|\binclude\b|\bare\b(?! \w+ed\b))")
 _NO_LIMIT = pattern(r"\b(?:no (?:\w+\s){0,2}(?:limit|maximum|cap)|unlimited)\b")
@@ -87,6 +88,9 @@ def check_polarity(draft: Draft, text: str) -> None:
     is_elsewhere = _IN_ONE_ROLE.search(who) or _UNDER_ONE_PLAN.match(who)
     if is_elsewhere and draft.type == "non_coverage":
         draft.withhold(depends_on(is_elsewhere[0]))
+    for cue in draft.get("type") if draft.type == "non_coverage" else ():
+        if otherwise := _OR_ELSE.search(text, sentence.start, cue.start):
+            draft.withhold(depends_on(otherwise[0]))
     anchors = draft.get(*ANCHORS)
     if anchors and all(_picks_out(anchor, sentence.start, text) for anchor in anchors):
         draft.withhold("It speaks of the services that have a requirement, but not which do.")

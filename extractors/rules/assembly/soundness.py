@@ -44,7 +44,7 @@ _REFUSES = pattern(
     |bill|report|reason|exceed|benefit|a\b)
     |\b(?:den[iy]\w*|exclu\w+|non-?covered|limit\w*)\b"""
 )
-# "Once per tooth" is for life, whereas "once per hand" or "per provider" may be for a day.
+_A_FIRST_EXAM = pattern(r"\b(?:comprehensive|initial|full)\b.*\b(?:exam|evaluation|check)")
 _LASTING = {"tooth", "surface", "quadrant", "arch", "line"}
 _ABOUT_A_MODIFIER = pattern(r"(?:the\s|use of\s)?modifiers?\b")
 _THE_ONE_KIND = pattern(r"\b(?:is|are) the (?:only|sole)\b")
@@ -157,7 +157,7 @@ def check_completeness(draft: Draft, text: str) -> None:
             draft.withhold(f"It states more than one {_label(name)}.")
     if draft.type == "mutual_exclusion":
         check_exclusion(draft, text)
-    elif draft.get(*CAPS) and not draft.get("period") and not draft.values("per") & _LASTING:
+    elif draft.get(*CAPS) and not draft.get("period") and not _is_for_life(draft):
         draft.withhold("It states a limit, but no period that a rule can hold.")
     for fact in draft.facts:
         if _means_something_else(fact, draft, text[fact.start : fact.end]):
@@ -175,6 +175,14 @@ def check_completeness(draft: Draft, text: str) -> None:
     if draft.type == "non_coverage" and draft.get("period", "per") and not has_history:
         draft.withhold("It refuses a service within a period, but not after what.")
     _drop_idle_facts(draft)
+
+
+def _is_for_life(draft: Draft) -> bool:
+    """ "Once per tooth" is for life. "Once per provider" may be for a day, except a first exam."""
+    names = [f"{name.name} {name.label}" for name in draft.get("service")]
+    is_a_first_exam = names and all(map(_A_FIRST_EXAM.search, names))
+    per = draft.values("per")
+    return bool(per & _LASTING or (is_a_first_exam and per & {"provider", "rendering_provider"}))
 
 
 def _confines_some_members_only(draft: Draft, text: str) -> bool:

@@ -64,6 +64,7 @@ _EXPLANATION = pattern(
     |\bbut not both(?=, (?:\0|(?:is|are|shall|will|may)\b))|\bat any age\b
     |\bof (?:any|every) (?:kind|type)\b
     |\bin addition to the (?:[\w\s]+ benefit|exclusions[^,\0]*)
+    |\b(?:that|which|for) [\w\s]*cosmetic(?: \w+){{0,2}}(?=,? (?:including|such as))
     |\b(?:rental or purchase|purchase or rental) of\b
     |\bif (?:it|we|the plan) (?:ha(?:s|ve)\s)?(?:already\s)?paid for (?:an?\s)?(?=\0)
     |\bin and out of network|\b(?:before

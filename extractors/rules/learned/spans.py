@@ -31,7 +31,7 @@ _FUNCTION_WORD = pattern(r"(?:an?|the|of|for|to|in|on|with|and|or|by|all|any|is|
 _WITHIN_A_NAME = pattern(r"\)?[\s/-](?:(?!and\b|or\b|nor\b|as\b|codes?\b)[a-z-]+\s){0,3}")
 _OPENS_PARTICULARS = pattern(
     rf""",?\s(?:(?P<cause>{CAUSE})|(?P<gloss>(?:which|that) includes?|including|such as|{MADE_OF})
-    |for|on|of|in)(?:\s|$)(?:an?\s|the\s)?"""
+    |for|on|of|in|by|via)(?:\s|$)(?:an?\s|the\s)?"""
 )
 # What a dental service is always done for. The check on qualifiers keeps it in a refusal.
 _ITS_PURPOSE = pattern(

@@ -92,11 +92,8 @@ class ContextLinker:
     def _said_in_full(self, action: str) -> tuple[str, ...]:
         """Beside "adjustments to complete dentures", "adjustments" are not those to partials."""
         lexicon = self.linker.lexicon("service")
-        uses = re.finditer(rf"\b{re.escape(action)}(?= (?:of|to) )", self._text, re.IGNORECASE)
-        names = (
-            self._text[use.start() : lexicon.longest_name(self._text, use.start())] for use in uses
-        )
-        found = {lexicon.find(name, exact=True) for name in names if len(name) > len(action)}
+        uses = re.findall(rf"\b{re.escape(action)} (?:of|to) \w+ \w+", self._text, re.IGNORECASE)
+        found = {lexicon.find(name, exact=True) for name in uses}
         return found.pop() if len(found) == 1 else ()
 
     def _of_its_kind(self, link: Link) -> Link:

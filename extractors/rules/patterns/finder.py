@@ -45,6 +45,7 @@ def _read(segment: Segment, linker: ContextLinker) -> Sheet:
     mark_caps(sheet)
     mark_clinical_criteria(sheet, linker.is_dental)
     mark_scopes(sheet, phrases)
-    if column_kind(segment.column) is None or segment.has_verb or sheet.marked("max_units"):
+    is_a_statement = segment.has_verb or sheet.marked("max_units", "type=mutual")
+    if column_kind(segment.column) is None or is_a_statement:
         ServiceFinder(sheet, phrases).mark()
     return sheet

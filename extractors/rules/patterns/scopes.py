@@ -44,7 +44,9 @@ _PROGRAM_MEMBERS = pattern(
     \s(?:eligible\s|enrolled\s|participant\s)?{PERSON}\b(?<!(?-i:[A-Z]))"""
 )
 _PROGRAM_TITLE = pattern(rf"(?:(?:{_NAMED}|and)\s){{1,6}}(?-i:Waiver|WAIVER)\b|\b(?-i:EPSDT)\b")
-_BEFORE_PLACE = pattern(r"\b(?:in|at)(?= (?:an?\s|the\s|your\s)?)|\bresid\w+ (?:in|of)")
+_BEFORE_PLACE = pattern(
+    r"\b(?:in|at)(?= (?:an?\s|the\s|your\s)?)|\bresid\w+ (?:in|of)|\b(?:by|via)(?= tele)"
+)
 _PLACE_CODES = pattern(rf"\b(?:place of service|POS)(?: codes?)? (?P<it>\d\d(?:{AND}\d\d)*)\b")
 _BEFORE_DIAGNOSIS = pattern(
     rf"""(?P<none>\b(?:without|no) (?:an?\s)?(?:history|diagnosis) of|\b{PERSON} without

@@ -55,8 +55,9 @@ _NEITHER = pattern(r"neither\b")
 _PLAN_MAXIMUM = pattern(
     r"\b(?:maximum\s)?(?P<it>benefit)(?:(?<=maximum\sbenefit)| (?:limit|maximum|cap))"
 )
-_PROFESSION = pattern(r"^(?:\w+\s)?\w+(?:apist|ologist|ienist)s?$")
+_NO_SERVICE = pattern(r"^(?:\w+\s)?\w+(?:apist|ologist|ienist)s?$|^including\b")
 _EXAMPLES = pattern(rf",? {FOR_EXAMPLE}")
+_COSMETIC_WORK = pattern(rf"[\w\s]*\bcosmetic(?: \w+){{0,2}},? {FOR_EXAMPLE}")
 _CATEGORY = pattern(r"\b(?:services|procedures|devices|equipment|items|supplies|appliances)$")
 _RENEWAL = pattern(r"(?:replacement|repeat|remake)s?(?: of)?\s")
 _TITLE_FRAME = pattern(
@@ -90,6 +91,15 @@ class ServiceFinder:
         for cue in sheet.marked("type=mutual")[1:] + sheet.marked("type=mutual")[:1]:
             if not sheet.marked("payable_service"):
                 self._mark_payable(cue, cue.end, len(sheet.text))
+        if lead_in and sheet.segment.is_item and not sheet.marked("service"):
+            self._mark_cosmetic_examples()
+
+    def _mark_cosmetic_examples(self) -> None:
+        """No claim shows that work is cosmetic, but the examples given of it can be checked."""
+        opening = _COSMETIC_WORK.match(self._sheet.text)
+        place = self._phrases.after(opening.end()) if opening else None
+        if self._linked(place):
+            self._mark("service", place)
 
     def mark_topic(self) -> None:
         """A sentence that states no rule may still name what the next one calls "it"."""
@@ -145,7 +155,7 @@ class ServiceFinder:
         return self._phrases.is_linked(place) or sounds_like_a_service(self._phrases.words(place))
 
     def _plausible(self, place: Place | None) -> Place | None:
-        if place and _PROFESSION.search(self._phrases.words(place)):
+        if place and _NO_SERVICE.search(self._phrases.words(place)):
             return None
         if place and (
             self._phrases.is_linked(place) or may_be_a_service(self._phrases.words(place))

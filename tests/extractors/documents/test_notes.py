@@ -150,3 +150,18 @@ def test_a_citation_finds_its_item_behind_others_of_that_number(tmp_path):
     passages = read_written(tmp_path / "plan.md", text)
     assert find(passages, "One exam").notes == (waiver,)
     assert find(passages, "Veneers").notes == ()
+
+
+def test_what_also_counts_toward_a_limit_goes_with_it(tmp_path):
+    also = "D4910 also counts toward this limit."
+    passages = read_written(tmp_path / "plan.md", f"- Two cleanings a year.\n- {also}\n")
+    assert [passage.notes for passage in passages] == [(also,), ()]
+
+
+def test_a_maximum_whose_title_has_a_row_of_its_own_gets_its_notes(tmp_path):
+    rows = ["Feature | Amount", "--- | ---", "Yearly maximum | ", "Per person | $900"]
+    rows += ["Lifetime maximum for braces | ", "Individual | $700"]
+    passages = read_written(tmp_path / "plan.md", "".join(f"| {row} |\n" for row in rows))
+    yearly = find(passages, "$900")
+    assert yearly.text == "Yearly maximum, Per person | $900"
+    assert yearly.notes == ("Lifetime maximum for braces, Individual | $700",)

@@ -102,3 +102,12 @@ def test_a_table_may_give_each_class_its_numeral_alone():
     assert read(
         "C: Class | Kind of care\nIV | Orthodontia", "Class IV services require prior approval."
     ) == ["requires=prior_authorization; service=orthodontics"]
+
+
+@pytest.mark.parametrize(
+    ("others", "is_for_them_alone"),
+    [((), True), (("C: Service | Limit\nFluoride varnish | 1 a year",), False)],
+)
+def test_the_only_cap_on_a_service_says_which_children_it_is_for(others, is_for_them_alone):
+    row = "C: Service | Limit\nFluoride | 2 a year for dependent children under 16"
+    assert bool(extract(row, *others).rules[0].get("covered_only")) is is_for_them_alone

@@ -159,3 +159,13 @@ def test_any_text_gives_only_whole_rules_whose_spans_quote_it(words):
             rule.type != "service_limitation" or len(named - {"period_amount", "period_unit"}) > 1
         )
         assert all(rule.passage.full_text[s.start : s.end] == s.text for s in rule.spans)
+
+
+def test_a_passage_that_gave_a_rule_is_listed_where_another_sentence_gave_none():
+    found = extract_marked(
+        "Bitewings are payable twice a year. For [veneers]{a service} the ceiling stands at "
+        "[two]{a max_units=2} [a decade]{a period=10 year}.",
+        method="rule",
+    )
+    assert [rule.values("service") for rule in found.rules] == [("bitewings",)]
+    assert found.possibly_missed["p"].startswith('No rule was read from "For veneers')

@@ -59,3 +59,23 @@ def test_quadrants_are_the_units_of_the_claim():
         "[Two]{a max_units=2} [quadrants]{a counted_item} of [D4341]{a service} are "
         "payable [per day]{a period=1 day}."
     ) == ["max_units=2; period=1 day; service=D4341"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "rule"),
+    [
+        ("Denture relines | Once a year", "max_units=1; per=arch; period=1 year; service=relines"),
+        (
+            "Space maintainers | 1 per lifetime per tooth area",
+            "max_units=1; per=quadrant; period=1 lifetime; service=space-maintainers",
+        ),
+        (
+            "Denture rebases | Covered if more than 12 months after delivery",
+            "mutual_exclusion; not_payable_service=rebases; payable_service=dentures; per=arch; "
+            "period=12 month",
+        ),
+        ("Comprehensive oral exam | Once per dentist", "max_units=1; per=provider; service=D0150"),
+    ],
+)
+def test_what_a_terse_row_counts_apart(cells, rule):
+    assert rules_of(f"C: Service | Limit\n{cells}") == [rule]

@@ -96,7 +96,8 @@ def test_a_code_for_each_further_one_adds_to_no_allowance():
 def test_a_grant_of_more_elsewhere_waives_the_cap():
     note = "N: More than 24 visits are covered if the member is improving."
     assert rules_of(f"{note}\nPhysical therapy is covered up to 24 visits a year.") == [
-        "max_units=24; period=1 year; service=physical-therapy; unless=medical_necessity"
+        "counted_item=visits; max_units=24; period=1 year; service=physical-therapy; "
+        "unless=medical_necessity"
     ]
 
 
@@ -106,5 +107,6 @@ def test_a_grant_of_more_elsewhere_waives_the_cap():
 def test_an_exemption_may_open_with_a_code_of_digits(exempt, codes):
     note = f"N: {exempt} not count toward this limit."
     assert rules_of(f"{note}\nPhysical therapy is limited to 20 visits per year.") == [
-        f"excluded_service={codes}; max_units=20; period=1 year; service=physical-therapy"
+        f"counted_item=visits; excluded_service={codes}; max_units=20; period=1 year; "
+        "service=physical-therapy"
     ]

@@ -2,6 +2,7 @@
 
 import pytest
 from marked_predictions import rules_from
+from rule_reading import rules_of
 
 TWO_A_YEAR = "[two]{a max_units=2} [per year]{a period=1 year}"
 APPROVAL = "[prior authorization]{a requires=prior_authorization}"
@@ -139,3 +140,33 @@ def test_what_no_other_service_needs_is_not_asked_of_its_examples():
         "[approval]{a requires=prior_authorization}."
     )
     assert rules_from(marked) == []
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Remember to [replace]{a max_units=1} your [night guard]{a service} "
+        "[every two years]{a period=2 year}.",
+        "[Periapical x-rays]{a service} are covered [as needed]{a requires=medical_necessity}.",
+        "You must call us first, or [no benefit is payable]{a type=non_coverage} for "
+        "[crowns]{a service}.",
+        "[D7140]{a service} is covered for [14]{a max_units=14; a period=14 day} days.",
+    ],
+)
+def test_advice_a_penalty_or_a_length_of_time_is_no_limit(marked):
+    assert rules_from(marked) == []
+
+
+def test_a_rule_that_is_effective_until_a_day_ends_then():
+    assert rules_from(
+        "[Effective until May 31, 2027]{a effective_from=2027-05-31}, [veneers]{a service} are "
+        "[not covered]{a type=non_coverage}."
+    ) == ["non_coverage; effective_to=2027-05-31; service=veneers"]
+
+
+def test_a_refusal_by_telehealth_is_of_that_place():
+    expected = ["non_coverage; place=telehealth; service=physical-therapy"]
+    assert rules_of("Physical therapy by telehealth is not covered.") == expected
+    assert expected == rules_from(
+        "[Physical therapy via telehealth]{a service} is [not covered]{a type=non_coverage}."
+    )

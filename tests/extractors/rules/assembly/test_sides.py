@@ -123,3 +123,32 @@ def test_a_later_exception_that_no_modifier_shows_withholds_the_rule():
 def test_an_example_keeps_the_side_of_the_statement_before_it():
     text = "Only the same knee counts. For example, code 11042 is not payable with 15002."
     assert rules_of(text) == [f"{PAIR}; per=side"]
+
+
+@pytest.mark.parametrize(
+    ("marked", "sides"),
+    [
+        (
+            "The fee for a [crown]{a payable_service} [takes in]{a type=mutual_exclusion} the "
+            "[temporary crown]{a not_payable_service}.",
+            "not_payable_service=temporary-crowns; payable_service=crowns",
+        ),
+        (
+            "[No two]{a type=mutual_exclusion} of [D1110 and D4910]{a not_payable_service} are "
+            "payable together.",
+            "not_payable_service=D1110,D4910; payable_service=D1110,D4910",
+        ),
+        (
+            "The dentist who did the [extraction]{a payable_service} "
+            "[may not bill]{a type=mutual_exclusion} for [alveoloplasty]{a not_payable_service}.",
+            "not_payable_service=alveoloplasty; payable_service=extractions; per=provider",
+        ),
+        (
+            "We [do not pay for]{a type=mutual_exclusion} [D0330]{a not_payable_service} if we "
+            "already paid for [D0210]{a payable_service} [that day]{a period=1 day}.",
+            "not_payable_service=D0330; payable_service=D0210; period=1 day",
+        ),
+    ],
+)
+def test_wordings_of_what_is_not_paid_beside_what(marked, sides):
+    assert rules_from(marked) == [f"mutual_exclusion; {sides}"]

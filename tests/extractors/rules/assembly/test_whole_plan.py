@@ -76,3 +76,18 @@ def test_these_services_are_not_all_those_of_the_title():
         )
         == []
     )
+
+
+@pytest.mark.parametrize(
+    ("source", "rule"),
+    [
+        (f"{DENTAL}H: What you pay\nThe plan pays up to $1,500 each calendar year.", YEARLY),
+        (
+            "N: Braces have a lifetime maximum of $1,250 and do not count toward this maximum.\n"
+            f"{DENTAL}The plan pays up to $1,500 each calendar year.",
+            f"excluded_service=orthodontics; {YEARLY}",
+        ),
+    ],
+)
+def test_the_words_around_a_maximum_leave_it_whole(source, rule):
+    assert rules_of(source) == [rule]

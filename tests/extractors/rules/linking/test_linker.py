@@ -180,3 +180,34 @@ def test_names_that_run_together_are_told_from_lists(phrase, terms):
 )
 def test_the_passage_tells_which_thing_a_word_is_about(text, title, phrase, term):
     assert linked(ContextLinker(BUILT_IN, text, title, True), phrase) == [term]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "terms"),
+    [
+        ("crown or fixed bridge", ["crowns", "bridges"]),
+        ("fluoride or fluoride varnish", ["fluoride", "D1206"]),
+        ("diagnosis or treatment of snoring", ["~diagnosis or treatment of snoring"]),
+        ("physical or occupational therapy (97110)", ["97110"]),
+        ("original root canal", ["root-canals"]),
+    ],
+)
+def test_the_names_of_a_list_share_only_what_they_lack(phrase, terms):
+    assert linked(BUILT_IN, phrase) == terms
+
+
+@pytest.mark.parametrize("amount", ["$500", "$1,250", "12,401"])
+def test_part_of_an_amount_is_no_diagnosis(amount):
+    assert linked(BUILT_IN, amount, "diagnosis") == [f"~{amount}"]
+
+
+def test_the_number_of_a_class_does_not_narrow_a_name():
+    in_class = ContextLinker(BUILT_IN, "Bitewings", "Type 1", True)
+    assert linked(in_class, "bitewings") == ["bitewings"]
+
+
+def test_an_action_alone_is_the_one_that_the_passage_names_in_full():
+    text = "Adjustments to complete dentures are covered. Adjustments need approval."
+    assert linked(ContextLinker(BUILT_IN, text, "", True), "Adjustments") == [
+        "complete-denture-adjustments"
+    ]

@@ -49,7 +49,8 @@ REQUIREMENTS = {
         "requires=prior_authorization; service=implants"
     ],
     "More than 12 acupuncture visits per year require prior authorization.": [
-        "min_units=12; period=1 year; requires=prior_authorization; service=acupuncture"
+        "counted_item=visits; min_units=12; period=1 year; requires=prior_authorization; "
+        "service=acupuncture"
     ],
     "A core buildup is payable when too little of the tooth is left to hold a crown.": [
         "requires=medical_necessity; service=D2950"
