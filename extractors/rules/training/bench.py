@@ -7,11 +7,11 @@ from ....kg.rule import Rule
 from ....kg.terminology import Terminology
 from ..neural.model import RuleModel
 from ..options import ExtractionOptions
-from ..pipeline import Predictions, RuleExtractor
+from ..pipeline import Predictions, RuleExtractor, default_options
 from .alignment import align
 from .examples import Example
 from .gold import GoldPassage
-from .scoring import RuleScores, score_rules
+from .scoring import RuleScores, by_passage, score_rules
 
 
 class Bench:
@@ -25,6 +25,7 @@ class Bench:
         predictions: Predictions | None = None,
     ) -> None:
         self.gold = gold
+        self._options = default_options(model) if model else None
         # Without its place in a document, a rule that two passages state is found in both.
         self.passages = [replace(entry.passage, start=0, end=0) for entry in gold]
         self.extractor = RuleExtractor(terminology, model)
@@ -41,8 +42,14 @@ class Bench:
     def examples(self) -> list[Example]:
         """The gold with spans, chosen from what the patterns and the model propose."""
         examples = []
+        extracted = by_passage(self.rules(self._options) if self._options else [])
         for entry, reader in zip(self.gold, self.extractor.readers(self.passages), strict=True):
             prediction = self.predictions.get(entry.passage.id)
             by_model = prediction.mentions if prediction else ()
-            examples.append(align(entry, reader.pattern_mentions(), reader.linker, by_model))
+            example = align(entry, reader.pattern_mentions(), reader.linker, by_model)
+            ours, theirs = (
+                {r.meaning for r in rs} for rs in (extracted[entry.passage.id], entry.rules)
+            )
+            is_confirmed = ours == theirs if entry.exhaustive else ours >= theirs
+            examples.append(replace(example, is_confirmed=is_confirmed))
         return examples

@@ -1,6 +1,7 @@
 """The gradient descent that span training and language-model tuning share."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -23,6 +24,8 @@ class Schedule(NamedTuple):
     epochs: int
     learning_rate: float
     batch_tokens: int = 512
+    # For a trained model: its lower layers stay, its heads go slowly, and nothing drops out.
+    is_gentle: bool = False
 
 
 def descend(
@@ -40,14 +43,18 @@ def descend(
     # Word vectors stay as they are: words that training never saw keep their place among those
     # that it did, and the saved changes are a third of the size.
     network.encoder.get_input_embeddings().requires_grad_(False)
-    body = [weight for weight in network.encoder.parameters() if weight.requires_grad]
-    body += [network.shapes, network.zones]
+    body = [network.shapes, network.zones, *network.encoder.parameters()]
+    held = _lower_half(network) if schedule.is_gentle else []
+    for weight in held:
+        weight.requires_grad_(False)
+    body = [weight for weight in body if weight.requires_grad]
     tops = [weight for head in heads for weight in head.parameters()]
     narrowness = min(1, _REFERENCE_WIDTH / network.encoder.config.hidden_size)
-    rates = schedule.learning_rate * narrowness**2, schedule.learning_rate * _HEAD_RATE_FACTOR
+    head_factor = 1 if schedule.is_gentle else _HEAD_RATE_FACTOR
+    rates = schedule.learning_rate * narrowness**2, schedule.learning_rate * head_factor
     optimizer = torch.optim.AdamW([{"params": body}, {"params": tops}], fused=True)
     on_gpu = network.encoder.device.type == "cuda"
-    network.train()
+    network.train(not schedule.is_gentle)
     try:
         for epoch in range(schedule.epochs):
             items = draw_epoch()
@@ -68,3 +75,13 @@ def descend(
                 progress(task, round(100 * done), 100)
     finally:
         network.eval()
+
+
+def _lower_half(network: RuleNetwork) -> list[nn.Parameter]:
+    """An encoder lists its weights from the input upwards."""
+    encoder = network.encoder
+    stacks = (one for one in encoder.modules() if isinstance(one, nn.ModuleList))
+    layers = next((s for s in stacks if len(s) == encoder.config.num_hidden_layers), [encoder])
+    first_free = next(layers[len(layers) // 2].parameters())
+    lower = takewhile(lambda weight: weight is not first_free, encoder.parameters())
+    return [network.shapes, network.zones, *lower]

@@ -57,12 +57,11 @@ def cross_validate(
     """Each passage is predicted by a model that was trained on the other folds."""
     parts = folds(gold, fold_count) if recipes else []
     model = RuleModel.load(start, device=device)
-    bench = Bench(gold, terminology, model)
-    examples = bench.examples()
-    # Spans to score against are aligned without a model, which would favour its own boundaries.
-    reference = Bench(gold, terminology, None).examples()
     predicted = {UNTRAINED: _predict(model, gold)}
     benches = {UNTRAINED: Bench(gold, terminology, model, predicted[UNTRAINED])}
+    examples = benches[UNTRAINED].examples()
+    # Spans to score against are aligned without a model, which would favour its own boundaries.
+    reference = Bench(gold, terminology, None).examples()
     for recipe in recipes:
         predicted[recipe.label] = {}
         for number, fold in enumerate(parts, 1):

@@ -25,6 +25,8 @@ class Example:
     unaligned: frozenset[str] = frozenset()
     # The choices that the model saw in words for which the rules have another.
     overruled: frozenset[str] = frozenset()
+    # Extraction gives just these rules already.
+    is_confirmed: bool = False
 
     @property
     def mentions(self) -> list[Mention]:

@@ -14,7 +14,8 @@ from .examples import Example
 
 UNKNOWN = -100
 # Whether a passage holds a rule counts as much as this many of its words.
-_PASSAGE_WEIGHT = 3
+PASSAGE_WEIGHT = 3
+LOSS_SCALE = 100
 
 
 class Lesson(NamedTuple):
@@ -94,12 +95,12 @@ def loss_of(network: RuleNetwork, lessons: Sequence[Lesson]) -> Tensor:
     has_rule = network.tensor(np.array([lesson.has_rule for lesson in lessons], np.float32))
     tags = joined([lesson.tags for lesson in lessons])
     return (
-        _binary_loss(output.has_rule, has_rule, _PASSAGE_WEIGHT)
+        _binary_loss(output.has_rule, has_rule, PASSAGE_WEIGHT)
         + functional.cross_entropy(output.tags, tags, reduction="sum")
         + _binary_loss(output.roles, roles[joined(word_rows)], span_weights[:, None])
         + _binary_loss(pair_roles, roles[joined(pair_rows)], joined(pair_weights)[:, None])
         + _binary_loss(sole, joined([lesson.sole for lesson in lessons]), 0.5)
-    ) / 100
+    ) / LOSS_SCALE
 
 
 def _binary_loss(logits: Tensor, targets: Tensor, weights: Tensor | float) -> Tensor:

@@ -12,18 +12,19 @@ from ....kg.passage import Passage
 from ....kg.progress import Progress, no_progress
 from ....kg.terminology import Terminology
 from ..neural.model import RuleModel
+from .anchoring import Anchor
 from .descent import Schedule
 from .examples import Example, example_of, read_corpus
 from .fitting import fit
 from .language_model import tune_language_model
 from .recipe import Recipe
 
-# Epochs and learning rate: to adjust a trained model, and to teach a pretrained encoder the task.
-_ADJUSTING = 8, 1e-4
-_TEACHING = 30, 3.5e-4
+# To adjust a trained model, and to teach a pretrained encoder the task.
+_ADJUSTING = Schedule(8, 1e-4, is_gentle=True)
+_TEACHING = Schedule(30, 3.5e-4)
 _MLM_EPOCHS = 3
 # A handful of corrections is repeated, or it would make too few steps to change anything.
-_LEAST_EPOCH_PASSAGES = 40
+_LEAST_EPOCH_PASSAGES = 16
 # Bounds the time that tuning on "all text" adds, however large the store.
 _MOST_MLM_PASSAGES = 600
 _LEAST_OVERRULINGS = 2
@@ -44,27 +45,33 @@ def train(
         model = RuleModel.untrained(recipe.encoder, device=recipe.device)
     else:
         model = RuleModel.load(start, device=recipe.device)
-    usual_epochs, learning_rate = _TEACHING if recipe.encoder else _ADJUSTING
-    epochs = recipe.epochs or usual_epochs
+    schedule = _TEACHING if recipe.encoder else _ADJUSTING
+    schedule = schedule._replace(epochs=recipe.epochs or schedule.epochs)
+    taught = [example for example in examples if recipe.encoder or not example.is_confirmed]
+    if not taught:
+        return model
+    model.add_labels(label for example in examples for label in example.labels)
+    anchor = None if recipe.encoder else Anchor(model.network)
     if recipe.mlm != "none":
         text = _text_to_read(examples, policy_text, recipe)
-        tune_language_model(
-            model, text, epochs=min(epochs, _MLM_EPOCHS), seed=recipe.seed, progress=progress
-        )
+        epochs = min(schedule.epochs, _MLM_EPOCHS)
+        tune_language_model(model, text, epochs=epochs, seed=recipe.seed, progress=progress)
     fit(
         model,
-        [*examples] * ceil(_LEAST_EPOCH_PASSAGES / len(examples)),
-        Schedule(epochs, learning_rate),
+        taught * ceil(_LEAST_EPOCH_PASSAGES / len(taught)),
+        schedule,
         augment=recipe.augment,
         terms=terminology,
         rehearsed=_corpus_that_agrees(examples),
+        anchor=anchor,
+        confirmed=[example for example in examples if example.is_confirmed],
         seed=recipe.seed,
         progress=progress,
     )
     model.settings["training"] = {
         "started_from": recipe.encoder or model.name,
         "passages": len(examples),
-        "epochs": epochs,
+        "epochs": schedule.epochs,
         "augment": recipe.augment,
         "mlm": recipe.mlm,
         "seed": recipe.seed,

@@ -8,6 +8,7 @@ from benefitgraph.api import BenefitGraph
 from benefitgraph.api.http.folders import private_folder
 from benefitgraph.api.http.tokens import NamedTokens, Role
 from benefitgraph.api.workbench.policies.text import marked
+from benefitgraph.extractors.rules.training.descent import Schedule
 from benefitgraph.kg.rule import Span
 from hypothesis import given
 from hypothesis import strategies as st
@@ -140,10 +141,12 @@ def test_each_edition_links_to_its_own_original(client, graph):
 
 def test_retraining_shows_scores_before_and_after(client, graph, monkeypatch):
     # One short pass over the passages, where a user's run makes eight long ones.
-    monkeypatch.setattr(f"{TRAINER}._ADJUSTING", (1, 1e-4))
+    monkeypatch.setattr(f"{TRAINER}._ADJUSTING", Schedule(1, 1e-4, is_gentle=True))
     monkeypatch.setattr(f"{TRAINER}._LEAST_EPOCH_PASSAGES", 1)
     services = ("Cleanings", "Sealants", "Crowns")
     upload(client, "taught", "\n\n".join(f"{name} are not covered." for name in services))
+    for rule in graph.rules.of("taught"):
+        graph.rules.edit("taught", rule.id, {"max_age": 12})
     graph.rules.accept("taught")
     page = finish(client, client.post("/policies/training", allow_redirects=False)).text
     assert len(re.findall(r'<td class="n">\d+%</td>', page)) == 10

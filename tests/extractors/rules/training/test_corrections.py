@@ -3,16 +3,20 @@
 from dataclasses import replace
 
 import pytest
+import torch
 from benefitgraph.extractors.rules.markup import read_marked
 from benefitgraph.extractors.rules.merging import choose
+from benefitgraph.extractors.rules.neural.model import RuleModel
 from benefitgraph.extractors.rules.options import ExtractionOptions
 from benefitgraph.extractors.rules.training.alignment import align
+from benefitgraph.extractors.rules.training.bench import Bench
 from benefitgraph.extractors.rules.training.examples import example_of
 from benefitgraph.extractors.rules.training.gold import GoldPassage
-from benefitgraph.extractors.rules.training.trainer import _corpus_that_agrees
+from benefitgraph.extractors.rules.training.recipe import Recipe
+from benefitgraph.extractors.rules.training.trainer import _corpus_that_agrees, train
 from benefitgraph.kg.files.rule_records import rule_from_record
 from marked_predictions import prediction_of
-from rule_reading import extractor
+from rule_reading import extractor, passage, terminology
 
 APPROVAL = "requires=prior_authorization"
 NEEDS_APPROVAL = f"[D2740 and D2750]{{a service}} need [approval]{{a {APPROVAL}}}."
@@ -69,3 +73,40 @@ def test_a_trained_model_must_be_surer_to_leave_out_words(age, certainty, wins):
     learned = replace(learned, certainty=certainty, confidence=0.0)
     (chosen,) = choose([ruled], [learned], trusted=True)
     assert chosen.by_model is wins
+
+
+def examples_of(*requirements):
+    """One passage for each, on a code of its own, that the shipped model reads as an approval."""
+    gold = []
+    for number, required in enumerate(requirements):
+        code = f"D274{number}"
+        record = {
+            "id": "r",
+            "type": "service_limitation",
+            "service": [code],
+            "requires": [required],
+        }
+        text = passage(f"{code} requires prior approval.", code)
+        gold.append(GoldPassage(text, (rule_from_record(record),)))
+    return Bench(gold, terminology(), RuleModel.load()).examples()
+
+
+def changed_weights(model):
+    before = RuleModel.load().network.state_dict()
+    after = model.network.state_dict()
+    return {name for name in before if not torch.equal(before[name], after[name])}
+
+
+def test_rules_that_were_only_accepted_change_no_weight():
+    examples = examples_of("prior_authorization", "prior_authorization")
+    assert all(example.is_confirmed for example in examples)
+    assert not changed_weights(train(examples, terminology(), Recipe()))
+
+
+def test_a_correction_changes_the_upper_layers_alone():
+    examples = examples_of("prior_authorization", "utilization_review")
+    assert [example.is_confirmed for example in examples] == [True, False]
+    changed = changed_weights(train(examples, terminology(), Recipe(epochs=1)))
+    layers = {name.split(".")[3] for name in changed if ".layer." in name}
+    assert layers == {"3", "4", "5"}
+    assert "role_head.weight" in changed
