@@ -85,6 +85,9 @@ def least_confidence(draft: Draft, has_second_opinion: bool) -> float:
     is_unseen = draft.signs.get("weakest_mention", 1) < _UNSEEN
     if is_unseen and draft.get(*CAPS) and not all(name.linked for name in draft.get("service")):
         return _FOR_THE_REST
+    is_a_sentence = draft.clause.segment.has_verb and draft.clause.segment.cell is None
+    if draft.type == "non_coverage" and is_a_sentence and draft.signs.get("inherited_service"):
+        return _FOR_THE_REST
     if any(name.linked for name in draft.get(*SERVICE_ROLES)):
         return 0
     if draft.type == "mutual_exclusion" and not is_plainly_beside(draft):

@@ -14,7 +14,7 @@ _RULE_WORD = pattern(
     (?:\b(?:not?|never|cannot|non|only|neither)\b|n't)[^.;]{{0,60}}?{_PAYMENT}
     |{_PAYMENT}[^.;]{{0,80}}?\b(?:only|when|if|unless|where|after|every|includes?|with|for|not
     |as long)\b
-    |\b(?:once|twice|per|every|annual\w*|lifetime|daily|weekly|monthly|yearly|times)\b
+    |\b(?:once|twice|per|every|annual\w*|lifetime|daily|weekly|monthly|yearly|times|intervals)\b
     |\b(?:a|each|any|same|one) (?:\w+\s)?(?:day|date|week|month|year|visit)\b|\d\s?/\s?\w
     |\b(?:(?<!not\s)limit|max|exceed|up to|more than|exclu|den[iy]|recoup|replace|only\b|as many as
     |disallow|restrict|capped|outside the)

@@ -22,9 +22,10 @@ _WITHOUT = pattern(r"\bwithout (?:[\w-]+\s){0,2}[\w-]+$")
 def require_approval(draft: Draft, text: str) -> None:
     """What is "not paid without approval" is paid with it."""
     sentence = draft.clause.segment
-    said = REFUSED_WITHOUT_APPROVAL.search(text, sentence.start, sentence.end)
     cues = draft.get("type")
-    said = said if within(cues, sentence.start, sentence.end) else None
+    places = (s for s in (sentence, *sentence.parents) if within(cues, s.start, s.end))
+    found = (REFUSED_WITHOUT_APPROVAL.search(text, place.start, place.end) for place in places)
+    said = next(filter(None, found), None)
     for cue in (cue for cue in cues if not said and _APPROVAL.search(text, 0, cue.start)):
         said = _WITHOUT_IT.match(text, cue.start)
     if said and draft.type == "non_coverage":

@@ -13,6 +13,7 @@ _ON_ONE_TOOTH = pattern(
     |\bdental implants\b"""
 )
 _IN_ONE_ARCH = pattern(r"\b(?:dentures?|relines?|rebases?)\b")
+_IN_ONE_QUADRANT = pattern(r"\b(?:root planing|(?:osseous|periodontal) surgery)\b")
 _UPKEEP = pattern(r"relin|rebas|adjust|repair|re-?cement|re-?treat")
 _ON_EACH_DENTURE = pattern(r"relin|rebas")
 _REPLACEMENT = pattern(r"replace")
@@ -73,6 +74,8 @@ def _part(service: Fact) -> str | None:
     named = f"{without_parentheses(service.name)} {service.label}"
     if _IN_ONE_ARCH.search(named) and "fixed" not in named:
         return "arch"
+    if _IN_ONE_QUADRANT.search(named):
+        return "quadrant"
     return "tooth" if _ON_ONE_TOOTH.search(named) else None
 
 

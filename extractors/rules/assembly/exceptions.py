@@ -41,6 +41,8 @@ _ALLOWS_MORE = pattern(
     |(?:(?!\b(?:not?|never|cannot)\b|n't)[^.\n])*\b(?:replac|pa[iy]|cover|allow)
     [^.\n]{{0,40}}\b(?:sooner|earlier|early|more often) (?:if|when|after|for)\b[^.\n]*)"""
 )
+# The document's own definition may link it later.
+_A_CLASS = pattern(r"(?:class|type|group|category) (?-i:[IVX]+|[A-E1-5])\b")
 _OF_NETWORKS = pattern(r"\b(?:network|participating) (?:dentists|providers) (?:accept|may bill)")
 _OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")
 _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")
@@ -108,7 +110,8 @@ def _waivers(start: int, end: int, text: str, linker: ContextLinker) -> list[Fac
         for label in ("no_diagnosis", "excluded_service"):
             facts = read_facts([Mention(label, *exempt.span("it"))], text, linker)
             is_known = any if label == "excluded_service" else all
-            if facts and is_known(fact.linked for fact in facts):
+            is_a_class = label == "excluded_service" and _A_CLASS.match(exempt["it"])
+            if facts and (is_a_class or is_known(fact.linked for fact in facts)):
                 return facts
     facts = []
     if approval := _APPROVAL.search(text, start, end):

@@ -1,5 +1,6 @@
 """Checks that a statement is asserted. Its words may also be denied, recalled or only advised."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -42,6 +43,9 @@ _IN_ONE_ROLE = pattern(
 )
 # A document may describe several plans or payment systems.
 _UNDER_ONE_PLAN = pattern(r"Under the (?!(?-i:NCCI))(?-i:[A-Z]{3,}),")
+_A_CONDITION = pattern(
+    r"(?<!even\s)\b(?:for which|if|when|where|without|unless|absent|lacking)\b[^.;:]*:$"
+)
 _OR_ELSE = pattern(r"\bmust\b.*(?:, or(?: else)?|[,;] otherwise,?|failing which)\s(?:\w+\s){0,3}$")
 _THAT_REQUIRE = pattern(r"(?<!,)\s(?:that|which) (?:do not\s)?(?:require|need)s? (?:an?\s)?")
 _GOES_ON_TO_LIST = pattern(r"[^.\n]*(?::|\binclude\b|\bare\b(?! \w+ed\b))")
@@ -89,8 +93,10 @@ def check_polarity(draft: Draft, text: str) -> None:
     if is_elsewhere and draft.type == "non_coverage":
         draft.withhold(depends_on(is_elsewhere[0]))
     for cue in draft.get("type") if draft.type == "non_coverage" else ():
-        if otherwise := _OR_ELSE.search(text, sentence.start, cue.start):
-            draft.withhold(depends_on(otherwise[0]))
+        if condition := _OR_ELSE.search(text, sentence.start, cue.start) or _unread_condition(
+            cue, draft, text
+        ):
+            draft.withhold(depends_on(condition[0]))
     anchors = draft.get(*ANCHORS)
     if anchors and all(_picks_out(anchor, sentence.start, text) for anchor in anchors):
         draft.withhold("It speaks of the services that have a requirement, but not which do.")
@@ -117,6 +123,13 @@ def check_polarity(draft: Draft, text: str) -> None:
     _drop_the_contrasted(draft, text)
     if draft.get(*AGES) and any(_ANY_AGE.match(text, name.end) for name in draft.get("service")):
         draft.withhold("It covers the service at any age, so the age is that of another.")
+
+
+def _unread_condition(cue: Fact, draft: Draft, text: str) -> re.Match[str] | None:
+    """A lead-in may refuse its items only "where no approval was given"."""
+    above = next((p for p in draft.clause.segment.parents if p.start <= cue.start < p.end), None)
+    condition = _A_CONDITION.search(text, cue.end, above.end) if above else None
+    return None if not condition or within(draft.facts, *condition.span()) else condition
 
 
 def _is_asked_of_none(fact: Fact, draft: Draft, text: str) -> bool:
@@ -172,6 +185,7 @@ def _counts_something_else(cap: Fact, draft: Draft, text: str) -> bool:
     names = draft.get("service")
     is_named_next = any(counted.end() <= name.start < draft.clause.end for name in names)
     known = _UNITS | {word for name in names for word in stems(f"{name.name} {name.label}")}
+    known |= set(stems(text[draft.clause.segment.start : cap.start]))
     is_other = any(word not in known and not is_filler(word) for word in stems(counted[1]))
     return is_other and not is_named_next
 

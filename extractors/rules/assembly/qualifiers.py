@@ -63,6 +63,7 @@ _DESCRIBING_TAIL = pattern(
 CAUSE = r"""(?:due to|because of|caused by|resulting from|as a result of|for (?:the )?treatment of
     |to treat)"""
 _AND_OTHERS = pattern(r"\b(?:and|or) (?:any\s|all\s)?(?P<it>other)(?:\s[\w-]+){1,4}\s?$")
+_OR_FEES = pattern(r", (?:and|or) (?:any\s)?(?P<it>fees|charges)(?:\s\w+){0,4}\s?$")
 _FOR_LOOKS = pattern(r"appearance|cosmetic|esthetic")
 _CAUSE = pattern(rf"\W*{CAUSE}\s")
 # An item that is rented or bought is that item, unlike one that is repaired.
@@ -182,12 +183,14 @@ def _unlinked(condition: str, start: int, phrase: str) -> Fact:
 
 def _keep_as_the_rest(draft: Draft, start: int, end: int, text: str) -> bool:
     """In "bleaching and other work for looks", the words after "other" narrow only that."""
-    rest = _AND_OTHERS.search(text, draft.clause.start, start)
-    if not rest or draft.type != "non_coverage" or not _FOR_LOOKS.search(text, start, end):
+    fees = _OR_FEES.search(text, draft.clause.start, start)
+    others = _AND_OTHERS.search(text, draft.clause.start, start)
+    rest = fees or (others if _FOR_LOOKS.search(text, start, end) else None)
+    if not rest or draft.type != "non_coverage":
         return False
     named = within(draft.get("service"), draft.clause.start, rest.start())
     phrase = _phrase(rest.start("it"), end, text)
-    if not (named and phrase) or any(EVERYDAY.fullmatch(name.name) for name in named):
+    if not (named and phrase) or (not fees and any(EVERYDAY.fullmatch(n.name) for n in named)):
         return False
     replaced = within(draft.get("service"), rest.start(), end)
     draft.facts = [fact for fact in draft.facts if fact not in replaced]

@@ -5,8 +5,9 @@ from dataclasses import replace
 from ..linking.words import EMPTY_WORDS, stems
 from ..wording import overlap
 from .draft import Draft
-from .facts import SERVICE_ROLES, Fact
+from .facts import CAPS, SERVICE_ROLES, Fact
 
+_ASKED = ("requires", "does_not_require")
 _MONTHS = {"year": 12, "month": 1}
 
 
@@ -36,6 +37,8 @@ def _restates(loose: Draft, exact: Draft) -> bool:
     same = [_are_same(loose.get(role), exact.get(role)) for role in SERVICE_ROLES]
     if loose.type != "mutual_exclusion":
         pooled = replace(exact, facts=[f for f in exact.facts if f.value != "code"])
+        if loose.get(*CAPS) and not loose.get(*_ASKED):
+            pooled.drop(*_ASKED)
         return all(same) and _says_all_of(exact, loose) and _says_all_of(loose, pooled)
     # One side in words and then by its codes.
     said = set(stems(exact.clause.segment.text)) | EMPTY_WORDS

@@ -10,7 +10,7 @@ from ..wording import any_of, blank, parentheses, pattern, without_parentheses
 from .clauses import Clause
 from .draft import Draft
 from .facts import CAPS, DATES, EXCEPTIONS, SCOPES, SERVICE_ROLES, WAIVERS, Fact, within
-from .vocabulary import MADE_OF, is_filler
+from .vocabulary import DONE_FOR_LOOKS, FOR_EXAMPLE, MADE_OF, is_filler
 
 Place = tuple[int, int]
 
@@ -64,7 +64,7 @@ _EXPLANATION = pattern(
     |\bbut not both(?=, (?:\0|(?:is|are|shall|will|may)\b))|\bat any age\b
     |\bof (?:any|every) (?:kind|type)\b
     |\bin addition to the (?:[\w\s]+ benefit|exclusions[^,\0]*)
-    |\b(?:that|which|for) [\w\s]*cosmetic(?: \w+){{0,2}}(?=,? (?:including|such as))
+    |\b{DONE_FOR_LOOKS}(?=,? \(?{FOR_EXAMPLE})
     |\b(?:rental or purchase|purchase or rental) of\b
     |\bif (?:it|we|the plan) (?:ha(?:s|ve)\s)?(?:already\s)?paid for (?:an?\s)?(?=\0)
     |\bin and out of network|\b(?:before
@@ -205,6 +205,8 @@ class Unread:
         """As "for residents of a" does a place, or "unless billed with" a waiving modifier."""
         if fact.condition == "requires":
             return words.strip().lower() in ("without", "without a", "without an")
+        if fact.condition == "period" and self._draft.get("max_units"):
+            return words.strip().lower() in ("unless", "until")
         if fact.condition not in (*SCOPES, *EXCEPTIONS, *DATES, "min_units"):
             return False
         is_short = len(words.split()) <= _LONGEST_INTRODUCTION and not re.search(

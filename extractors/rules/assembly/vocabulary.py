@@ -81,6 +81,7 @@ _AFTER_THE_NOUN = re.compile(
 )
 # What follows these words is a part of the service, and no service beside it.
 MADE_OF = r"(?:(?:consisting|composed|made up) of|comprising)"
+DONE_FOR_LOOKS = r"\w[\w\s]*\b(?:cosmetic|a?esthetic|appearance)[\w\s]{0,50}?"
 FOR_EXAMPLE = r"\b(?:including(?:,? but not limited to)?|such as|for example|e\.g\.)"
 _PERSON = re.compile(rf"{PERSON}$", re.IGNORECASE)
 

@@ -47,7 +47,9 @@ _USUAL_CLASSES = {
     "preventive dental services": {"i", "a", "1", "preventive", "diagnostic"},
     "orthodontics": {"iv", "d", "4", "orthodontic"},
 }
-_FRAME = frozenset(stems("year max overall ll network one everything expense incurred fund"))
+_FRAME = frozenset(
+    stems("year max overall ll network one everything expense incurred fund according fee schedule")
+)
 _FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|out-of-pocket|deductible|rollover")
 _YOU_PAY = pattern(r"you pay")
 _THE_PLAN_PAYS = pattern(r"\b(?:plan|fund|we) (?:will\s)?pays?\b")

@@ -35,7 +35,7 @@ _WORDS = {
     "max_amount": rf"{MONEY}|\d",
     "per=tooth": r"tooth|teeth|crown|bridge|site|implant|abutment|molar|\bTID\b",
     "per=surface": r"surface|identical|same (?:restoration|filling)",
-    "per=quadrant": r"quad|(?:per|each|same) (?:tooth\s)?area",
+    "per=quadrant": r"quad|quarter of|(?:per|each|same) (?:tooth\s)?area",
     "per=arch": r"arch|jaw|denture|prosthes|appliance|partial",
     "per=side": rf"{PAIRED_PART}|lateral|extremit|joint|lens|\baid\b",
     "per=provider": r"""provider|practi|office|location|group|physician|supplier|clinic|facilit

@@ -16,7 +16,7 @@ _SEPARATOR = pattern(
     r"""(?:\s*(?:[,;•]|(?-i:(?<![A-Z])[/&]|[/&](?![A-Z]{1,3}\b))|\b(?:and/or|and|or|nor
     |as well as)\b)\s*)+"""
 )
-_ARTICLE = pattern(r"(?:(?:a|an|the|all|any|both|either|for|at)\s+)*")
+_ARTICLE = pattern(r"(?:(?:a|an|the|all|any|both|either|for|at|one(?= upper| lower))\s+)*")
 _LONGEST_NAME_IN_PIECES = 7
 ACTION = any_of(ACTIONS)
 # What surely applies to each name in a list: "repair of crowns and bridges" is not about bridges.
@@ -48,6 +48,7 @@ _HANDED_OVER = pattern(
     |({_PROSTHESIS}) (?:delivery|insertion
     |(?:is|are|was|were|ha(?:s|ve) been)(?: first)? (?:placed|delivered|inserted|seated|fitted))"""
 )
+_A_THING = pattern(r"crown|bridge|denture")
 _SHARED_END = pattern(rf"\s{ACTION}s?$")
 _ADJECTIVE = pattern(
     r"(?:al|ic|ive|ary|ory|ed|able|ior|ar|ete|ent|upper|lower|full|first|existing|missing|lost|stolen|broken|worn)$"
@@ -193,8 +194,8 @@ class _List:
         alone = [self._find_without_padding(piece, exact=True) for piece in pieces]
         if alone[0] not in ((), term_ids) and head(pieces[0]) in stems(pieces[-1]):
             return True
-        is_a_pair = len(pieces) == 2 and is_plural(pieces[0])
-        return all(alone) and (term_ids in alone or is_a_pair) and len(set(alone)) > 1
+        is_a_pair = len(pieces) == 2 and (is_plural(pieces[0]) or _A_THING.fullmatch(pieces[0]))
+        return all(alone) and bool(term_ids in alone or is_a_pair) and len(set(alone)) > 1
 
     def _find_without_padding(self, name: str, *, exact: bool) -> tuple[str, ...]:
         """The terms of the whole name, or else of the name less words such as "visits"."""

@@ -42,7 +42,7 @@ _PARTS = {
     "surface": r"(?:tooth\s)?surfaces?|(?<=same\s)(?:restoration|filling)",
     "tooth": r"""(?:each\s)?(?:(?:permanent|primary|anterior
     |posterior)\s){0,2}tooth(?! surface| area)(?: number)?|(?<=same\s)(?:crown|bridge|space)""",
-    "quadrant": r"quad(?:rant)?|(?:tooth\s)?area(?: of the mouth)?",
+    "quadrant": r"quad(?:rant)?|quarter of the mouth|(?:tooth\s)?area(?: of the mouth)?",
     "arch": r"(?:dental\s)?arch|jaw|denture|prosthesis",
     "side": PAIRED_PART,
     "rendering_provider": r"(?:rendering|treating|performing) (?:provider|dentist|practitioner)",
@@ -253,7 +253,7 @@ def _mark_implied_count(sheet: Sheet) -> None:
     elif (again := _REPLACEMENT.search(sheet.unread)) and not words.startswith(("per", "every")):
         if sheet.marked("type=non_coverage") or re.search(r"\bonly\b", sheet.text):
             sheet.mark("max_units", *again.span(), strike=False)
-    elif words.startswith(("every", "annually", "biennially", "semi")):
+    elif words.startswith(("at ", "every", "annually", "biennially", "semi")):
         lead_in = sheet.segment.lead_in
         above = lead_in.text if lead_in and not sheet.segment.has_verb else ""
         granted = _GRANTS_EVERY.search(f"{sheet.text} {above}") and "unlimited" not in sheet.text

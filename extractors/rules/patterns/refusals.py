@@ -2,6 +2,7 @@
 
 import re
 
+from ..values.ages import PERSON
 from ..wording import any_of, pattern
 from .sheet import Sheet
 
@@ -23,7 +24,7 @@ _REFUSED = pattern(
     |{_NOT}\sbenefits\b|{_NOT}\sreasonable and necessary
     |{_NOT}\s{_ADVERB}?(?:cover|pay(?: separately)? for|pay|reimburse(?: for)?|allow|report
     |bill(?: for)?|purchase|provide (?:benefits|coverage) for)\b
-        (?! the (?:member|part|pat|rec|ben))(?: separately(?: for)?)?
+        (?! (?:(?:the|an?)\s)?{PERSON}\b)(?: separately(?: for)?)?
     |\b(?:is|are|be) (?:\w+ly\s)?(?:excluded(?! from (?:the|this) (?:\w+\s)?(?:limit|max|cap|calc
     |comp))
         (?: from \w+)?|denied(?: as not [\w\s]*necessary)?|disallowed|non-?covered(?: \w+)?)\b

@@ -73,7 +73,9 @@ _UNPAID = r"""(?:\bden[iy]|\breject|(?:\b(?:not?|never|cannot)\b|n't)(?:\W+\w+){
     \W+(?:cover|pay|paid|benefit|reimburs|allow|eligib|bill|provided))"""
 REFUSED_WITHOUT_APPROVAL = pattern(
     rf"""{_UNPAID}(?:(?!\bbut\b)[^;,])*{_LACKING}(?:{AUTHORIZATION})
-    |{_LACKING}(?:{AUTHORIZATION})(?:(?!\b(?:and|but|however)\b)[^;])*{_UNPAID}"""
+    |{_LACKING}(?:{AUTHORIZATION})(?:(?!\b(?:and|but|however)\b)[^;])*{_UNPAID}
+    |{_UNPAID}(?:(?!\bbut\b)[^;,])*(?:{AUTHORIZATION})
+    \s(?:is|was|has) not (?:been\s)?(?:obtained|granted|given|received)"""
 )
 _REFUSES = pattern(r"\b(?:not?|denied)\b")
 _DENIES = pattern(r"\bnot (?:\w+\s){0,2}$")

@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterator
 
 from ..assembly.inheritance import OPENS_CRITERIA
-from ..assembly.vocabulary import FOR_EXAMPLE, may_be_a_service, sounds_like_a_service
+from ..assembly.vocabulary import (
+    DONE_FOR_LOOKS,
+    FOR_EXAMPLE,
+    may_be_a_service,
+    sounds_like_a_service,
+)
 from ..mention import Mention
 from ..segments import Segment
 from ..verbs import VERB, has_verb
@@ -57,7 +62,7 @@ _PLAN_MAXIMUM = pattern(
 )
 _NO_SERVICE = pattern(r"^(?:\w+\s)?\w+(?:apist|ologist|ienist)s?$|^including\b")
 _EXAMPLES = pattern(rf",? {FOR_EXAMPLE}")
-_COSMETIC_WORK = pattern(rf"[\w\s]*\bcosmetic(?: \w+){{0,2}},? {FOR_EXAMPLE}")
+_COSMETIC_WORK = pattern(rf"{DONE_FOR_LOOKS},? {FOR_EXAMPLE}")
 _CATEGORY = pattern(r"\b(?:services|procedures|devices|equipment|items|supplies|appliances)$")
 _RENEWAL = pattern(r"(?:replacement|repeat|remake)s?(?: of)?\s")
 _TITLE_FRAME = pattern(

@@ -46,6 +46,7 @@ PERIOD = pattern(
     |(?:\b(?:per|every(?: other)?|each|a|(?:in|within|during|for) (?:a|any|each|the (?:same|first
     |past|last|previous)))\s|/\s?)
         (?:(?:single|given)\s)?{_ONE_UNIT}
+    |\bat (?:{LENGTH}(?<=intervals)|intervals of (?:(?:not? less than|at least)\s)?{LENGTH})
     |\b(?:daily|weekly|monthly|quarterly|yearly|(?:semi-?)?annual(?:ly)?|biennial(?:ly)?)\b
     """
 )

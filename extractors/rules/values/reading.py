@@ -13,7 +13,7 @@ from .periods import read_period
 
 # "Covered every 24 months" and "no replacement within five years" allow one without saying so.
 _IMPLIES_ONE = pattern(
-    r"^(?:every|each|per|within|in|for|after|until|(?:not? )?(?:less|sooner)|at least|re[a-z]+)\b"
+    r"^(?:every|each|per|within|in|for|after|until|(?:not? )?(?:less|sooner)|at|re[a-z]+)\b"
 )
 _ORDINAL = pattern(ORDINAL)
 _AFTER = pattern(r"\b(?:after|past|beyond)\s(?:the\s)?$")

@@ -111,3 +111,24 @@ def test_a_table_may_give_each_class_its_numeral_alone():
 def test_the_only_cap_on_a_service_says_which_children_it_is_for(others, is_for_them_alone):
     row = "C: Service | Limit\nFluoride | 2 a year for dependent children under 16"
     assert bool(extract(row, *others).rules[0].get("covered_only")) is is_for_them_alone
+
+
+@pytest.mark.parametrize(
+    ("row", "confined"),
+    [
+        ("D0330 | 6-20 | No | ", [("D0330",)]),
+        ("D0330 | All | Yes, ages 21+ | ", []),
+        ("D1120 | 0-12 |  | One of (D1110, D1120) per 6 months", []),
+    ],
+)
+def test_a_column_of_ages_confines_the_code_of_its_row_alone(row, confined):
+    table = "H: Children and adults\nC: Code | Age limit | Prior authorization | Frequency"
+    rules = extract(f"{table}\n{row}").rules
+    assert rules
+    assert [rule.values("service") for rule in rules if rule.get("covered_only")] == confined
+
+
+def test_a_class_that_the_maximum_leaves_out_is_linked_by_its_definition():
+    maximum = "We pay up to $900 each calendar year. Class C services do not count against this."
+    (rule,) = extract(*CLASSES, f"H: Dental plan\n{maximum}").rules
+    assert "crowns" in rule.values("excluded_service")

@@ -74,6 +74,10 @@ def test_quadrants_are_the_units_of_the_claim():
             "mutual_exclusion; not_payable_service=rebases; payable_service=dentures; per=arch; "
             "period=12 month",
         ),
+        (
+            "Scaling and root planing | Once every 2 years",
+            "max_units=1; per=quadrant; period=2 year; service=scaling-and-root-planing",
+        ),
         ("Comprehensive oral exam | Once per dentist", "max_units=1; per=provider; service=D0150"),
     ],
 )

@@ -29,6 +29,15 @@ APPROVAL = "requires=prior_authorization; service="
             "L: Prior authorization is needed for the purchase or rental of:\nHospital beds",
             [f"{APPROVAL}hospital-beds"],
         ),
+        (
+            "We do not pay for implants, veneers, or fees for copying records.",
+            [f"{REFUSED}implants,veneers"],
+        ),
+        (
+            "L: We will deny the following where prior approval was not given:\nCrowns",
+            [f"{APPROVAL}crowns"],
+        ),
+        ("H: Periodontics\nDentists may not bill patients for covered services.", []),
         ("L: Prior authorization is needed for the repair of:\nHospital beds", []),
         ("L: The following need prior authorization:\nWound pumps: E2402", [f"{APPROVAL}E2402"]),
         (
@@ -38,7 +47,7 @@ APPROVAL = "requires=prior_authorization; service="
     ],
 )
 def test_each_item_has_the_verb_of_its_list(source, rules):
-    assert [rule for rule in rules_of(source) if "~" not in rule] == rules
+    assert [rule.partition(",~")[0] for rule in rules_of(source) if "=~" not in rule] == rules
 
 
 def test_a_cell_with_its_own_service_and_cap_keeps_its_age():
@@ -73,3 +82,16 @@ def test_the_patterns_complete_a_list_that_the_model_read_in_part():
 )
 def test_a_service_that_also_counts_shares_the_cap(source):
     assert rules_of(source) == ["max_units=3; period=1 year; service=D4910,cleanings"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "rules"),
+    [
+        ("for which no order is on record", []),
+        ("when a student provides them", []),
+        ("even when a dentist advises them", [f"{REFUSED}veneers"]),
+    ],
+)
+def test_the_model_keeps_the_condition_of_a_lead_in(ending, rules):
+    lead_in = f"L: We [will not pay]{{a type=non_coverage}} for any services below {ending}:"
+    assert rules_from(f"{lead_in}\n[Veneers]{{a service}}") == rules

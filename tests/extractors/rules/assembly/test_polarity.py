@@ -170,3 +170,23 @@ def test_a_refusal_by_telehealth_is_of_that_place():
     assert expected == rules_from(
         "[Physical therapy via telehealth]{a service} is [not covered]{a type=non_coverage}."
     )
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "A [replacement]{a max_units=1} [crown]{a service} is not covered unless "
+        "[5 years have passed]{a period=5 year} [on that tooth]{a per=tooth}.",
+        "[D2740]{a service} Crown - any, [1]{a max_units=1} crown [per tooth]{a per=tooth} "
+        "[in 5 years]{a period=5 year}",
+    ],
+)
+def test_a_cap_that_names_its_service_again_or_waits_stands(marked):
+    (rule,) = rules_from(marked)
+    assert rule.startswith("max_units=1; per=tooth; period=5 year; service=")
+
+
+def test_an_interval_allows_one():
+    assert rules_of("Cleanings are covered at 4-month intervals.") == [
+        "max_units=1; period=4 month; service=cleanings"
+    ]

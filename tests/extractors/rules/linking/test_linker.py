@@ -189,6 +189,7 @@ def test_the_passage_tells_which_thing_a_word_is_about(text, title, phrase, term
         ("fluoride or fluoride varnish", ["fluoride", "D1206"]),
         ("diagnosis or treatment of snoring", ["~diagnosis or treatment of snoring"]),
         ("physical or occupational therapy (97110)", ["97110"]),
+        ("one lower denture", ["lower-dentures"]),
         ("original root canal", ["root-canals"]),
     ],
 )
