@@ -5,30 +5,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
-from ...kg.passage import CELL_SEPARATOR, Passage
+from ...kg.passage import Passage
 from ...kg.terminology import Terminology
 from .assembly.draft import Draft
-from .assembly.facts import AGES, CAPS, KINDS_OF_MEMBER, SCOPES, Fact, within
+from .assembly.facts import AGES, CAPS, KINDS_OF_MEMBER, SCOPES, Fact
 from .assembly.reasons import depends_on
 from .assembly.soundness import only
 from .assembly.unread import EVERYONE_ELSE
-from .assembly.whole_plan import whole_plan
 from .definitions import defined_age_groups, means_calendar_years
-from .linking.linker import Linker
 from .reading import Reading
 from .values.ages import read_ages
 from .values.numbers import read_numbers
 from .wording import pattern, plain
 
-_OPENS_AN_ITEM = pattern(r"(?:(?:[;,|]|\s[-–—])\s|\()(?:\w+\s){0,3}$")
-_ENDS_AN_ITEM = pattern(r"\s*(?:[;|.)]|$)")
-_AGE_LIMITS = pattern(r"ages?(?: limit\w*| range| covered)?")
-_FOR_ALL_AGES = pattern(r"\b(?:child(?:ren)? and adults?|adults? and child(?:ren)?)\b")
-_FOR_AN_AGE_GROUP = pattern(r"\b(?:adult|child|pediatric|kids|EPSDT|(?:under|over|ages?) \d)")
 _A_YEAR = pattern(r"\b(?:a|per|each|every|any|one|same) year|\byearly")
 _EVERYONE_ELSE = pattern(rf"(?:(?!\bfor\b)[^;])*(?P<it>{EVERYONE_ELSE})")
 _OF_A_ROW = (*AGES, "does_not_require")
-_NEAR = 40
 
 
 def withhold_partial_coverage(readings: Sequence[Reading], terminology: Terminology) -> None:
@@ -43,7 +35,7 @@ def withhold_partial_coverage(readings: Sequence[Reading], terminology: Terminol
         for draft in reading.drafts:
             if not draft.is_scope_alone or only(draft, plain(reading.passage.full_text)):
                 continue
-            related = _with_relatives(draft, terminology)
+            related = with_relatives(draft, terminology)
             for passage, other in others:
                 linked = {fact.value for fact in other.get("service") if fact.linked}
                 if (
@@ -153,73 +145,7 @@ def join_age_rows(readings: Sequence[Reading]) -> None:
                 draft.drop("min_age")
 
 
-def confine_to_listed_ages(readings: Sequence[Reading], linker: Linker) -> None:
-    """ "Fluoride | 1 a year; under 14" covers no one older, unless the policy speaks of them."""
-    # The ages for a plan's maximum, or for joining the plan, say nothing of any one service.
-    on_services = (r for r in readings if not any(draft.get("max_amount") for draft in r.drafts))
-    aged = [d for r in on_services for d in (*r.drafts, *r.grants) if d.get(*AGES)]
-    aged = [draft for draft in aged if not draft.values("service") & set(whole_plan(linker))]
-    ages_of: dict[str, set[frozenset[int]]] = defaultdict(set)
-    for draft in aged:
-        for service in draft.values("service"):
-            ages_of[service].add(frozenset(draft.values(*AGES)))
-    caps = [d for r in readings for d in r.drafts if d.get("max_units") and not d.get(*AGES)]
-    for_any_age = {service for draft in caps for service in draft.values("service")}
-    for reading in readings:
-        for draft in reading.drafts:
-            is_alone = for_any_age.isdisjoint(_with_relatives(draft, linker.terminology))
-            is_a_limit = draft.get(*CAPS) or _has_a_column_of_ages(draft, reading.passage)
-            age = _listed_age(draft, reading.passage, is_alone) if is_a_limit else None
-            related = _with_relatives(draft, linker.terminology) if age else ()
-            if age and len({ages for service in related for ages in ages_of[service]}) == 1:
-                draft.facts.append(Fact("covered_only", True, age.start, age.end))
-
-
-def _listed_age(draft: Draft, passage: Passage, is_alone: bool) -> Fact | None:
-    """An age that is a cell or an item of its own, in a rule that picks its members by no more.
-
-    Where the service has no other cap, any upper age is as good.
-    """
-    if draft.get("covered_only", *KINDS_OF_MEMBER) or draft.clause.segment.has_verb:
-        return None
-    names_its_own = within(draft.get("service"), len(passage.context), len(passage.full_text))
-    if not names_its_own and any(line.endswith(":") for line in passage.lead_ins):
-        return None  # The other items of its list are for the other ages.
-    titles = (_FOR_ALL_AGES.sub("", line) for line in (*passage.headings, *passage.lead_ins))
-    if any(map(_FOR_AN_AGE_GROUP.search, titles)):
-        return None  # The other members have a schedule of their own, maybe in another document.
-    if len(draft.values("service")) > 1 and passage.columns and _shares_its_cap(draft):
-        return None  # The ages are those of the row's own code.
-    text = plain(passage.full_text)
-    listed = (
-        age
-        for age in within(draft.get(*AGES), len(passage.context), len(text))
-        if (_is_an_item(age, text) or (is_alone and age.condition == "max_age"))
-        and any(map(str.isdigit, text[age.start : age.end]))
-    )
-    return next(listed, None)
-
-
-def _has_a_column_of_ages(draft: Draft, passage: Passage) -> bool:
-    cells = [
-        passage.full_text.count(CELL_SEPARATOR, len(passage.context), age.start)
-        for age in draft.get(*AGES)
-    ]
-    titles = [title for cell in cells for title in passage.columns[cell : cell + 1]]
-    is_asked = draft.type == "service_limitation" and draft.is_anchored
-    return bool(is_asked and titles and all(map(_AGE_LIMITS.fullmatch, titles)))
-
-
-def _shares_its_cap(draft: Draft) -> bool:
-    return any(name.start > cap.start for name in draft.get("service") for cap in draft.get(*CAPS))
-
-
-def _is_an_item(age: Fact, text: str) -> bool:
-    opening = _OPENS_AN_ITEM.search(text, max(age.start - _NEAR, 0), age.start)
-    return bool(opening and _ENDS_AN_ITEM.match(text, age.end))
-
-
-def _with_relatives(draft: Draft, terminology: Terminology) -> set[str]:
+def with_relatives(draft: Draft, terminology: Terminology) -> set[str]:
     return {
         relative
         for service in draft.values("service")

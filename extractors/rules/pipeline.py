@@ -10,7 +10,6 @@ from ...kg.progress import Progress, no_progress
 from ...kg.rule import Extraction, Rule
 from ...kg.terminology import Terminology
 from .across_passages import (
-    confine_to_listed_ages,
     join_age_rows,
     keep_restrictions_apart,
     settle_everyone_else,
@@ -25,6 +24,7 @@ from .definitions import defined_terms, plan_year_start
 from .linking.in_context import dental_documents
 from .linking.linker import Linker
 from .linking.suggestions import Embed, Key, Suggestion, suggest
+from .listed_ages import confine_to_listed_ages
 from .missed import TOO_LONG
 from .options import ExtractionOptions
 from .prediction import Prediction
