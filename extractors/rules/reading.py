@@ -18,7 +18,7 @@ from .assembly.first_ones import confine_to_first_ones
 from .assembly.names import drop_idle_exceptions, read_shared_cap
 from .assembly.reach import confine_caps
 from .assembly.restatements import without_restatements
-from .assembly.soundness import check_refusals, check_rival_caps
+from .assembly.soundness import check_lost_allowances, check_refusals, check_rival_caps
 from .assembly.whole_plan import (
     check_whole_refusal,
     check_whole_requirement,
@@ -145,7 +145,7 @@ class PassageReader:
 
     def _settled(self, drafts: list[Draft]) -> list[Draft]:
         """Each chosen draft in the light of the others and of the passage's notes."""
-        text, linker = self._text, self.linker
+        text, linker, terminology = self._text, self.linker, self.linker.linker.terminology
         with_notes = plain(self._passage.full_text)
         whole = self._passage, with_notes, linker
         for draft in drafts:
@@ -158,12 +158,13 @@ class PassageReader:
             drop_idle_exceptions(draft, text, linker)
         leave_out_own_maximums(drafts, *whole)
         drafts = [one for draft in without_restatements(drafts) for one in each_alone(draft, text)]
-        drafts = [one for draft in drafts for one in count_each_part(draft)]
+        drafts = [one for draft in drafts for one in count_each_part(draft, terminology)]
         drafts = [one for draft in drafts for one in confine_to_first_ones(draft, linker)]
         check_refusals(drafts)
         check_whole_refusal(drafts, linker)
         check_whole_requirement(drafts, linker)
         check_rival_caps(drafts)
+        check_lost_allowances(drafts)
         for draft in drafts:
             settle_units(draft, text, linker.is_dental)
         return drafts

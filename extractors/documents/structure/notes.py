@@ -63,7 +63,8 @@ _YEARLY_MAXIMUM = re.compile(
 )
 _APART_FROM_THE_MAXIMUM = re.compile(
     r"""^(?!.*(?:out-of-pocket|deductible))(?:(?=.*\$)(?=.*\b(?:max|up\sto\s\$)).*\blifetime\b
-    |.*(?:(?:\bnot|n['’]t)\s(?:count|apply|reduce\b|subject)|exempt).{0,50}\bmaximum)""",
+    |.*(?:(?:\bnot|n['’]t)\s(?:count|appl[iy]|reduce\b|subject|charged|deducted)|exempt)
+    .{0,50}\bmaximum)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _EXCEPTIONS_HEADING = re.compile(r"exceptions?:?", re.IGNORECASE)

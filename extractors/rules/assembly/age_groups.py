@@ -42,6 +42,8 @@ def take_the_other_ages(draft: Draft, earlier: list[Draft], text: str) -> None:
         words = wording.search(text, draft.clause.start, draft.clause.end)
         ages = [age.value for other in earlier for age in other.get(other_bound) if age.value]
         stated = [age for age in draft.get(*AGES) if draft.is_own(age) and _has_a_number(age, text)]
+        if words and not ages and draft.type == "non_coverage":
+            ages = [age.value for age in having(stated, other_bound) if age.end < words.start()]
         if words and words[0].lower() == "thereafter":
             # It is a time, unless this very sentence has given an age.
             ages = [a.value for d in earlier[-1:] for a in d.get(other_bound) if _is_in(a, draft)]

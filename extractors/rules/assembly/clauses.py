@@ -9,7 +9,9 @@ from ..wording import blank, pattern
 from .facts import ANCHORS, CAPS, SERVICE_ROLES, Fact, having, within
 
 _CONJUNCTION = pattern(r";|\b(?:and|or|but|plus|then|whereas|while|however)\b")
-_COMMA = pattern(r"[,(]|\s[-–—]\s|\b(?:up to|with an?|not to exceed)\b")
+_COMMA = pattern(
+    r"[,(]|\s[-–—]\s|\b(?:up to|with an?(?= (?:\w+\s){0,2}(?:max|limit|cap|total))|not to exceed)\b"
+)
 _STARTS_WITH_VERB = pattern(rf"\W*(?:(?:and|but|or|however|it|they|also|then)\W+)*{VERB}")
 _CONTRAST = pattern(r"\W*(?:;|but|however|whereas)")
 _SUBORDINATE = pattern(r"\b(?:when|if|unless|where|who|whose|that|because|since|except)\b[^,;]*$")

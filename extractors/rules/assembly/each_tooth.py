@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ....kg.terminology import Terminology
 from ..values.ages import PERSON
 from ..wording import pattern, without_parentheses
 from .draft import Draft
@@ -21,20 +22,20 @@ _FOR_THE_MOUTH = pattern(rf"\b(?:per|each) (?:{PERSON}|mouth)\b|\bregardless\b.*
 _MONTHS = 12
 
 
-def count_each_part(draft: Draft) -> list[Draft]:
+def count_each_part(draft: Draft, terminology: Terminology) -> list[Draft]:
     """ "Crowns: one in five years" does not refuse a crown on another tooth."""
     sentence, names = draft.clause.segment.text, draft.get("service")
     if draft.values("per") & _PARTS or draft.problem:
         return [draft]
     if draft.type == "mutual_exclusion":
-        return [_on_the_same_part(draft)]
+        return [_on_the_same_part(draft, terminology)]
     if draft.values("max_units") != {1} or not names:
         return [draft]
     is_replacement = bool(_REPLACEMENT.search(sentence))
     is_rare = any(_is_over_a_year(*period) for period in draft.values("period"))
     # Both dentures of a set are seen to together.
     is_rare = is_rare or all(_ON_EACH_DENTURE.search(name.label) for name in names)
-    parts = {name: _part(name) for name in names}
+    parts = {name: _part(name, terminology) for name in names}
     if not (is_rare or is_replacement) or _FOR_THE_MOUTH.search(sentence) or None in parts.values():
         return [draft]
     cap = draft.get("max_units")[0]
@@ -53,11 +54,11 @@ def count_each_part(draft: Draft) -> list[Draft]:
     ]
 
 
-def _on_the_same_part(draft: Draft) -> Draft:
+def _on_the_same_part(draft: Draft, terminology: Terminology) -> Draft:
     """Six months after an upper denture, the lower one may still be relined."""
     waits = [period for period in draft.get("period") if period.value != (1, "day")]
     names = [name for name in draft.get(*SERVICE_ROLES) if name.linked]
-    parts = {_part(name) for name in names}
+    parts = {_part(name, terminology) for name in names}
     is_upkeep = any(_UPKEEP.search(name.name) for name in draft.get("not_payable_service"))
     if (
         waits
@@ -70,8 +71,11 @@ def _on_the_same_part(draft: Draft) -> Draft:
     return draft
 
 
-def _part(service: Fact) -> str | None:
-    named = f"{without_parentheses(service.name)} {service.label}"
+def _part(service: Fact, terminology: Terminology) -> str | None:
+    """A code says what it is by its group, and a range of codes by that of its first."""
+    groups = terminology.parents("service", service.value.partition("-")[0])
+    labels = (terminology.label("service", group) for group in groups)
+    named = " ".join((without_parentheses(service.name), service.label, *labels))
     if _IN_ONE_ARCH.search(named) and "fixed" not in named:
         return "arch"
     if _IN_ONE_QUADRANT.search(named):

@@ -13,11 +13,15 @@ from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, withi
 from .reasons import makes_an_exception
 
 _RELAXES = pattern(
-    r"""(?:\bnot|n't) (?:apply|count|reduce\b|subject)
+    r"""(?:\bnot|n't) (?:appl[iy]|count|reduce\b|subject|charged|deducted)
     |\b(?:exempt|excludes|waive|exceeded|exception|notwithstanding)
     |(?<!not\s)\b(?:additional|extra|another|earlier|sooner|more (?:often|frequent))
     |\b(?:may|can|will|would|shall|do|is|are|we) (?:(?!not\b|never\b)\w+\s){0,2}(?:cover|pa[iy]
     |reimburs|allow|approv|authoriz|replac|report|bill|exceed|get|have|receive)"""
+)
+_NOT_CHARGED = r"(?:is|are) not (?:charged|counted|applied|deducted) (?:against|to|towards?|from)"
+_SPARES_THE_MAXIMUM = pattern(
+    rf"(?<=\.\s)[^.\n]*\b(?:{_NOT_CHARGED}|do(?:es)? not count)\b[^.\n]*\bmaximum\b[^.\n]*"
 )
 _EXEMPTS = pattern(
     r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)
@@ -26,9 +30,10 @@ _EXEMPTS = pattern(
 )
 _THE_EXEMPT = (
     pattern(
-        r"""(?:\b(?:payments|benefits|charges) for\s)?(?P<it>\b\w[^.\n]{0,200}?)(?: payments)?
-        (?:\s(?:ha(?:s|ve)|is|are)\s[^.\n]{1,80}\sand)?
-        \s(?:(?:is|are) (?:exempt|not subject to)|do(?:es)?(?: not|n't) (?:count|reduce))"""
+        rf"""(?:\b(?:payments|benefits|charges) for\s)?(?P<it>\b\w[^.\n]{{0,200}}?)(?: payments)?
+        (?:\s(?:ha(?:s|ve)|is|are)\s[^.\n]{{1,80}}\sand)?
+        \s(?:(?:is|are) (?:exempt|not subject to)|do(?:es)?(?: not|n't) (?:count|reduce)
+        |{_NOT_CHARGED})"""
     ),
     pattern(
         r"""(?:(?:\bnot|n't) apply to|\bexcludes) (?:the\s)?
@@ -56,6 +61,11 @@ def heed_exceptions(
         exempts = _EXEMPTS.match(text, draft.clause.segment.end, len(read_text(passage)))
         if exempts and draft.get(*CAPS, "type") and not draft.get(*WAIVERS):
             _waive(draft, *exempts.span(1), text, linker)
+    for spared in _SPARES_THE_MAXIMUM.finditer(text, len(passage.context), len(read_text(passage))):
+        for draft in _spoken_of(drafts, spared[0]) if _OF_MONEY.search(spared[0]) else ():
+            is_for_life = draft.values("period") == {(1, "lifetime")}
+            if not is_for_life and not within(draft.get(*WAIVERS), *spared.span()):
+                _waive(draft, *spared.span(), text, linker)
     for more in _ALLOWS_MORE.finditer(text, len(passage.context), len(read_text(passage))):
         caps = [d for d in drafts if d.get(*CAPS) and d.clause.end <= more.start()]
         if caps and not caps[-1].get("unless") and not within(_counts(drafts), *more.span()):

@@ -24,7 +24,7 @@ _COUNTS_TOO = pattern(
     (?:\s(?!not\b|never\b)[\w-]+){{0,10}}?
     \s(?:(?:count(?:s|\(s\))? (?:towards?|against)|contribute(?:s|\(s\))? to)
     \s(?:this|the same|that|these)
-    |counted as)\b"""
+    |count(?:ed|s)? as)\b"""
 )
 _OPENING_CODES = pattern(rf"(?:{SERVICE_CODES}(?:{AND}|\s))+(?:[-–—:]\s)?")
 _AMONG_OTHERS = pattern(rf"{FOR_EXAMPLE}|\bother\b")
@@ -88,6 +88,22 @@ def prefer_own_names(draft: Draft, linker: ContextLinker) -> None:
     above = {i for n in own for i in linker.linker.terminology.ancestors("service", n.value)}
     kinds = [name for name in names if name.value in above - {n.value for n in own}]
     draft.facts = [f for f in draft.facts if f not in kinds or f.start > own[0].start]
+
+
+def prefer_counted_name(draft: Draft, text: str, linker: ContextLinker) -> None:
+    """ "Up to four cleanings" counts those, whatever the sentence before it names."""
+    sentence, names = draft.clause.segment, draft.get("service")
+    caps = within(draft.get("max_units"), sentence.start, sentence.end)
+    if not caps or within(names, sentence.start, sentence.end) or sentence.cell is not None:
+        return
+    start = caps[0].end + len(" ")
+    end = linker.linker.lexicon("service").longest_name(text, start)
+    counted = read_facts([Mention("service", start, end)], text, linker) if end > start else []
+    terms = linker.linker.terminology
+    is_a_kind = any(terms.covers("service", c.value, n.value) for c in counted for n in names)
+    if counted and all(name.linked for name in (*counted, *names)) and not is_a_kind:
+        draft.drop("service")
+        draft.facts += counted
 
 
 def take_names_after_label(draft: Draft, text: str, linker: ContextLinker) -> None:

@@ -29,6 +29,7 @@ _PAST = pattern(
     |\b(?:was|were) (?:\w+ly\s)?(?:limited|capped)\b|\bno longer (?:be\s)?(?:limited|capped)\b
     |\b(?:limit|requirement)\b[^.;]{0,70} (?:has been|was) (?:removed|lifted|repealed|withdrawn)
     |\b(?:is|was|been) rescinded\b|\bformerly\b(?! ["(]| called| known)
+    |\b(?:until now|in the past),
     |\bformer (?:limit|rule|cap)|\bpreviously (?:confined|limited|restricted)"""
 )
 _SENTENCE = pattern(r"(?s:.+?)(?:\.(?=\s)|\n|$)")

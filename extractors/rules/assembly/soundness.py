@@ -1,7 +1,7 @@
 """Withholds drafts that are incomplete or ambiguous. Contradictions are left for the gate."""
 
 import re
-from itertools import combinations
+from itertools import combinations, product
 
 from ....kg.schema import schema
 from ..segments import Segment
@@ -238,6 +238,19 @@ def check_rival_caps(drafts: list[Draft]) -> None:
         if is_alike and first.values(*CAPS) != second.values(*CAPS):
             for draft in (first, second):
                 draft.withhold("It states two limits, and what tells them apart was not read.")
+
+
+def check_lost_allowances(drafts: list[Draft]) -> None:
+    """Where a higher cap for some members was withheld, the general one would accuse them."""
+    caps = [draft for draft in drafts if draft.get(*CAPS) and all(draft.values(*CAPS))]
+    kept = [draft for draft in caps if not draft.problem]
+    read = {cap.start for draft in kept for cap in draft.get(*CAPS)}
+    for lost, general in product(caps, kept):
+        if lost.get(*OF_MEMBERS) and not general.get(*OF_MEMBERS):
+            is_lost = read.isdisjoint(cap.start for cap in lost.get(*CAPS))
+            is_alike = all(lost.values(c) == general.values(c) for c in ("service", "period"))
+            if is_lost and is_alike and min(lost.values(*CAPS)) > max(general.values(*CAPS)):
+                general.withhold("It allows some members more, and that could not be read.")
 
 
 def _is_shared(first: Draft, second: Draft) -> bool:

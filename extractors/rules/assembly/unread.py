@@ -49,7 +49,7 @@ _EXPLANATION = pattern(
         |with no adjustment
         |as (?:described|defined|specified|set forth|listed|shown|outlined) (?:in|below|above)
         )\b(?:(?!{EXCEPTION})[^;\0])*
-    |{EVERYONE_ELSE}|^(?:because|since|although)\b[^,]*,
+    |^\W*except that\b|{EVERYONE_ELSE}|^(?:because|since|although)\b[^,]*,
     |\b(?:including|such as|for example|e\.g\.|{MADE_OF})
         (?:(?!{EXCEPTION}|{CONDITIONAL}\b|\b(?:is|are)\b)[^;\0])*
     |\b(?:at )?no (?:extra |additional )?(?:cost|charge)\b|\b(?:under|in) any (?:condition

@@ -27,6 +27,7 @@ from ..assembly.facts import (
 from ..assembly.inheritance import OPENS_CRITERIA, share_fronted_scope
 from ..assembly.names import (
     names_a_service,
+    prefer_counted_name,
     prefer_own_names,
     prefer_stated_codes,
     read_shared_cap,
@@ -103,6 +104,7 @@ def draft_statements(
             continue
         take_names_after_label(draft, text, linker)
         prefer_own_names(draft, linker)
+        prefer_counted_name(draft, text, linker)
         prefer_stated_codes(draft, text, linker)
         read_shared_cap(draft, text, linker)
         if only_asks_for_review(draft) and not any(name.linked for name in draft.get("service")):

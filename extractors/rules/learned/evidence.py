@@ -58,7 +58,8 @@ _WORDS = {
 _IN_MENTION = {label: pattern(words) for label, words in _WORDS.items()}
 
 _PAYS = r"""(?:cover|pay|paid|benefit|reimburs|allow|eligib|availab|compensa|purchas|recogni|accept
-    |bill|provide\b|provided|furnish|extend|considered|open\b|fund|report|approv|claim
+    |bill|provide\b|provided|furnish|extend|open\b|fund|report|approv|claim
+    |considered(?=[.,;:]| (?:for|when|if|on|in|unless|until|more|under|an? (?:cover|benefit))\b)
     |authoriz(?:e|ed)\b|collect|qualify)"""
 _REFUSES = rf"""(?:\b(?:not?|never|cannot|neither|none)\b|n't)
     (?:\W+(?!forfeit|lose|delay|affect|reduce|change)\w+){{0,3}}?\W+{_PAYS}

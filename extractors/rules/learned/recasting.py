@@ -25,6 +25,10 @@ _APPROVAL = pattern(AUTHORIZATION)
 _OTHER_MEMBERS = pattern(rf"\b(?:and|or) (?:for|to) {PERSON} (?:with|who have|who has) (?:an?\s)?$")
 _AN_AGE_GROUP = pattern(rf"(?:adult|child(?:ren's)?|pediatric)(?: {PERSON}| benefits?)?")
 _ENDS = pattern(rf"\beffective (?:until|through) {DATE}$")
+_GRANTED_TO_THOSE_WITH = pattern(
+    r"""(?!.*\b(?:not?|never|without|except(?! that)|unless|other than|save)\b)
+    .*\b(?:covered\b.* for|except that) [\w\s]* (?:with|ha(?:s|ve)) (?:an?\s)?$"""
+)
 _ITS_EFFECT = pattern(r"\s(?:that|which)\s")
 _CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
@@ -37,6 +41,10 @@ def recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
     """A cause is a diagnosis, and a name takes the role whose terms hold it."""
     if mention.label == CAVEAT and (cause := _CAUSE.match(text, mention.start, mention.end)):
         return replace(mention, label="diagnosis", start=cause.end())
+    if mention.label == "no_diagnosis" and _GRANTED_TO_THOSE_WITH.match(
+        text, fitter.segment_of(mention).start, mention.start
+    ):
+        return replace(mention, label="diagnosis")
     if mention.label == "effective_from" and _ENDS.search(text, 0, mention.end):
         return replace(mention, label="effective_to")
     if mention.label in _FOR_WANT_OF_APPROVAL and _asks_for_approval(mention, text):

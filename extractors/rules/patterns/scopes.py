@@ -66,7 +66,8 @@ _DIAGNOSIS_CODES = pattern(
 )
 _MODIFIERS = pattern(MODIFIERS)
 _EXCEPTION = pattern(
-    r"\b(?:unless|except|excluding|other than|without|not (?:for|on|in))\b(?:\s[\w'-]+){0,6}\s$"
+    r"""\b(?:unless|except(?! that)|excluding|other than|without|not (?:for|on|in))\b
+    (?:\s[\w'-]+){0,6}\s$"""
 )
 _ONLY = pattern(r"\bonly\b(?=\s(?:for|to|on|in|when|if)\b|[,.;]|$)")
 

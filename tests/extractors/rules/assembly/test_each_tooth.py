@@ -78,6 +78,10 @@ def test_quadrants_are_the_units_of_the_claim():
             "Scaling and root planing | Once every 2 years",
             "max_units=1; per=quadrant; period=2 year; service=scaling-and-root-planing",
         ),
+        (
+            "D2750-D2752 | Once in 5 years",
+            "max_units=1; per=tooth; period=5 year; service=D2750-D2752",
+        ),
         ("Comprehensive oral exam | Once per dentist", "max_units=1; per=provider; service=D0150"),
     ],
 )

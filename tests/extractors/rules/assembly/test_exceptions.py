@@ -1,4 +1,5 @@
 import pytest
+from marked_predictions import rules_from
 from rule_reading import extract, rules_of
 
 CAP = "Crowns are limited to one per tooth every five years."
@@ -110,3 +111,25 @@ def test_an_exemption_may_open_with_a_code_of_digits(exempt, codes):
         f"counted_item=visits; excluded_service={codes}; max_units=20; period=1 year; "
         "service=physical-therapy"
     ]
+
+
+def test_except_that_gives_some_members_a_cap_of_their_own():
+    assert rules_of(
+        "D1110 is limited to one a year, except that a member with a diagnosis of diabetes may "
+        "receive three a year."
+    ) == [
+        "max_units=1; period=1 year; service=D1110",
+        "diagnosis=diabetes; max_units=3; period=1 year; service=D1110",
+    ]
+
+
+def test_a_cap_is_withheld_with_the_higher_one_that_could_not_be_read():
+    general = (
+        "[D1110]{a service; b service} is paid [once]{a max_units=1} [a year]{a period=1 year}."
+    )
+    special = (
+        " With [diabetes]{b diagnosis}, we pay [three]{b max_units=3} [a year]{b period=1 year} "
+        "[if a coach agrees]{b caveat}."
+    )
+    assert rules_from(general + special) == []
+    assert len(rules_from(general + special.replace(" [if a coach agrees]{b caveat}", ""))) == 2

@@ -150,6 +150,8 @@ def test_what_no_other_service_needs_is_not_asked_of_its_examples():
         "[Periapical x-rays]{a service} are covered [as needed]{a requires=medical_necessity}.",
         "You must call us first, or [no benefit is payable]{a type=non_coverage} for "
         "[crowns]{a service}.",
+        "Until now, we paid [one]{a max_units=1} [D1110]{a service} [a year]{a period=1 year}.",
+        "[Sealants]{a service} are [not considered]{a type=non_coverage} restorations.",
         "[D7140]{a service} is covered for [14]{a max_units=14; a period=14 day} days.",
     ],
 )

@@ -81,6 +81,11 @@ def test_these_services_are_not_all_those_of_the_title():
 @pytest.mark.parametrize(
     ("source", "rule"),
     [
+        (
+            f"{DENTAL}The plan pays up to $1,500 each calendar year. It starts anew in January. "
+            "Braces are not charged against the annual maximum.",
+            f"excluded_service=orthodontics; {YEARLY}",
+        ),
         (f"{DENTAL}H: What you pay\nThe plan pays up to $1,500 each calendar year.", YEARLY),
         (
             "N: Braces have a lifetime maximum of $1,250 and do not count toward this maximum.\n"

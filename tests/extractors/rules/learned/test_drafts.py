@@ -124,3 +124,32 @@ def test_with_both_a_caveat_overrules_the_patterns():
 def test_a_rule_that_the_model_is_unsure_of_is_kept_as_possibly_missed():
     found = extract_marked(f"[Sealants]{{a service}} are paid {YEARLY}.", min_model_confidence=1)
     assert found.rules == [] and "confidence" in found.possibly_missed["p"]
+
+
+@pytest.mark.parametrize(
+    ("marked", "rule"),
+    [
+        (
+            "[Sealants]{a service} are a benefit. We pay for [two]{a max_units=2} cleanings "
+            "[a year]{a period=1 year}.",
+            "max_units=2; period=1 year; service=cleanings",
+        ),
+        (
+            "[D0274]{a service} is a benefit. We pay for [two]{a max_units=2} bitewings "
+            "[a year]{a period=1 year}.",
+            "max_units=2; period=1 year; service=D0274",
+        ),
+        (
+            "[D1110]{a service} is covered [3]{a max_units=3} times [a year]{a period=1 year} for "
+            "members who have [diabetes]{a no_diagnosis}.",
+            "diagnosis=diabetes; max_units=3; period=1 year; service=D1110",
+        ),
+        (
+            "[D1206]{a service} is for members [under 6]{a max_age=5}, and is "
+            "[not covered]{a type=non_coverage} for [older children]{a risk_category}.",
+            "non_coverage; min_age=6; service=D1206",
+        ),
+    ],
+)
+def test_the_words_beside_a_mention_overrule_the_model(marked, rule):
+    assert rules_from(marked) == [rule]
