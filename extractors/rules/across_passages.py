@@ -29,7 +29,8 @@ def withhold_partial_coverage(readings: Sequence[Reading], terminology: Terminol
         (reading.passage, draft)
         for reading in readings
         for draft in (*reading.grants, *reading.drafts)
-        if draft.is_scope_alone and (draft.problem or draft in reading.grants)
+        if (draft.is_scope_alone and (draft.problem or draft in reading.grants))
+        or _refuses_to_some(draft)
     ]
     for reading in readings:
         for draft in reading.drafts:
@@ -49,6 +50,11 @@ def withhold_partial_coverage(readings: Sequence[Reading], terminology: Terminol
                         f"policy also speaks of that service for others{place}."
                     )
                     break
+
+
+def _refuses_to_some(draft: Draft) -> bool:
+    """ "Not on molars for adults" implies that it is covered on a child's."""
+    return draft.type == "non_coverage" and bool(draft.get("body_part") and draft.get(*AGES))
 
 
 def keep_restrictions_apart(readings: Sequence[Reading]) -> None:

@@ -52,8 +52,8 @@ _BEFORE_DIAGNOSIS = pattern(
     rf"""(?P<none>\b(?:without|no) (?:an?\s)?(?:history|diagnosis) of|\b{PERSON} without
     |\bin the absence of)
     |(?P<sure>\bdiagnos(?:is|es) of|\bdiagnosed with|\bfor (?:the\s)?treatment of)
-    |\b(?:history of|due to|to treat|caused by|{PERSON} (?:with|who ha(?:ve|s))|you have
-    |or ha(?:ve|s)|for)\b"""
+    |\b(?:history of|due to|to treat|caused by|(?:{PERSON}\s|(?<=\0\s))(?:with|who ha(?:ve|s))
+    |you have|or ha(?:ve|s)|for)\b"""
 )
 _BEFORE_EARLIER_SERVICE = pattern(
     r"""\b(?:who|that) (?:ha(?:ve|s)\s)?(?:not\s|previously\s|already\s)?(?:had|received

@@ -132,3 +132,10 @@ def test_a_class_that_the_maximum_leaves_out_is_linked_by_its_definition():
     maximum = "We pay up to $900 each calendar year. Class C services do not count against this."
     (rule,) = extract(*CLASSES, f"H: Dental plan\n{maximum}").rules
     assert "crowns" in rule.values("excluded_service")
+
+
+def test_a_refusal_on_some_teeth_for_some_ages_leaves_the_others_covered():
+    grant = "Dental root canals are covered for anterior teeth."
+    refusal = "Root canals are not covered on molars for members age 21 and older."
+    assert [rule.type for rule in extract(grant).rules] == ["service_limitation"]
+    assert [rule.type for rule in extract(grant, refusal).rules] == ["non_coverage"]

@@ -114,3 +114,9 @@ def test_a_cap_that_adjoining_age_rows_share_counts_over_the_birthday(
     found = extract(row.format("D1110", "14-20", 6), row.format("D1120", child_ages, child_months))
     (older,) = (r for r in found.rules if r.get("max_units") and r.get("max_age") == 20)
     assert older.get("min_age") == youngest
+
+
+def test_an_age_group_keeps_the_diagnosis_that_follows_it():
+    assert rules_of("Adults with diabetes may have three cleanings a year.") == [
+        "diagnosis=diabetes; max_units=3; min_age=21; period=1 year; service=cleanings"
+    ]
