@@ -86,7 +86,7 @@ class Training:
         learning, held = hold_out(passages, held_out)
         self._check(Path(out), held, needs_held_out=held_out > 0)
         from ..extractors.rules.training.bench import Bench
-        from ..extractors.rules.training.trainer import train
+        from ..extractors.rules.training.trainer import taught, train
 
         terminology = self._terminology(passages)
         folder = Path(start) if start else None
@@ -101,7 +101,9 @@ class Training:
             examples, terminology, recipe, start=folder, policy_text=text, progress=self._progress
         )
         outcome = self._adopt(model, Path(out), len(learning), held, terminology, make_default)
-        unaligned = {e.passage.id: sorted(e.unaligned) for e in examples if e.unaligned}
+        unaligned = {
+            e.passage.id: sorted(e.unaligned) for e in taught(examples, recipe) if e.unaligned
+        }
         return replace(outcome, unaligned=unaligned)
 
     def evaluate_rules(

@@ -47,8 +47,8 @@ def train(
         model = RuleModel.load(start, device=recipe.device)
     schedule = _TEACHING if recipe.encoder else _ADJUSTING
     schedule = schedule._replace(epochs=recipe.epochs or schedule.epochs)
-    taught = [example for example in examples if recipe.encoder or not example.is_confirmed]
-    if not taught:
+    lessons = taught(examples, recipe)
+    if not lessons:
         return model
     model.add_labels(label for example in examples for label in example.labels)
     anchor = None if recipe.encoder else Anchor(model.network)
@@ -58,7 +58,7 @@ def train(
         tune_language_model(model, text, epochs=epochs, seed=recipe.seed, progress=progress)
     fit(
         model,
-        taught * ceil(_LEAST_EPOCH_PASSAGES / len(taught)),
+        lessons * ceil(_LEAST_EPOCH_PASSAGES / len(lessons)),
         schedule,
         augment=recipe.augment,
         terms=terminology,
@@ -77,6 +77,11 @@ def train(
         "seed": recipe.seed,
     }
     return model
+
+
+def taught(examples: Sequence[Example], recipe: Recipe) -> list[Example]:
+    """A trained model learns only what it gets wrong."""
+    return [example for example in examples if recipe.encoder or not example.is_confirmed]
 
 
 def _corpus_that_agrees(examples: Sequence[Example]) -> list[Example]:
