@@ -26,10 +26,12 @@ class Anchor:
         with torch.no_grad():
             before = self._before(windows)
         now = network(windows)
+        # Training may have added labels, on which there is nothing to hold.
+        known_roles = now.roles[:, : before.roles.shape[1]]
         return (
             PASSAGE_WEIGHT * _binary_loss(now.has_rule, before.has_rule)
             + functional.cross_entropy(now.tags, before.tags.softmax(dim=-1), reduction="sum")
-            + _binary_loss(now.roles, before.roles)
+            + _binary_loss(known_roles, before.roles)
             + _STATE_WEIGHT * (now.states - before.states).square().mean(dim=-1).sum()
         ) / LOSS_SCALE
 

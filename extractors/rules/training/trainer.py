@@ -50,7 +50,6 @@ def train(
     lessons = taught(examples, recipe)
     if not lessons:
         return model
-    model.add_labels(label for example in examples for label in example.labels)
     anchor = None if recipe.encoder else Anchor(model.network)
     if recipe.mlm != "none":
         text = _text_to_read(examples, policy_text, recipe)
