@@ -14,7 +14,6 @@ from .assembly.each_tooth import count_each_part
 from .assembly.examples import settle_examples, spare_everyday_services
 from .assembly.exceptions import heed_exceptions
 from .assembly.facts import SERVICE_ROLES
-from .assembly.first_ones import confine_to_first_ones
 from .assembly.names import drop_idle_exceptions, read_shared_cap
 from .assembly.reach import confine_caps
 from .assembly.restatements import without_restatements
@@ -159,7 +158,6 @@ class PassageReader:
         leave_out_own_maximums(drafts, *whole)
         drafts = [one for draft in without_restatements(drafts) for one in each_alone(draft, text)]
         drafts = [one for draft in drafts for one in count_each_part(draft, terminology)]
-        drafts = [one for draft in drafts for one in confine_to_first_ones(draft, linker)]
         check_refusals(drafts)
         check_whole_refusal(drafts, linker)
         check_whole_requirement(drafts, linker)
