@@ -25,7 +25,8 @@ def confine_to_listed_ages(readings: Sequence[Reading], linker: Linker) -> None:
     # The ages for a plan's maximum, or for joining the plan, say nothing of any one service.
     on_services = (r for r in readings if not any(draft.get("max_amount") for draft in r.drafts))
     aged = [d for r in on_services for d in (*r.drafts, *r.grants) if d.get(*AGES)]
-    aged = [draft for draft in aged if not draft.values("service") & set(whole_plan(linker))]
+    whole = set(whole_plan(linker))
+    aged = [draft for draft in aged if not draft.values("service") & whole]
     ages_of: dict[str, set[frozenset[int]]] = defaultdict(set)
     for draft in aged:
         for service in draft.values("service"):

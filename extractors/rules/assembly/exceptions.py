@@ -57,16 +57,17 @@ def heed_exceptions(
     drafts: list[Draft], passage: Passage, text: str, linker: ContextLinker
 ) -> None:
     """`text` is the passage with all its notes."""
+    own_start, own_end = len(passage.context), len(read_text(passage))
     for draft in drafts:
-        exempts = _EXEMPTS.match(text, draft.clause.segment.end, len(read_text(passage)))
+        exempts = _EXEMPTS.match(text, draft.clause.segment.end, own_end)
         if exempts and draft.get(*CAPS, "type") and not draft.get(*WAIVERS):
             _waive(draft, *exempts.span(1), text, linker)
-    for spared in _SPARES_THE_MAXIMUM.finditer(text, len(passage.context), len(read_text(passage))):
+    for spared in _SPARES_THE_MAXIMUM.finditer(text, own_start, own_end):
         for draft in _spoken_of(drafts, spared[0]) if _OF_MONEY.search(spared[0]) else ():
             is_for_life = draft.values("period") == {(1, "lifetime")}
             if not is_for_life and not within(draft.get(*WAIVERS), *spared.span()):
                 _waive(draft, *spared.span(), text, linker)
-    for more in _ALLOWS_MORE.finditer(text, len(passage.context), len(read_text(passage))):
+    for more in _ALLOWS_MORE.finditer(text, own_start, own_end):
         caps = [d for d in drafts if d.get(*CAPS) and d.clause.end <= more.start()]
         if caps and not caps[-1].get("unless") and not within(_counts(drafts), *more.span()):
             _waive(caps[-1], *more.span(), text, linker)

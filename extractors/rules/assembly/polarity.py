@@ -94,9 +94,7 @@ def check_polarity(draft: Draft, text: str) -> None:
     if is_elsewhere and draft.type == "non_coverage":
         draft.withhold(depends_on(is_elsewhere[0]))
     for cue in draft.get("type") if draft.type == "non_coverage" else ():
-        if condition := _OR_ELSE.search(text, sentence.start, cue.start) or _unread_condition(
-            cue, draft, text
-        ):
+        if condition := _unread_condition(cue, draft, text):
             draft.withhold(depends_on(condition[0]))
     anchors = draft.get(*ANCHORS)
     if anchors and all(_picks_out(anchor, sentence.start, text) for anchor in anchors):
@@ -127,7 +125,9 @@ def check_polarity(draft: Draft, text: str) -> None:
 
 
 def _unread_condition(cue: Fact, draft: Draft, text: str) -> re.Match[str] | None:
-    """A lead-in may refuse its items only "where no approval was given"."""
+    """A refusal may be the "or else" of a duty, or hold only "where no approval was given"."""
+    if duty := _OR_ELSE.search(text, draft.clause.segment.start, cue.start):
+        return duty
     above = next((p for p in draft.clause.segment.parents if p.start <= cue.start < p.end), None)
     condition = _A_CONDITION.search(text, cue.end, above.end) if above else None
     return None if not condition or within(draft.facts, *condition.span()) else condition
