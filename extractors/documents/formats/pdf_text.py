@@ -20,6 +20,10 @@ _BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-bd|cmbx", re.IGNORECASE)
 _LIGHT_NAME = re.compile(rb"regular|light|book|roman", re.IGNORECASE)
 _FORCE_BOLD = 1 << 18
 _MAY_END_IN_MARK = re.compile(r"[\w%).,]\d$|\d[a-z]$")
+_MAY_OPEN_WITH_MARK = re.compile(r"\d{1,2}(?=[A-Z][a-z-])")
+_NUMBER = re.compile(r"\d{1,2}")
+# Browsers set a superscript at five sixths of the size.
+_SUPERSCRIPT = 0.86
 
 
 class _Style(NamedTuple):
@@ -36,6 +40,21 @@ def turn(x: float, y: float, angle: int) -> tuple[float, float]:
     if angle == 0:
         return x, -y
     return (y, x) if angle == 90 else (-x, y) if angle == 180 else (-y, -x)
+
+
+def _bracket_raised_numbers(words: list[Word]) -> None:
+    """PDFium may part a footnote's mark from its word, and it would then pass for a count."""
+    for index, word in enumerate(words):
+        if len(word.text) <= 2 and _NUMBER.fullmatch(word.text):
+            beside = words[max(index - 1, 0) : index + 2]
+            if any(_is_raised_beside(word, other) for other in beside):
+                word.text = f"[{word.text}]"
+
+
+def _is_raised_beside(mark: Word, word: Word) -> bool:
+    is_near = max(mark.left - word.right, word.left - mark.right) < 0.6 * word.size
+    is_raised = 0.15 < (word.baseline - mark.baseline) / word.size < 0.6
+    return is_near and is_raised and mark.size < _SUPERSCRIPT * word.size
 
 
 class PageText:
@@ -67,14 +86,25 @@ class PageText:
                 continue
             bold = unnamed_is_bold if style.bold is None else style.bold
             is_upright = style.angle == self.angle
+            mark = self._opening_mark(found, style)
+            style = self._style(found.start() + len(mark)) if mark else style
             for start, end, left, right in self._parts(*found.span(), style, is_upright):
-                text = self._spelling(start, end, style)
-                if text:
+                opening = mark if start == found.start() and end > start + len(mark) else ""
+                start += len(opening)
+                if text := self._spelling(start, end, style):
                     raw.FPDFText_GetCharOrigin(self._page, start, self._x, self._y)
                     baseline = turn(self._x.value, self._y.value, self.angle)[1] - top
+                    text = f"[{opening}]{text}" if opening else text
                     word = Word(text, left - margin, right - margin, baseline, style.size, bold)
                     (upright if is_upright else sideways).append(word)
+        _bracket_raised_numbers(upright)
         return upright, sideways
+
+    def _opening_mark(self, word: re.Match[str], style: _Style) -> str:
+        """The number of a footnote, where its first word follows without a space."""
+        mark = _MAY_OPEN_WITH_MARK.match(word[0])
+        is_small = mark and style.size < _SUPERSCRIPT * self._style(word.end() - 1).size
+        return mark[0] if mark and is_small else ""
 
     def _parts(
         self, start: int, end: int, style: _Style, is_upright: bool
@@ -110,7 +140,7 @@ class PageText:
             return respell(chr(0xF000 + ord(text)))
         if not text.isalpha() and _MAY_END_IN_MARK.search(text):
             cut = end
-            while cut > start + 1 and self._style(cut - 1).size < 0.8 * style.size:
+            while cut > start + 1 and self._style(cut - 1).size < _SUPERSCRIPT * style.size:
                 cut -= 1
             if cut < end:
                 word = self.text[start:cut]

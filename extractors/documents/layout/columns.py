@@ -1,8 +1,8 @@
 """Puts the text of a page with several columns in reading order."""
 
 from collections import Counter
-from functools import partial
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 from .. import wording
 from ..markers import find_marker
@@ -22,7 +22,7 @@ def in_reading_order(
     `known` collects the gutters found, by which a last column of a line or two is recognised.
     """
     for gutter in _gutters(items, frame, known) if depth < _MAX_COLUMNS - 1 else ():
-        runs = [list(run) for _, run in groupby(items, partial(_crosses, gutter=gutter))]
+        runs = _runs(items, gutter)
         splits = [_split(run, gutter, frame, gutter in known) for run in runs]
         if not any(splits):
             continue
@@ -49,6 +49,17 @@ def _gutters(items: list[Item], frame: Frame, known: set[float]) -> list[float]:
     return sorted({*common, *known.intersection(inner)})[:8]
 
 
+def _runs(items: list[Item], gutter: float) -> list[list[Item]]:
+    """Cuts where text starts or stops crossing the gutter. A title goes with what it heads."""
+    is_wide = [_crosses(item, gutter) for item in items]
+    for index in reversed(range(len(items) - 1)):
+        item = items[index]
+        is_a_title = isinstance(item, Line) and item.all_bold and item.right < gutter
+        is_wide[index] |= is_a_title and is_wide[index + 1]
+    runs = groupby(zip(items, is_wide, strict=True), itemgetter(1))
+    return [[item for item, _ in run] for _, run in runs]
+
+
 def _crosses(item: Item, gutter: float) -> bool:
     if isinstance(item, Grid):
         return item.left < gutter - 8 and gutter < item.right
@@ -59,7 +70,7 @@ def _split(
     run: list[Item], gutter: float, frame: Frame, is_known: bool
 ) -> list[tuple[list[Item], Frame]]:
     """The two columns of a run, if it is text in columns rather than a table."""
-    if len(run) < _MIN_LINES or _crosses(run[0], gutter):
+    if len(run) < _MIN_LINES or any(_crosses(item, gutter) for item in run):
         return []
     words = [word for item in run if isinstance(item, Line) for word in item.words]
     left_frame, right_frame = Frame(frame.left, gutter, frame.page), Frame(0, 0, frame.page)
@@ -104,6 +115,7 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
         return False
     # A table's first column holds names, or has a title. A column of text holds sentences.
     ends = [above for above, line in pairwise(left) if _may_start(above, line)]
+    ends = [line for line in ends if line is not left[0] or line.baseline > right[0].baseline - 2]
     has_titles = left[0].all_bold and right[0].all_bold
     if ends and not has_titles and all(wording.ends_sentence(line.text) for line in ends):
         return True

@@ -7,7 +7,7 @@ from .. import wording
 from ..markers import find_marker
 from .page import Line
 
-_SIGN = re.compile(r"\d{1,3}(?![\d.,)%])|[*†‡¹²³]")
+_SIGN = re.compile(r"\[?\d{1,3}(?![\d.,)%])|[*†‡¹²³]")
 _SMALLER = 0.9
 
 

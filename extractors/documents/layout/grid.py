@@ -139,26 +139,27 @@ def separators(boxes: list[Box], edges: list[float]) -> list[float]:
     )
 
 
+def are_apart(above: Line, line: Line) -> bool:
+    return line.baseline - above.baseline > _ROW_PITCH * line.size
+
+
 def split_stacked_rows(band: list[Line], edges: list[float], *, eager: bool) -> list[list[Line]]:
     """Splits lines that no rule parts, where several cells start anew together.
 
     Unless `eager`, that must hold on most lines: in a tall row it also happens by chance.
     """
     openings = [_openings(line, edges) for line in band]
-    spaced = [0] + [
-        index
-        for index, (above, line) in enumerate(pairwise(band), 1)
-        if line.baseline - above.baseline > _ROW_PITCH * line.size
-    ]
+    spaced = [0] + [index for index, pair in enumerate(pairwise(band), 1) if are_apart(*pair)]
     groups = list(pairwise([*spaced, len(band)]))
     filled = [set().union(*openings[start:end]) for start, end in groups]
     is_padded = 3 <= len(groups) < len(band)
-    if is_padded and sum(0 in own and len(own) > 2 for own in filled) >= 0.85 * len(groups):
-        return [band[start:end] for start, end in groups]
     starts = [0]
     for index in range(1, len(band)):
         if _starts_row(band, openings, index, starts[-1], edges):
             starts.append(index)
+    is_padded = is_padded and len(starts) < len(band)
+    if is_padded and sum(0 in own and len(own) > 2 for own in filled) >= 0.85 * len(groups):
+        return [band[start:end] for start, end in groups]
     in_first_column = sum(0 in opening for opening in openings)
     is_regular = len(starts) >= 3 and len(starts) >= 0.7 * in_first_column
     if not (eager or is_regular):

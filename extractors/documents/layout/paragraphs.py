@@ -75,6 +75,8 @@ class Typesetting:
                 return not same_frame or line.baseline - above.baseline < 2.7 * line.size
             is_item = wording.is_joined_on(above.text) or wording.ends_with_colon(above.text)
             return not is_spaced and (is_full or not is_item)
+        if is_full and line.text[0].isdigit() and wording.is_open_ended(above.text):
+            return line.baseline - above.baseline < 2 * line.size
         if is_spaced or (wording.LEADER.search(above.text) and wording.LEADER.search(line.text)):
             return False
         if _changes_weight(group, line, is_closed):

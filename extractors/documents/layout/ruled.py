@@ -8,6 +8,7 @@ from .grid import (
     Grid,
     GridCell,
     GridRow,
+    are_apart,
     cell_of,
     column_of,
     fits,
@@ -18,6 +19,7 @@ from .grid import (
 )
 from .page import Box, Frame, Line, Page, Word, lines_of
 from .rules import Lattice
+from .stacked import stacked_rows
 
 
 def take_ruled_tables(
@@ -76,24 +78,28 @@ def _rows(lattice: Lattice, words: list[Word], sideways: list[Word], frame: Fram
         # Laid flat at the top of its cell, in the order in which it was written.
         band, left = bisect(ys, word.middle) - 1, xs[column_of(word, xs)] + 1
         bands[band].append(replace(word, left=left, right=left, baseline=ys[band] + word.size))
+    walls = [
+        [i for i, x in enumerate(xs) if i in (0, len(xs) - 1) or lattice.has_wall(x, middle)]
+        for middle in ((top + bottom) / 2 for top, bottom in pairwise(ys))
+    ]
+    may_stack = [len(own) == len(xs) or (lattice.is_inferred and len(own) > 2) for own in walls]
+    stacks = stacked_rows(
+        [b if may else [] for b, may in zip(bands, may_stack, strict=True)], lattice, frame
+    )
     rows = []
     above: dict[tuple[int, int], GridCell] = {}
-    for band, (top, bottom) in zip(bands, pairwise(ys), strict=True):
-        inner = [i for i in range(1, len(xs) - 1) if lattice.has_wall(xs[i], (top + bottom) / 2)]
-        walls = [0, *inner, len(xs) - 1]
-        if len(inner) == len(xs) - 2 and band:
-            stacked = split_stacked_rows(lines_of(band, frame), xs, eager=False)
-            if len(stacked) > 1:
-                rows += [row_of(part, xs, frame.page) for part in stacked]
-                above = {}
-                continue
+    for band, top, own_walls, stacked in zip(bands, ys, walls, stacks, strict=False):
+        if stacked:
+            rows += stacked
+            above = {}
+            continue
         cells = {}
-        for first, end in pairwise(walls):
+        for first, end in pairwise(own_walls):
             own = [word for word in band if first <= column_of(word, xs) < end]
             cell = cell_of(own, xs[first], xs[end], frame.page)
             cell.span = end - first
             is_open = not lattice.has_floor((xs[first] + xs[end]) / 2, top)
-            if is_open and (first, end) in above:
+            if is_open and _goes_on(above.get((first, end)), cell, lattice):
                 above[first, end].lines += cell.lines
                 cell = above[first, end]
             cells[first, end] = cell
@@ -101,6 +107,13 @@ def _rows(lattice: Lattice, words: list[Word], sideways: list[Word], frame: Fram
             rows.append(GridRow(list(cells.values()), frame.page))
         above = cells
     return rows
+
+
+def _goes_on(above: GridCell | None, cell: GridCell, lattice: Lattice) -> bool:
+    """Where rows are only shaded, no edge shows under an unshaded cell that spans several."""
+    if above and above.lines and cell.lines and lattice.is_inferred:
+        return not are_apart(above.lines[-1], cell.lines[0])
+    return above is not None
 
 
 def _body_below(lattice: Lattice, lines: list[Line], heights: list[float]) -> list[Line]:

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ....kg.passage import FOOTNOTE_MARK
+from ....kg.passage import CELL_SEPARATOR, FOOTNOTE_MARK
 from ..markers import find_marker
 from .outline import Piece
 
@@ -22,11 +22,12 @@ _LEGEND = re.compile(
     re.VERBOSE,
 )
 _NUMBERED_CELL = re.compile(r"[a-z)] \((\d{1,2}|[a-z])\)(?= \||$)")
+_NO_MORE_THAN_A_SHARE = re.compile(r"(?:\d+ ?%)?")
 _NOTES_TITLE = re.compile(r"(?:foot)?notes?:?", re.IGNORECASE)
 _BEARS_ON_A_RULE = re.compile(
     r"""\b(?:appl(?:y|ies)|except|exempt|waive|additional|extra|only|unless|limit|max|count
     |authoriz|approv|necess|not\s(?:cover|pa[iy]|reimburs|reduce\b)|exclu
-    |once|twice|third|per\b|ages?\b|every\b|up\sto)""",
+    |combin|once|twice|third|per\b|ages?\b|every\b|up\sto)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LIFTS = r"""(?:do(?:es)?|shall|will)(?:\snot|n['’]t)\s(?:apply|count)
@@ -97,11 +98,18 @@ def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
                 if _BEARS_ON_A_RULE.search(footnote.string):
                     yield marked, footnote.string
             continue
-        lines = (*piece.headings[-1:], *piece.lead_ins[-1:], *piece.columns, piece.text)
+        lines = (*piece.headings[-1:], *piece.lead_ins[-1:], *_columns_in_use(piece), piece.text)
         for mark in {mark for line in lines for mark in _MARKED.findall(line)}:
             waiting[mark].append(piece)
         for number in _NUMBERED_CELL.findall(piece.text) if piece.columns else ():
             waiting[f"[{number}]"].append(piece)
+
+
+def _columns_in_use(row: Piece) -> Iterator[str]:
+    """A note on a column of percentages is about costs, and changes no limit in the others."""
+    for title, cell in zip(row.columns, row.text.split(CELL_SEPARATOR), strict=False):
+        if not _NO_MORE_THAN_A_SHARE.fullmatch(cell.strip()):
+            yield title
 
 
 def _legends(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:

@@ -9,13 +9,15 @@ from .. import wording
 from ..blocks import Block, Cell, Paragraph, Picture, Row, Table, add_marker
 from ..limits import MAX_CELLS, MAX_COLUMNS, MAX_TABLE_CHARACTERS, check_limit
 from ..markers import DIVISION, find_marker, is_marker
+from .cells import cell_text
+from .row_groups import self_contained
 
 _COLUMN_WORD = re.compile(
     r"\b(?:codes?|description|services?|procedures?|benefits?|frequency|limit(?:ation)?s?|ages?"
     r"|authori[sz]ation|notes?|items?|fees?|units?|coverage|network|requirements?)\b",
     re.IGNORECASE,
 )
-_FOR_ONE_MEMBER = re.compile(r"(?:per|each) (?:person|member|individual)|individual", re.IGNORECASE)
+_A_SHARE = re.compile(r"\d+ ?%(?: [A-Za-z]+){0,3}\W*")
 _MAX_HEADER_ROWS = 3
 _MAX_TITLE_WORDS = 24
 # A cell this long, in several paragraphs, is a piece of the document rather than a value.
@@ -74,6 +76,7 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
     # Counted in each row that they span.
     repeated = sum(len(cell.blocks) for row in rows for cell in row.cells)
     check_limit(repeated, MAX_CELLS, "paragraphs in a table", "Split the table.")
+    rows = self_contained(rows)
     characters = 0
     header: list[list[str]] = []
     columns = ("",) * width
@@ -89,9 +92,8 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
         if names in header:
             continue
         is_last = index == len(rows) - 1
-        is_retitled = (
-            bool(header) and names[0] == header[0][0] != "" and all(map(_is_bold, row.cells))
-        )
+        is_alike = bool(header) and (names[0] == header[0][0] != "" or _repeats(names, header))
+        is_retitled = is_alike and all(map(_is_bold, row.cells))
         if has_body and (row.is_header or is_retitled) and not is_last:
             header, has_body = [], False
         may_be_header = not (has_body or is_last or all(map(_is_bullet_list, row.cells)))
@@ -104,13 +106,13 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
         is_list = all(map(_is_bullet_list, row.cells)) and (
             not header or (is_last and not has_body)
         )
+        is_list = is_list or _lists_services(row)
         has_body = True
         is_chart = bool(seen) and len(row.cells[0].blocks) > 1
         entry = _prose(row, columns) if is_list else _chart_entry(row, columns, is_chart)
         if not entry:
             text = CELL_SEPARATOR.join(_spread(row, width, repeat=False))
-            label = _label_above(row, rows[index - 1]) if index else ""
-            yield Values(label + text, columns, row.page)
+            yield Values(text, columns, row.page)
         for prose in entry:
             # A description that spans several rows is read once.
             if prose.blocks and (id(prose.blocks[0]), prose.headings) not in seen:
@@ -118,23 +120,16 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
                 yield prose
 
 
-def _label_above(row: Row, above: Row) -> str:
-    """ "Per person | $1,500" says nothing without the "Annual maximum" in the row above."""
-    title, *others = map(cell_text, above.cells)
-    is_titled = not any(others) and 0 < len(title.split()) <= _MAX_TITLE_WORDS
-    is_nameless = _FOR_ONE_MEMBER.fullmatch(cell_text(row.cells[0]))
-    return f"{title.rstrip(':')}, " if is_titled and is_nameless else ""
+def _repeats(names: list[str], header: list[list[str]]) -> bool:
+    """Whether a row has the titles of the header, but for the first."""
+    return any(names[1:]) and names[1:] == header[-1][1:]
 
 
-def cell_text(cell: Cell) -> str:
-    """A cell on one line. Its list items keep their markers, so that they stay apart."""
-    parts = [
-        block.text
-        if isinstance(block, Paragraph)
-        else "; ".join(", ".join(map(cell_text, cells)) for cells in block.own_cells())
-        for block in cell.blocks
-    ]
-    return " ".join(parts).replace(CELL_SEPARATOR.strip(), "/")
+def _lists_services(row: Row) -> bool:
+    """Many lines that share nothing but a percentage. Run together, they would swap limits."""
+    first, *others = row.cells
+    costs = [cell_text(cell) for cell in others if cell.blocks]
+    return len(first.blocks) > 2 and bool(costs) and all(map(_A_SHARE.fullmatch, costs))
 
 
 def _spread(row: Row, width: int, *, repeat: bool) -> list[str]:

@@ -1,13 +1,18 @@
 """Mends what the layout cut apart or wrapped up, before the outline is read."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ....kg.passage import FOOTNOTE_MARK
 from .. import wording
 from ..blocks import Block, Paragraph
 from ..markers import DIVISION, find_marker
 from .headings import find_heading
 from .tables import layout_content
+
+# A mark that refers to a footnote follows its word, whereas this one is joined to the next.
+_BEFORE_A_FOOTNOTE = re.compile(rf"(?<=\.) (?=(?:{FOOTNOTE_MARK})[A-Z][a-z-])")
 
 
 def tidied(blocks: list[Block]) -> list[Block]:
@@ -30,11 +35,20 @@ def _without_layout_tables(blocks: list[Block]) -> Iterator[Block]:
     for block in blocks:
         if isinstance(block, Paragraph):
             if block.text and not wording.is_page_turn_notice(block.text):
-                yield block
+                yield from _cut_before_footnotes(block)
         elif (content := layout_content(block)) is not None:
             yield from _without_layout_tables(content)
         else:
             yield block
+
+
+def _cut_before_footnotes(paragraph: Paragraph) -> list[Paragraph]:
+    """Small print may run its footnotes into one paragraph."""
+    first, *footnotes = _BEFORE_A_FOOTNOTE.split(paragraph.text)
+    if not footnotes or paragraph.heading_level:
+        return [paragraph]
+    notes = (replace(paragraph, text=note, bold=0, text_indent=None) for note in footnotes)
+    return [replace(paragraph, text=first), *notes]
 
 
 def _is_title_of(number: Paragraph, line: Paragraph) -> bool:
