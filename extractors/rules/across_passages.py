@@ -8,7 +8,7 @@ from math import inf
 from ...kg.passage import Passage
 from ...kg.terminology import Terminology
 from .assembly.draft import Draft
-from .assembly.facts import AGES, CAPS, KINDS_OF_MEMBER, SCOPES, Fact
+from .assembly.facts import AGES, CAPS, DATES, EXCEPTIONS, KINDS_OF_MEMBER, SCOPES, Fact, within
 from .assembly.reasons import depends_on
 from .assembly.soundness import only
 from .assembly.unread import EVERYONE_ELSE
@@ -20,6 +20,7 @@ from .wording import pattern, plain
 
 _A_YEAR = pattern(r"\b(?:a|per|each|every|any|one|same) year|\byearly")
 _EVERYONE_ELSE = pattern(rf"(?:(?!\bfor\b)[^;])*(?P<it>{EVERYONE_ELSE})")
+_A_KIND_OF_PLAN = pattern(r"\bD?(?-i:(PPO|HMO|EPO))\b(?: plan)?")
 _OF_A_ROW = (*AGES, "does_not_require")
 
 
@@ -74,17 +75,30 @@ def keep_restrictions_apart(readings: Sequence[Reading]) -> None:
             continue
         ((reading, draft),) = by_age
         cue = only(draft, plain(reading.passage.full_text))
-        if cue and draft.is_scope_alone and draft.get(*SCOPES) == draft.get(*AGES):
-            reading.drafts.remove(draft)
+        if cue and draft.get(*SCOPES) == draft.get(*AGES):
             reading.drafts += _refusals_of_other_ages(draft, cue)
+            draft.drop("covered_only")
+            reading.drafts = [d for d in reading.drafts if d is not draft or d.is_anchored]
 
 
 def _refusals_of_other_ages(draft: Draft, cue: Fact) -> list[Draft]:
     others = [replace(a, condition="min_age", value=a.value + 1) for a in draft.get("max_age")]
     others += [replace(a, condition="max_age", value=a.value - 1) for a in draft.get("min_age")]
-    rest = [fact for fact in draft.facts if fact.condition not in (*AGES, "covered_only")]
+    rest = draft.get("service", *EXCEPTIONS, *DATES)
     refusal = replace(cue, condition="type", value="non_coverage")
     return [replace(draft, facts=[*rest, refusal, age]) for age in others if age.value >= 0]
+
+
+def leave_out_the_only_plan(readings: Sequence[Reading], passages: Sequence[Passage]) -> None:
+    """A heading that says "PPO" picks no members, unless the document has another kind of plan."""
+    kinds: dict[str, set[str]] = defaultdict(set)
+    for passage in passages:
+        kinds[passage.source].update(_A_KIND_OF_PLAN.findall(passage.full_text))
+    for reading in (reading for reading in readings if len(kinds[reading.passage.source]) == 1):
+        for draft in reading.drafts:
+            titles = within(draft.get("program"), 0, len(reading.passage.context))
+            own = [name for name in titles if _A_KIND_OF_PLAN.fullmatch(name.name)]
+            draft.facts = [fact for fact in draft.facts if fact.linked or fact not in own]
 
 
 def take_defined_year(readings: Sequence[Reading], passages: Sequence[Passage]) -> None:

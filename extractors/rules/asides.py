@@ -28,8 +28,9 @@ _DESCRIBED_CODE = re.compile(
 )
 # It ends where a colon would stand before three or more items.
 _OPENS_A_ROW = pattern(
-    rf"""\b(?:not (?:cover|pay for)|no (?:benefits?|payment) (?:\w+\s){{1,3}}for)(?:,| )
-    (?!(?:the following|these)\b)(?=(?:(?!{VERB})[^.;:\n|])+;[^.;:\n|]+;[^:\n|]+?(?:\.\s|\.?$))"""
+    rf"""\b(?:not (?:cover|pay for)|no (?:benefits?|payment|coverage) (?:\w+\s){{1,3}}for)(?:,| )
+    (?!(?:the following|these)\b)
+    (?=(?:(?!(?<!that\s){VERB})[^.;:\n|])+;[^.;:\n|]+;[^:\n|]+?(?:\.\s|\.?$))"""
 )
 _HOLDS_A_LIMIT = pattern(r"\b(?:once|twice|every|only|ages?|years?|months?|lifetime|not)\b")
 

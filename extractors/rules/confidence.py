@@ -98,7 +98,8 @@ def least_confidence(draft: Draft, has_second_opinion: bool) -> float:
 def _is_plain_scope(draft: Draft) -> bool:
     """ "Braces, to age 19 | 50%" and "Molars only" have too few words for the model to go by."""
     words = draft.clause.segment
-    is_an_age = words.cell == 0 and draft.get(*SCOPES) == draft.get(*AGES)
+    is_an_entry = words.cell == 0 or words.text.endswith(")")
+    is_an_age = is_an_entry and draft.get(*SCOPES) == draft.get(*AGES)
     is_whole = all(f.linked for f in draft.facts) and not draft.unexplained and not words.has_verb
     return is_whole and (is_an_age or "only" in words.text.lower())
 

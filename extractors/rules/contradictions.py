@@ -14,9 +14,9 @@ from .assembly.draft import Draft
 from .assembly.examples import EVERYDAY
 from .assembly.facts import CAPS, DATES, SCOPES, Fact
 from .reading import Reading
+from .values.periods import days_in
 
 _FOR_LIFE = (1, "lifetime")
-_DAYS = {"day": 1, "week": 7, "month": 30.4, "year": 365, "lifetime": 36_500}
 
 # By a service and by each group above it: the service, the limit on it and that limit's passage.
 Limits = dict[str, list[tuple[str, Draft, Passage]]]
@@ -105,9 +105,9 @@ def _leave_out_sums_for_life(yearly: Draft, limits: Limits) -> None:
 
 
 def _days_for_one(cap: Draft) -> float:
-    amount, unit = min(cap.values("period") or {_FOR_LIFE})
+    days = days_in(min(cap.values("period") or {_FOR_LIFE}))
     units = float(max(cap.values("max_units"), default=0))
-    return amount * _DAYS[unit.rpartition("_")[2]] / units if units else float("inf")
+    return days / units if units else float("inf")
 
 
 def _excluded(name: Fact, service: str) -> Fact:

@@ -26,7 +26,9 @@ _DEFINED_YEAR = pattern(
 _A_BARE_YEAR = pattern(
     r"""(?:^|[.:]\s|"(?:an?\s|per\s|each\s)?)year(?: or yearly)?\b
     (?:[^.;]{0,30}?\b(?:means?|refers to)\b|"?\s?[-–—:]\s)
-    (?:(?!\bend)[^.;]){0,50}?\b(?:calendar year|January 1\b)"""
+    (?:(?!\bend)[^.;]){0,50}?\b(?:calendar year|January 1\b)
+    |\b(?:limit|frequenc)\w* (?:\w+\s)?"?per year"? (?:run|are|is) (?:\w+\s){1,3}(?:calendar year
+    |January 1\b)"""
 )
 _AN_AGE_GROUP = r"\b(?P<group>adult|child|pediatric)(?:s|ren)?(?: \w+)?"
 _DEFINED_GROUP = pattern(

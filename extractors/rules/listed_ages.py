@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ...kg.passage import CELL_SEPARATOR, Passage
 from .across_passages import with_relatives
+from .assembly.age_groups import ALL_AGES
 from .assembly.draft import Draft
 from .assembly.facts import AGES, CAPS, KINDS_OF_MEMBER, Fact, within
 from .assembly.whole_plan import whole_plan
@@ -15,7 +16,6 @@ from .wording import pattern, plain
 _OPENS_AN_ITEM = pattern(r"(?:(?:[;,|]|\s[-–—])\s|\()(?:\w+\s){0,3}$")
 _ENDS_AN_ITEM = pattern(r"\s*(?:[;|.)]|$)")
 _AGE_LIMITS = pattern(r"ages?(?: limit\w*| range| covered)?")
-_FOR_ALL_AGES = pattern(r"\b(?:child(?:ren)? and adults?|adults? and child(?:ren)?)\b")
 _FOR_AN_AGE_GROUP = pattern(r"\b(?:adult|child|pediatric|kids|EPSDT|(?:under|over|ages?) \d)")
 _NEAR = 40
 
@@ -29,7 +29,9 @@ def confine_to_listed_ages(readings: Sequence[Reading], linker: Linker) -> None:
     aged = [draft for draft in aged if not draft.values("service") & whole]
     ages_of: dict[str, set[frozenset[int]]] = defaultdict(set)
     for draft in aged:
-        for service in draft.values("service"):
+        # The ages of a row are those of its own code, not of all that share its cap.
+        is_shared = draft.clause.segment.cell is not None and _shares_its_cap(draft)
+        for service in draft.values("service") if not is_shared else ():
             ages_of[service].add(frozenset(draft.values(*AGES)))
     caps = [d for r in readings for d in r.drafts if d.get("max_units") and not d.get(*AGES)]
     for_any_age = {service for draft in caps for service in draft.values("service")}
@@ -53,10 +55,10 @@ def _listed_age(draft: Draft, passage: Passage, is_alone: bool) -> Fact | None:
     names_its_own = within(draft.get("service"), len(passage.context), len(passage.full_text))
     if not names_its_own and any(line.endswith(":") for line in passage.lead_ins):
         return None  # The other items of its list are for the other ages.
-    titles = (_FOR_ALL_AGES.sub("", line) for line in (*passage.headings, *passage.lead_ins))
+    titles = (ALL_AGES.sub("", line) for line in (*passage.headings, *passage.lead_ins))
     if any(map(_FOR_AN_AGE_GROUP.search, titles)):
         return None  # The other members have a schedule of their own, maybe in another document.
-    if len(draft.values("service")) > 1 and passage.columns and _shares_its_cap(draft):
+    if passage.columns and _shares_its_cap(draft):
         return None  # The ages are those of the row's own code.
     text = plain(passage.full_text)
     listed = (
@@ -79,7 +81,8 @@ def _has_a_column_of_ages(draft: Draft, passage: Passage) -> bool:
 
 
 def _shares_its_cap(draft: Draft) -> bool:
-    return any(name.start > cap.start for name in draft.get("service") for cap in draft.get(*CAPS))
+    names, caps = draft.get("service"), draft.get(*CAPS)
+    return len(draft.values("service")) > 1 and any(n.start > c.start for n in names for c in caps)
 
 
 def _is_an_item(age: Fact, text: str) -> bool:

@@ -12,6 +12,7 @@ from ...kg.terminology import Terminology
 from .across_passages import (
     join_age_rows,
     keep_restrictions_apart,
+    leave_out_the_only_plan,
     settle_everyone_else,
     take_defined_ages,
     take_defined_year,
@@ -21,6 +22,7 @@ from .assembly.draft import as_rule
 from .assembly.facts import term_kind
 from .contradictions import settle_contradictions
 from .definitions import defined_terms, plan_year_start
+from .extra_allowances import add_to_general_caps
 from .linking.in_context import dental_documents
 from .linking.linker import Linker
 from .linking.suggestions import Embed, Key, Suggestion, suggest
@@ -36,7 +38,9 @@ from .screening import (
     is_too_long,
     may_hold_a_rule,
     speaks_of_cover,
+    stands_among_exclusions,
 )
+from .sealed_teeth import confine_sealants
 from .service_classes import link_classes
 
 if TYPE_CHECKING:
@@ -150,12 +154,15 @@ class RuleExtractor:
             progress("Assembling rules", done, len(passages))
         link_classes(readings, passages, self._linker)
         self._settle_phrases(readings, options)
+        leave_out_the_only_plan(readings, passages)
         take_defined_year(readings, passages)
         take_defined_ages(readings, passages)
         settle_everyone_else(readings)
+        add_to_general_caps(readings, self._terminology)
         settle_contradictions(readings, self._terminology)
         withhold_partial_coverage(readings, self._terminology)
         confine_to_listed_ages(readings, self._linker)
+        confine_sealants(readings, passages)
         join_age_rows(readings)
         keep_restrictions_apart(readings)
         return readings
@@ -205,7 +212,7 @@ def _is_worth_reading(
     passage: Passage, prediction: Prediction | None, options: ExtractionOptions
 ) -> bool:
     """Of prose that the classifier is sure holds no rule, only what grants a benefit matters."""
-    is_prose = not (passage.columns or passage.lead_ins)
+    is_prose = not (passage.columns or passage.lead_ins or stands_among_exclusions(passage))
     if prediction and options.classifier and is_prose:
         least = min(options.rule_threshold, _SURELY_NO_RULE)
         if prediction.rule_probability < least and not speaks_of_cover(passage):

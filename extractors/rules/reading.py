@@ -13,14 +13,16 @@ from .assembly.draft import Draft
 from .assembly.each_tooth import count_each_part
 from .assembly.examples import settle_examples, spare_everyday_services
 from .assembly.exceptions import heed_exceptions
+from .assembly.exclusions import check_mere_members
 from .assembly.facts import SERVICE_ROLES
 from .assembly.names import drop_idle_exceptions, read_shared_cap
+from .assembly.narrower_names import take_names_in_aside
+from .assembly.orthodontic_maximum import orthodontic_maximums
 from .assembly.reach import confine_caps
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_lost_allowances, check_refusals, check_rival_caps
+from .assembly.too_wide import check_width
 from .assembly.whole_plan import (
-    check_whole_refusal,
-    check_whole_requirement,
     leave_out_own_maximums,
     plan_maximums,
 )
@@ -99,8 +101,9 @@ class PassageReader:
             )
         for draft in (draft for assembly in found.values() for draft in assembly.drafts):
             settle_year(draft)
-        for draft in plan_maximums(*where) if "patterns" in found else ():
-            _put_first(draft, found)
+        for read_maximums in (plan_maximums, orthodontic_maximums) if "patterns" in found else ():
+            for draft in read_maximums(*where):
+                _put_first(draft, found)
         for finder, assembly in found.items():
             rivals = [d for other in found.values() if other is not assembly for d in other.drafts]
             for draft in assembly.drafts:
@@ -148,6 +151,7 @@ class PassageReader:
         with_notes = plain(self._passage.full_text)
         whole = self._passage, with_notes, linker
         for draft in drafts:
+            take_names_in_aside(draft, text, linker)
             spare_everyday_services(draft, text)
             settle_examples(draft, text, linker)
             read_shared_cap(draft, with_notes, linker)
@@ -159,8 +163,8 @@ class PassageReader:
         drafts = [one for draft in without_restatements(drafts) for one in each_alone(draft, text)]
         drafts = [one for draft in drafts for one in count_each_part(draft, terminology)]
         check_refusals(drafts)
-        check_whole_refusal(drafts, linker)
-        check_whole_requirement(drafts, linker)
+        check_mere_members(drafts, text, terminology)
+        check_width(drafts, linker)
         check_rival_caps(drafts)
         check_lost_allowances(drafts)
         for draft in drafts:

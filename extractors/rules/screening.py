@@ -32,6 +32,7 @@ _LEAD_IN_END = 250
 _COVER = pattern(
     r"\b(?:covered|covers?|payable|reimburs(?:ed|able)|a benefit|eligible for|maximum)\b"
 )
+_EXCLUSIONS = pattern(r"(?:\w+\s)?exclusions\W*")
 _CODE = pattern(SERVICE_CODE)
 _COST_TABLE = pattern(r"\bnetwork\b|you pay")
 _MARK = pattern(r"^(?:[(\[][a-z][)\]]|[\W\d])+")
@@ -64,6 +65,10 @@ def has_a_rule_word(text: str) -> bool:
 
 def speaks_of_cover(passage: Passage) -> bool:
     return _COVER.search(passage.text) is not None
+
+
+def stands_among_exclusions(passage: Passage) -> bool:
+    return any(map(_EXCLUSIONS.fullmatch, passage.headings[-1:]))
 
 
 def may_hold_a_rule(passage: Passage) -> bool:

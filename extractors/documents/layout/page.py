@@ -85,6 +85,10 @@ class Line:
         return self.text[0].islower() and not find_marker(self.text)
 
     @property
+    def is_a_footnote(self) -> bool:
+        return len(self.pieces) == 1 and self.text[0] in "*†‡["
+
+    @property
     def all_bold(self) -> bool:
         return all(word.bold or not word.text[-1].isalnum() for word in self.words[1:]) and (
             self.words[0].bold or (len(self.words) > 1 and self.words[1].bold)

@@ -119,7 +119,7 @@ def _goes_on(above: GridCell | None, cell: GridCell, lattice: Lattice) -> bool:
 def _body_below(lattice: Lattice, lines: list[Line], heights: list[float]) -> list[Line]:
     """The rows of a table that draws columns only in its header, or leaves its end open."""
     below = [line for line in lines if line.baseline > lattice.ys[-1]]
-    body = list(takewhile(lambda line: fits(line, lattice.xs), below))
+    body = list(takewhile(lambda line: fits(line, lattice.xs) and not line.is_a_footnote, below))
     if not body or body[0].baseline - lattice.ys[-1] > 3 * body[0].size:
         return []
     # Without a rule under them, lines belong to the table only if they use its later columns.

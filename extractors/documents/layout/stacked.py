@@ -25,9 +25,8 @@ def _rows(band: list[Word], lattice: Lattice, frame: Frame, *, eager: bool) -> l
     parts = split_stacked_rows(lines, edges, eager=eager)
     if len(parts) == 1 and lattice.is_inferred and _is_a_title(lines[0], lines[1]):
         parts = [lines[:1], lines[1:]]
-    if len(parts) > 1:
-        return [row_of(part, edges, frame.page) for part in parts]
-    return _rows_beside_a_label(band, edges, frame, eager=eager)
+    rows = [row_of(part, edges, frame.page) for part in parts if len(parts) > 1]
+    return max(rows, _rows_beside_a_label(band, edges, frame, eager=eager), key=len)
 
 
 def _is_a_title(line: Line, below: Line) -> bool:

@@ -99,7 +99,7 @@ def _run(lines: list[Line], start: int, typesetting: Typesetting) -> tuple[int, 
 
 
 def _is_wrapped(above: Line, line: Line, typesetting: Typesetting) -> bool:
-    is_like = line.words[0].bold <= above.words[0].bold and line.text[0] not in "*†"
+    is_like = line.words[0].bold <= above.words[0].bold and not line.is_a_footnote
     return is_like and not typesetting.is_spaced(above, line)
 
 

@@ -25,7 +25,7 @@ def self_contained(rows: list[Row]) -> list[Row]:
 
 
 def _with_class_rows(rows: list[Row]) -> Iterator[Row]:
-    """A class of service that spans rows is their heading. As a cell, it would take their limits."""
+    """A class of service that spans rows is their heading. As a cell it would take their caps."""
     has_classes = False
     for _, run in groupby(rows, lambda row: id(row.cells[0])):
         group = list(run)

@@ -8,7 +8,7 @@ from .draft import Draft
 from .facts import AGES, ANCHORS, OF_MEMBERS, Fact, having, within
 
 _NEAR_WORDS = 30
-_ALL_AGES = pattern(
+ALL_AGES = pattern(
     r"""\b(?:child|children|pediatric|youths?|minors?),? (?:and|or) adult
     |\badults? (?:and|or) (?:child|pediatric|youth|minor)"""
 )
@@ -71,7 +71,7 @@ def _names_a_code(age: Fact, text: str) -> bool:
 
 
 def _is_for_all(age: Fact, text: str) -> bool:
-    near = _ALL_AGES.finditer(text, max(age.start - _NEAR_WORDS, 0), age.end + _NEAR_WORDS)
+    near = ALL_AGES.finditer(text, max(age.start - _NEAR_WORDS, 0), age.end + _NEAR_WORDS)
     return any(both.start() <= age.start < both.end() for both in near)
 
 

@@ -19,6 +19,7 @@ from .approvals import (
 from .counting import settle_counting
 from .draft import Draft
 from .facts import CAPS, OF_MEMBERS, SCOPES, WAIVERS, Fact, follows_more_than
+from .reasons import ADDS_TO_ANOTHER
 
 _NEAR_SENTENCES = 4
 _OF_THE_RULE = pattern(r"\b(?:this|these|limit|maximum|except|exempt|exclusion|count)")
@@ -153,8 +154,13 @@ def _add_extra_allowance(draft: Draft, earlier: list[Draft], text: str) -> None:
     if total := _IN_ALL.search(text, cap.end, draft.clause.segment.end):
         base = (read_number(total[1]) or cap.value) - cap.value
     if base is None:
-        draft.withhold("It adds to an allowance that the passage does not state.")
-    elif draft.get(*SCOPES, "requires"):
+        draft.withhold(ADDS_TO_ANOTHER)
+    elif draft.get(*SCOPES, "requires", "unless"):
+        if not draft.get(*SCOPES, "requires"):
+            # What is allowed with approval lifts the first cap, up to the total.
+            for other in (other for other in earlier if set(other.get(*CAPS)) & set(bases)):
+                other.facts += draft.get("unless")
+            draft.drop("unless")
         draft.facts[draft.facts.index(cap)] = replace(cap, value=cap.value + base)
         draft.facts += [] if draft.get("period") else [f for f in bases if f.condition == "period"]
     else:

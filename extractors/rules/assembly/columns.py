@@ -15,6 +15,8 @@ _A_PLAN = pattern(
     r"(?!(?:the|our|your|this)\b)(?:[\w-]+\s){1,3}(?:plan|option|tier|package|waiver)|plan [A-Z\d]"
 )
 _A_TIME = pattern(r"^(?:old|previous|former)\b|^(?:19|20)\d\d\b|\b(?:last|this|next) year")
+_NOT_COVERED = pattern(r"not (?:covered|a benefit)\W*")
+_A_SHARE = pattern(r"[1-9]\d*\s?%")
 _IN_OR_OUT = pattern(r"network|participating")
 _A_NETWORK = pattern(rf"{_IN_OR_OUT.pattern}|\bPPO\b")
 _OUT_OF_NETWORK = pattern(
@@ -25,6 +27,7 @@ _OUT_OF_NETWORK = pattern(
 def heed_column(draft: Draft, segments: list[Segment], text: str, linker: ContextLinker) -> None:
     _leave_out_of_network(draft, segments)
     _leave_out_scope_of_other_cells(draft, segments)
+    _leave_out_the_plans_name(draft, segments)
     header = draft.clause.segment.header
     if not header or not draft.is_anchored:
         return
@@ -37,12 +40,23 @@ def heed_column(draft: Draft, segments: list[Segment], text: str, linker: Contex
         mentions.append(Mention("program", header.start, header.end))
     draft.facts += read_facts(mentions, text, linker)
     is_for_a_network = draft.type == "non_coverage" and _A_NETWORK.search(header.text)
-    sentence = draft.clause.segment.text
-    networks = [cell.text for cell in segments if cell.own and _A_NETWORK.search(cell.column)]
-    is_one_plan = not _IN_OR_OUT.search(header.text)
-    is_for_all = set(networks) == {sentence} and (len(networks) > 1 or is_one_plan)
-    if (is_for_a_network and not is_for_all) or _A_TIME.search(header.text):
-        draft.withhold(depends_on(header.text))
+    cells = [cell for cell in segments if cell.own and cell.cell]
+    networks = {cell.text for cell in cells if _A_NETWORK.search(cell.column)}
+    # A cell that spans the networks stands in the first of their columns.
+    titles = [title for title in segments if title.kind == "column" and title.cell]
+    is_alone = sum(bool(_A_NETWORK.search(title.text)) for title in titles) == 1
+    is_outside = _OUT_OF_NETWORK.search(header.text) and len(cells) == 1
+    is_for_all = networks == {draft.clause.segment.text} and not is_outside
+    is_for_all = is_for_all and not (is_alone and _IN_OR_OUT.search(header.text))
+    is_paid_beside = draft.type == "non_coverage" and _is_paid_beside(draft, cells)
+    if (is_for_a_network and not is_for_all) or is_paid_beside or _A_TIME.search(header.text):
+        draft.withhold(depends_on(header.text or "the column"))
+
+
+def _is_paid_beside(refusal: Draft, cells: list[Segment]) -> bool:
+    """ "Not covered | 50%" are two plans, and nothing says which one a claim is under."""
+    is_bare = _NOT_COVERED.fullmatch(refusal.clause.segment.text) and not refusal.get(*SCOPES)
+    return bool(is_bare) and any(_A_SHARE.match(cell.text) for cell in cells)
 
 
 def _leave_out_scope_of_other_cells(draft: Draft, segments: list[Segment]) -> None:
@@ -53,6 +67,16 @@ def _leave_out_scope_of_other_cells(draft: Draft, segments: list[Segment]) -> No
         is_apart = cell.text.count("; ") > 1 or column_kind(cell.column) == "prior_authorization"
         if stated and is_apart and stated == having(stated, *SCOPES, "covered_only"):
             draft.facts = [fact for fact in draft.facts if fact not in stated]
+
+
+def _leave_out_the_plans_name(draft: Draft, segments: list[Segment]) -> None:
+    """A name over the columns of every network is the plan's own, and picks no members."""
+    titles = [s for s in segments if s.kind == "column" and _A_NETWORK.search(s.text)]
+    for program in draft.get("program") if len(titles) > 1 else ():
+        is_in_a_title = any(title.start <= program.start < title.end for title in titles)
+        is_of_all = all(program.name in title.text for title in titles)
+        if is_in_a_title and not program.linked and (is_of_all or program.name.lower() == "non-"):
+            draft.facts.remove(program)
 
 
 def _leave_out_of_network(draft: Draft, segments: list[Segment]) -> None:

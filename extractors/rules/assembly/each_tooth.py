@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ....kg.terminology import Terminology
+from ....ontology.term import is_billable_code
 from ..values.ages import PERSON
 from ..wording import pattern, without_parentheses
 from .draft import Draft
@@ -15,7 +16,7 @@ _ON_ONE_TOOTH = pattern(
 )
 _IN_ONE_ARCH = pattern(r"\b(?:dentures?|relines?|rebases?)\b")
 _IN_ONE_QUADRANT = pattern(r"\b(?:root planing|(?:osseous|periodontal) surgery)\b")
-_UPKEEP = pattern(r"relin|rebas|adjust|repair|re-?cement|re-?treat")
+UPKEEP = pattern(r"relin|rebas|adjust|repair|re-?cement|re-?treat")
 _ON_EACH_DENTURE = pattern(r"relin|rebas")
 _REPLACEMENT = pattern(r"replace")
 _FOR_THE_MOUTH = pattern(rf"\b(?:per|each) (?:{PERSON}|mouth)\b|\bregardless\b.*\bt[eo]{{2}}th")
@@ -59,7 +60,7 @@ def _on_the_same_part(draft: Draft, terminology: Terminology) -> Draft:
     waits = [period for period in draft.get("period") if period.value != (1, "day")]
     names = [name for name in draft.get(*SERVICE_ROLES) if name.linked]
     parts = {_part(name, terminology) for name in names}
-    is_upkeep = any(_UPKEEP.search(name.name) for name in draft.get("not_payable_service"))
+    is_upkeep = any(UPKEEP.search(name.name) for name in draft.get("not_payable_service"))
     if (
         waits
         and is_upkeep
@@ -73,7 +74,8 @@ def _on_the_same_part(draft: Draft, terminology: Terminology) -> Draft:
 
 def _part(service: Fact, terminology: Terminology) -> str | None:
     """A code says what it is by its group, and a range of codes by that of its first."""
-    groups = terminology.parents("service", service.value.partition("-")[0])
+    first = service.value.partition("-")[0]
+    groups = terminology.parents("service", first) if is_billable_code(first) else ()
     labels = (terminology.label("service", group) for group in groups)
     named = " ".join((without_parentheses(service.name), service.label, *labels))
     if _IN_ONE_ARCH.search(named) and "fixed" not in named:

@@ -14,11 +14,12 @@ _OPENING = pattern(rf",?\s\(?{FOR_EXAMPLE}[,:]?\s")
 _LIST = pattern(rf"(?:(?!{VERB})[^.;:()\n|])+")
 # These are given for many reasons, so as an example each is meant for one reason alone.
 EVERYDAY = pattern(
-    r"""(?:(?:dental|oral|general|local|physical|speech|bone|fixed|partial|diagnostic|prescription
+    r"""(?:(?:the\s)?(?:initial\s)?placement of\s)?
+    (?:(?:dental|oral|general|local|physical|speech|bone|fixed|partial|diagnostic|prescription
     |office|lab\w*|endodontic|root canal)\s)?
     (?:x-rays?|radiographs?|imag(?:es|ing)|exam\w*|evaluations?|visits?|consultations?|tests?
-    |extractions?|crowns?|bridges?|pontics?|dentures?|fillings?|restorations?|[io]nlays?|implants?|grafts?
-    |root canals?|anesthesia|sedation|surgery|therapy|drugs?|medications?)"""
+    |extractions?|crowns?|bridges?|pontics?|dentures?|partials|fillings?|restorations?|[io]nlays?
+    |implants?|grafts?|root canals?|anesthesia|sedation|surgery|therapy|drugs?|medications?)"""
 )
 _ITS_PARTS = pattern(r"(?:any|all) (?:necessary|related|associated)\b|any\b")
 _TO_REPLACE = pattern(r"\b(?:pay|payable|paid|cover\w*) to replace (?:an?\s|the\s)?$")

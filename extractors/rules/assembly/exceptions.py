@@ -48,7 +48,9 @@ _ALLOWS_MORE = pattern(
 )
 # The document's own definition may link it later.
 _A_CLASS = pattern(r"(?:class|type|group|category) (?-i:[IVX]+|[A-E1-5])\b")
-_OF_NETWORKS = pattern(r"\b(?:network|participating) (?:dentists|providers) (?:accept|may bill)")
+_OF_NETWORKS = pattern(
+    r"\b(?:network|participating) (?:dentists|providers) (?:accept|may (?:balance\s)?bill)"
+)
 _OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")
 _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")
 

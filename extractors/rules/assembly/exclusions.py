@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from ....kg.terminology import Terminology
 from ..linking.codes import SERVICE_CODE
 from ..values.periods import LENGTH
 from ..wording import parentheses, pattern, without_parentheses
@@ -61,6 +62,17 @@ def check_exclusion(draft: Draft, text: str) -> None:
         draft.withhold(depends_on(wait[0]))
     elif not draft.get("period") and _AFTERWARDS.search(words) and not _ALONGSIDE.search(words):
         draft.withhold("It refuses one service after another, but does not say for how long.")
+
+
+def check_mere_members(drafts: list[Draft], text: str, terminology: Terminology) -> None:
+    """ "Preventive care includes exams and cleanings" bundles neither into the other."""
+    for draft in drafts:
+        is_a_list = any(_CONTAINS.search(text, cue.start, cue.end) for cue in draft.get("type"))
+        above = {
+            i for name in draft.values(SIDES[0]) for i in terminology.ancestors("service", name)
+        }
+        if is_a_list and above & draft.values(SIDES[1]):
+            draft.withhold("It says which services a class holds, and nothing of payment.")
 
 
 def _has_sides_reversed(draft: Draft) -> bool:

@@ -26,6 +26,10 @@ _COUNTS_TOO = pattern(
     \s(?:this|the same|that|these)
     |count(?:ed|s)? as)\b"""
 )
+_ANY_COMBINATION = pattern(
+    r"\W*(?:in\s)?any combination of (?P<it>[^.;:|\n]*?[\w)])(?: counts? toward[^.]*)?(?:\.|$)"
+)
+_WITH_ANOTHER = pattern(r"[;,] w/\s?(?P<it>[a-z][a-z\s]*[a-z])(?= [•|]|\W*$)")
 _OPENING_CODES = pattern(rf"(?:{SERVICE_CODES}(?:{AND}|\s))+(?:[-–—:]\s)?")
 _AMONG_OTHERS = pattern(rf"{FOR_EXAMPLE}|\bother\b")
 _AFTER_A_LABEL = pattern(r"(?:[\w/-]+\s){0,2}[\w/-]+: (?!all\b|any\b)(?P<it>\w[^.]*\w)")
@@ -138,12 +142,14 @@ def read_shared_cap(draft: Draft, text: str, linker: ContextLinker) -> None:
     stated_until = max((f.end for f in draft.get(*CAPS, "period")), default=draft.clause.end)
     ends = (stated_until, draft.clause.end)
     shared = shared or _INCLUDING.match(text, stated_until, draft.clause.end)
+    shared = shared or _ANY_COMBINATION.match(text, draft.clause.end)
     shared = shared or next(filter(None, (_COUNTS_TOO.match(text, end) for end in ends)), None)
+    shared = shared or _WITH_ANOTHER.match(text, stated_until)
     if shared and draft.get("max_units") and draft.get("service"):
         others = read_facts([Mention("service", *shared.span("it"))], text, linker)
         if all(other.linked for other in others):
             theirs = within(draft.facts, shared.start("it"), shared.end())
-            draft.facts = [f for f in draft.facts if f not in theirs]
+            draft.facts = [f for f in draft.facts if f not in theirs and f.value != "code"]
             draft.facts += [other for other in others if other.value not in draft.values("service")]
 
 

@@ -3,6 +3,7 @@
 NO_SERVICE = "It states a limit, but the service could not be told."
 NO_PAYABLE_SERVICE = "It does not name the service that the other is not payable with."
 UNCLEAR_SIDES = "It is unclear which of its services is not payable with which."
+ADDS_TO_ANOTHER = "It adds to an allowance that the passage does not state."
 _LONGEST_QUOTATION = 14
 
 

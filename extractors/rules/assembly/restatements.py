@@ -35,6 +35,8 @@ def _restates(loose: Draft, exact: Draft) -> bool:
     if loose.type != exact.type:
         return False
     same = [_are_same(loose.get(role), exact.get(role)) for role in SERVICE_ROLES]
+    if loose.is_scope_alone and exact.get("covered_only"):
+        return all(same) and _says_all_of(exact, loose)
     if loose.type != "mutual_exclusion":
         pooled = replace(exact, facts=[f for f in exact.facts if f.value != "code"])
         if loose.get(*CAPS) and not loose.get(*_ASKED):

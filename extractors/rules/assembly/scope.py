@@ -49,7 +49,7 @@ def settle_scope(draft: Draft, text: str) -> None:
     if draft.get(*CAPS):
         _leave_out_those_of_another_cap(draft, text)
     if draft.get(*CAPS, "requires"):
-        _confine_to_ages(draft, text)
+        _confine_to_scope(draft, text)
 
 
 def _leave_out_those_of_another_cap(draft: Draft, text: str) -> None:
@@ -75,10 +75,10 @@ def _leave_out_those_of_another_cap(draft: Draft, text: str) -> None:
             draft.facts = [fact for fact in draft.facts if fact not in theirs]
 
 
-def _confine_to_ages(draft: Draft, text: str) -> None:
+def _confine_to_scope(draft: Draft, text: str) -> None:
     """ "Needs approval, and is limited to members under 21" is not covered for the others."""
-    for age in draft.get(*AGES):
-        if confined := _CONFINED.search(text, max(age.start - _FAR, 0), age.start):
+    for fact in draft.get(*AGES, "body_part"):
+        if confined := _CONFINED.search(text, max(fact.start - _FAR, 0), fact.start):
             draft.facts.append(Fact("covered_only", True, *confined.span()))
 
 

@@ -4,6 +4,7 @@ import re
 from itertools import combinations, product
 
 from ....kg.schema import schema
+from ..linking.words import stems
 from ..segments import Segment
 from ..values.numbers import NUMBER
 from ..wording import blank, pattern, without_parentheses
@@ -26,17 +27,21 @@ from .inheritance import OPENS_CRITERIA
 from .polarity import check_polarity
 from .reasons import depends_on
 from .scope import settle_scope
+from .vocabulary import is_filler
 
 _EXCLUSIVE = pattern(
     rf"""\b(?:only|(?<!not\s)limited to|restricted to|reserved for|confined to|solely
     |must be (?:at least|under|between|age|birth|{NUMBER}(?=.* of age))|age limit)(?!\w)"""
 )
-_CONFINES = pattern(r"(?<!not\s)\b(?:limited to|restricted to|only (?:on|for))\s?:$")
+_CONFINES = pattern(
+    r"(?<!not\s)\b(?:limited to|restricted to|limits coverage to|only (?:on|for))\s?:$"
+)
 _GRANTED = pattern(
     r"""\b(?:covered|covers?|payable|reimburs\w+|allowed|benefits?|available|pays?|paid|performed
     |provided|offered|applied|placed)\b"""
 )
 _NAME_THEN_AGES = pattern(r"\s[-–—]\s(?:\w+\s){0,3}(?:under|through|to) age \d+\W*$")
+_LAST_ASIDE = pattern(r"\([^()]+\)(?=\W*$)")
 _OF_COSTS = pattern(r"\b(?:is|are) free\b")
 _AMONG_OTHERS = pattern(r"\b(?:also|for example|such as|like|e\.g)\b")
 _REFUSES = pattern(
@@ -120,6 +125,8 @@ def states_a_scope(draft: Draft, text: str) -> bool:
     is_linked = all(fact.linked for fact in (*having(own, *known), *draft.get("service")))
     if only(draft, text):
         return any(fact.linked for fact in (*draft.get("service"), *having(own, *AGES)))
+    if is_linked and not segment.has_verb and _are_ages_in_an_aside(own, segment, text):
+        return True
     # In a list of what is covered for some, another list may cover the same for others.
     if segment.lead_in and segment.is_item:
         return is_linked and known == {"body_part"} and bool(_CONFINES.search(segment.lead_in.text))
@@ -132,6 +139,15 @@ def states_a_scope(draft: Draft, text: str) -> bool:
     is_granted = is_listed or (_GRANTED.search(statement) and not _OF_COSTS.search(statement))
     is_granted = is_granted and not _AMONG_OTHERS.search(segment.text)
     return bool(is_linked and is_specific and is_granted)
+
+
+def _are_ages_in_an_aside(scope: list[Fact], item: Segment, text: str) -> bool:
+    """As in "Sealants (under age 16)"."""
+    aside = _LAST_ASIDE.search(text, item.start, item.end)
+    if not aside or not within(having(scope, *AGES), *aside.span()):
+        return False
+    rest = blank(text, [(fact.start, fact.end) for fact in scope])[slice(*aside.span())]
+    return any(map(str.isdigit, aside[0])) and all(map(is_filler, stems(rest)))
 
 
 def check_soundness(draft: Draft, text: str) -> None:

@@ -89,6 +89,7 @@ _NARROWS_A_REFUSAL = pattern(
     |\b(?:\w+ed\s)?(?:to|in) (?:an?\s)?groups?\b|\bwithout (?:it|one|this|that)\b
     |\b(?:that|which|who)\b[^.;]*:$"""
 )
+_A_RELATIVE_CLAUSE = pattern(r"(?:that|which)\s")
 _AN_AIM = pattern(r"\sto [a-z]+ (?:the|an?) [a-z]+(?=[.;])")
 _GLOSS = pattern(r"(?<=\0)\s?[-–—]\s[^,;\0]*(?=, which)")
 _HARMLESS_ASIDE = pattern(
@@ -208,6 +209,8 @@ class Unread:
         if fact.condition == "period" and self._draft.get("max_units"):
             return words.strip().lower() in ("unless", "until")
         if fact.condition not in (*SCOPES, *EXCEPTIONS, *DATES, "min_units"):
+            return False
+        if fact.condition == "unless" and _A_RELATIVE_CLAUSE.match(words):
             return False
         is_short = len(words.split()) <= _LONGEST_INTRODUCTION and not re.search(
             r"\b(?:and|or)\b", words

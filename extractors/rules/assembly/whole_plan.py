@@ -16,10 +16,12 @@ from ..values.periods import PERIOD
 from ..wording import blank, pattern
 from .clauses import Clause
 from .draft import Draft
-from .facts import CAPS, DATES, SCOPES, Fact, read_facts, within
+from .facts import Fact, read_facts, within
 from .vocabulary import is_filler
 
 _WHOLE_PLAN = "all dental services"
+_BRACES = "orthodontics"
+_CHECKUPS = ("preventive dental services", "diagnostic dental services")
 _BOUND = pattern(r"\b(?:max(?:imum)?|up to|exceed|limit(?:ed)?|the most|more than)\b")
 _OF_THE_PLAN = pattern(r"\b(?:max|plan|fund|we\b|benefit)")
 _MONEY = pattern(MONEY)
@@ -27,7 +29,9 @@ _LEFT_OUT = pattern(
     r"""\b(?:except(?: for)?|excluding|excludes|other than) (?P<it>[^.;()|$]*\w)
     |(?<=\()(?P<before>[\w\s]+) (?:excluded|not included)"""
 )
-_A_YEAR = pattern(rf"{PERIOD.pattern}|\b(?:calendar|plan|benefit|policy|contract)[\s-]year")
+_A_YEAR = pattern(
+    rf"{PERIOD.pattern}|\b(?:calendar|plan|benefit|policy|contract)[\s-](?:year|period)"
+)
 _EVERY_SERVICE = pattern(r"\bpreventive and comprehensive\b|\ball classes\b")
 # Preventive, basic and major care. The fourth class is orthodontics.
 _THREE_CLASSES = pattern(
@@ -48,15 +52,20 @@ _USUAL_CLASSES = {
     "orthodontics": {"iv", "d", "4", "orthodontic"},
 }
 _FRAME = frozenset(
-    stems("year max overall ll network one everything expense incurred fund according fee schedule")
+    stems(
+        """year max overall ll network non-network one everything expense incurred fund according
+        fee schedule"""
+    )
 )
 _FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|out-of-pocket|deductible|rollover")
+_BESIDE_DEDUCTIBLES = pattern(
+    r"(?<=maximums\s)(?:and|&) deductibles?|deductibles? (?:and|&)(?= max)"
+)
+_A_DEDUCTIBLE = pattern(r"^deductibles?(?::|$)")
+_THE_REST = pattern(r"(?:covered\s)?comprehensive (?:dental\s)?(?:services|care|benefits)")
 _YOU_PAY = pattern(r"you pay")
 _THE_PLAN_PAYS = pattern(r"\b(?:plan|fund|we) (?:will\s)?pays?\b")
 _FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
-_SOME_SERVICES = pattern(
-    r"\b(?:these|those|such|other|above|certain|some|listed) (?:\w+\s)?(?:services|procedures)"
-)
 _YEARS = ("year", "calendar_year", "plan_year")
 _SENTENCE = re.compile(r"[^.\n]+")
 _A_SUM_FOR_LIFE = pattern(r"^(?=.*\$)(?=.*\blifetime\b).*\b(?:max|up to|total|limit)")
@@ -114,7 +123,7 @@ def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact
     braces = [
         Fact("excluded_service", term_id, *place)
         for place in classes
-        for term_id in linker.linker.lexicon("service").find("orthodontics")
+        for term_id in linker.linker.lexicon("service").find(_BRACES)
     ]
     highest = max(caps, key=lambda cap: cap.value or 0)
     return [highest, period, *braces, *read_facts(excluded, text, linker)]
@@ -124,8 +133,9 @@ def _is_for_some(statement: Segment, linker: ContextLinker) -> bool:
     """Whether what stands above it names a service or some of the members."""
     above = [parent for parent in statement.parents if parent.kind != "column"][-1:]
     titles = [p.text for p in statement.parents if not (p.own and " no " in p.text)]
+    titles = [_BESIDE_DEDUCTIBLES.sub("", title) for title in titles]
     if _THE_PLAN_PAYS.search(statement.text):
-        titles = [_YOU_PAY.sub("", title) for title in titles]
+        titles = [_A_DEDUCTIBLE.sub("", _YOU_PAY.sub("", title)) for title in titles]
     return any(_is_of_some(title) or any(find_ages(title)) for title in titles) or any(
         _services_in(parent.text, 0, len(parent.text), linker) for parent in above
     )
@@ -136,31 +146,20 @@ def _is_of_some(words: str) -> bool:
 
 
 def widen_to_whole_plan(draft: Draft, text: str, linker: Linker) -> None:
-    """A maximum on three classes that the document does not list is on all but orthodontics."""
-    classes = _THREE_CLASSES.search(text, draft.clause.start, draft.clause.end)
+    """Three classes that the document does not list are all but orthodontics.
+
+    "Comprehensive services" are those less the check-ups.
+    """
     names = draft.get("service")
-    is_open = names and not any(name.linked for name in names)
-    if classes and is_open and draft.get("max_amount") and names == within(names, *classes.span()):
-        draft.drop("service")
-        draft.facts += [Fact("service", i, *classes.span()) for i in whole_plan(linker)] or names
-        braces = linker.lexicon("service").find("orthodontics")
-        draft.facts += [Fact("excluded_service", i, *classes.span()) for i in braces]
-
-
-def check_whole_refusal(drafts: list[Draft], linker: ContextLinker) -> None:
-    """No dental plan refuses all dental care to all, so words that narrow it were missed."""
-    for draft in drafts if linker.in_dental_document else ():
-        is_outright = draft.type == "non_coverage" and not draft.get(*SCOPES, *DATES)
-        if is_outright and draft.values("service") & set(whole_plan(linker.linker)):
-            draft.withhold("It refuses all dental services, and to whom or when was not read.")
-
-
-def check_whole_requirement(drafts: list[Draft], linker: ContextLinker) -> None:
-    """ "These services" and "other services" are not all those of the document's title."""
-    for draft in drafts if linker.in_dental_document else ():
-        is_whole = draft.values("service") & set(whole_plan(linker.linker))
-        if is_whole and not draft.get(*CAPS) and _SOME_SERVICES.search(draft.clause.segment.text):
-            draft.withhold("It speaks of services that another passage names.")
+    if not (names and draft.get("max_amount") and whole_plan(linker)):
+        return
+    for wording, left_out in ((_THREE_CLASSES, (_BRACES,)), (_THE_REST, (_BRACES, *_CHECKUPS))):
+        said = wording.search(text, draft.clause.start, draft.clause.end)
+        if said and not any(n.linked for n in names) and names == within(names, *said.span()):
+            others = [i for name in left_out for i in linker.lexicon("service").find(name)]
+            draft.drop("service")
+            draft.facts += [Fact("service", i, *said.span()) for i in whole_plan(linker)]
+            draft.facts += [Fact("excluded_service", i, *said.span()) for i in others]
 
 
 def leave_out_own_maximums(

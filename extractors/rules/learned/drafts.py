@@ -10,6 +10,7 @@ from ..assembly.clauses import Clause
 from ..assembly.columns import heed_column
 from ..assembly.consolidation import consolidate
 from ..assembly.draft import Draft
+from ..assembly.each_tooth import UPKEEP
 from ..assembly.facts import (
     AGES,
     ANCHORS,
@@ -44,6 +45,7 @@ from ..assembly.soundness import (
     states_a_scope,
 )
 from ..assembly.unread import EXCEPTION, NARROWS_NOTHING
+from ..assembly.vocabulary import DONE_FOR_LOOKS, FOR_EXAMPLE
 from ..assembly.waivers import is_shown_by_a_modifier, read_waivers
 from ..linking.in_context import ContextLinker
 from ..mention import CAVEAT, Mention
@@ -60,6 +62,11 @@ _EXCEPTS = pattern(rf"\b(?:{EXCEPTION}|does not apply)\b")
 _SAYS_IT_AGAIN = pattern(r"(?:(?:an?|not|be|\w+able|\w+ed|paid)\s){0,3}separate(?:ly)?(?: \w+)?")
 _ANOTHER = pattern(r"another\b")
 _LOOKS_BACK = pattern(r"\b(?:preceding|previous|prior|past|last)\b")
+_OF_THE_LAST_ONE = pattern(r"(?:\(s\))?(?: of)? (?:the\s|an?\s)?(?:previous|prior|last) placement")
+_A_PLAN_MAXIMUM = pattern(r"\b(?:benefit|plan|annual|year) maximum")
+_TIMES = pattern(r"once|twice|\w+ times")
+_FOR_LOOKS = pattern(DONE_FOR_LOOKS)
+_ITS_EXAMPLES = pattern(rf",? {FOR_EXAMPLE}")
 _WAITS = pattern(r"\b(?:beginning|starting|only|until|(?:sooner|earlier) than)\s$")
 
 
@@ -79,11 +86,13 @@ def draft_statements(
         # A rule that stands wholly in the context is that of another passage.
         if own_start < len(text) and any(m.end > own_start for m in statement.mentions):
             mentions = select(statement, fitter, text, trusted)
-            drafts.append(_draft(mentions, statement.certainty, segments, text, linker))
+            draft = _draft(mentions, statement.certainty, segments, text, linker)
+            drafts += _by_sentence(draft, segments)
             read += join_lists(mentions, text)
     drafts = [draft for draft in drafts if _is_a_rule(draft)]
     drafts.sort(key=lambda draft: min(f.start for f in draft.clause.facts))
     drafts = [draft for draft in drafts if not any(_says_less(draft, other) for other in drafts)]
+    drafts = [d for d in drafts if not any(_counts_a_set(d, other, text) for other in drafts)]
     for earlier, draft in pairwise(drafts):
         take_last_service(draft, earlier, text)
         first = next(other for other in drafts if other.clause.segment is draft.clause.segment)
@@ -134,7 +143,7 @@ def _draft(
     if draft.type == "mutual_exclusion":
         read_waivers(draft, segments, text, linker)
         settle_sides(draft, text)
-    caveats = [caveat for caveat in caveats if _narrows(draft, text[caveat.start : caveat.end])]
+    caveats = [caveat for caveat in caveats if _narrows(draft, caveat, text)]
     for caveat in caveats:
         draft.withhold(depends_on(text[caveat.start : caveat.end]))
     draft.caveats = [caveat for caveat in caveats if caveat.score >= _SURE]
@@ -153,7 +162,10 @@ def _leave_to_its_owner(draft: Draft, other: Draft) -> None:
     draft.facts = [fact for fact in draft.facts if fact not in theirs]
 
 
-def _narrows(draft: Draft, words: str) -> bool:
+def _narrows(draft: Draft, caveat: Mention, text: str) -> bool:
+    words = text[caveat.start : caveat.end]
+    if _FOR_LOOKS.fullmatch(words) and _ITS_EXAMPLES.match(text, caveat.end):
+        return False
     if draft.get("payable_service") and _SAYS_IT_AGAIN.fullmatch(words):
         return False
     if PERIOD.fullmatch(words) and draft.get("period"):
@@ -164,7 +176,39 @@ def _narrows(draft: Draft, words: str) -> bool:
 def _is_a_rule(draft: Draft) -> bool:
     is_stated = bool(draft.clause.facts) and not is_only_a_title(draft)
     is_stated = is_stated and not only_opens_a_list(draft) and not _is_a_criterion(draft)
+    is_stated = is_stated and not _has_the_maximum_above(draft)
     return is_stated and (draft.is_anchored or draft.is_scope_alone)
+
+
+def _has_the_maximum_above(draft: Draft) -> bool:
+    """The plan's maximum, in a title, is not one on each service under it."""
+    titles = (s for s in draft.clause.segment.parents if not s.own and s.kind == "heading")
+    amounts = draft.get("max_amount")
+    return any(_A_PLAN_MAXIMUM.search(s.text) and within(amounts, s.start, s.end) for s in titles)
+
+
+def _counts_a_set(draft: Draft, other: Draft, text: str) -> bool:
+    """In "up to four films twice a year", four are one set."""
+    counts, times = draft.get("max_units"), other.get("max_units")
+    if not (counts and times) or draft.clause.segment is not other.clause.segment:
+        return False
+    is_before = within(other.get("service"), counts[0].end, times[0].start)
+    is_often = _TIMES.fullmatch(text, times[0].start, times[0].end)
+    return bool(is_before and is_often) and draft.get("period") == other.get("period")
+
+
+def _by_sentence(draft: Draft, segments: list[Segment]) -> list[Draft]:
+    """ "Once a year. Adults need approval." caps children too."""
+    own = draft.clause.segment
+    for other in (s for s in segments if s.own and s.start > own.start and s.cell == own.cell):
+        theirs = within(draft.facts, other.start, other.end)
+        if draft.get(*CAPS) and having(theirs, "requires") and having(theirs, *AGES):
+            names = having(theirs, "service") or draft.get("service")
+            clause = Clause(other, other.start, other.end, theirs)
+            asked = replace(draft, clause=clause, facts=list(dict.fromkeys(theirs + names)))
+            kept = [f for f in draft.facts if f not in theirs or f.condition == "service"]
+            return [replace(draft, facts=kept), asked]
+    return [draft]
 
 
 def _is_a_criterion(draft: Draft) -> bool:
@@ -223,6 +267,8 @@ def _of_one_type(facts: list[Fact], text: str) -> list[Fact]:
         again = _ANOTHER.match(text, refused.start)
         if again := again or _LOOKS_BACK.search(text, periods[0].start, periods[0].end):
             facts = [*facts, Fact("max_units", 1, *again.span())]
+    if again := _not_again(facts, text):
+        facts = [*facts, again]
     limiting = (*CAPS, "min_units", "requires", "does_not_require")
     if support(*limiting) >= support("type"):
         facts = [fact for fact in facts if fact.condition not in ("type", "payable_service")]
@@ -235,6 +281,16 @@ def _of_one_type(facts: list[Fact], text: str) -> list[Fact]:
     if support(role):
         return [fact for fact in facts if fact.condition != other]
     return [replace(fact, condition=role) if fact.condition == other else fact for fact in facts]
+
+
+def _not_again(facts: list[Fact], text: str) -> Fact | None:
+    """ "Crowns: not within five years of previous placement" is a cap of one."""
+    cues, periods = having(facts, "type"), having(facts, "period")
+    names = having(facts, "service", "not_payable_service")
+    if not (cues and periods) or any(UPKEEP.search(name.name) for name in names):
+        return None
+    is_again = _OF_THE_LAST_ONE.match(text, periods[0].end) and not having(facts, *CAPS)
+    return Fact("max_units", 1, cues[0].start, cues[0].end) if is_again else None
 
 
 def _main_clause(facts: list[Fact], segments: list[Segment]) -> Clause:

@@ -31,6 +31,7 @@ _GRANTED_TO_THOSE_WITH = pattern(
 )
 _ITS_EFFECT = pattern(r"\s(?:that|which)\s")
 _CAUSE = pattern(rf"{CAUSE}\s(?=\w)")
+_DURING = pattern(r"(?:during|while) (pregnan\w+)")
 _REPLACEMENT = pattern(rf"replacements?\b\s?(?:(?P<cause>{CAUSE}|for)\s|of\s)?(?:an?\s|the\s)?")
 EXCUSES = pattern(r"\b(?:unless|except|additional|more|exceed|beyond|waive)")
 _ONLY_WITH = pattern(r"\bnot?\b(?:(?!more|additional)[^.;])*\bunless\b")
@@ -41,6 +42,8 @@ def recast(mention: Mention, fitter: SpanFitter, text: str) -> Mention:
     """A cause is a diagnosis, and a name takes the role whose terms hold it."""
     if mention.label == CAVEAT and (cause := _CAUSE.match(text, mention.start, mention.end)):
         return replace(mention, label="diagnosis", start=cause.end())
+    if mention.label == CAVEAT and (state := _DURING.fullmatch(text, mention.start, mention.end)):
+        return replace(mention, label="diagnosis", start=state.start(1))
     if mention.label == "no_diagnosis" and _GRANTED_TO_THOSE_WITH.match(
         text, fitter.segment_of(mention).start, mention.start
     ):

@@ -48,7 +48,7 @@ _A_DOCUMENT = pattern(r"\b(?:summary|certificate|schedule of benefits)\b")
 _A_WAIVER = pattern(r"waiver")
 _NO_SCOPE = pattern(
     r"""\b(?:NCCI|Medicare|Medicaid|Medical Assistance|State Plan)\b(?!.*(?:waiver|option))
-    |^(?:all\s)?teeth$"""
+    |^(?:all\s)?teeth$|^(?:basic|major) (?:restorative|services)$"""
 )
 
 

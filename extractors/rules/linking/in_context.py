@@ -33,7 +33,9 @@ _HANDING_OVER = pattern(
     r"(?:its\s)?(?:initial\s|original\s)?(?:insertion|installation|delivery|seating|placement)"
 )
 _OF_TEETH = pattern(r"\bremoval of (?:an?\s|the\s)?(?:wisdom t[eo]{2}th|third molar)")
-_PEOPLE = pattern(PERSON)
+_WITH_AN_ASIDE = pattern(r"(?P<name>[^()]+) \((?P<aside>[^()]+)\)")
+_BETWEEN_KINDS = pattern(r",? (?:and|or|and/or|&) |,\s|/")
+_PEOPLE = pattern(rf"{PERSON}|you")
 _SEVERAL = pattern(r"\b(?:and|or)\b|[,/&]")
 _INITIALS = re.compile(r"([A-Z]{2,5})(?: [Ss]ervices?)?")
 # The share of a document's passages that must speak of teeth to make it a dental policy.
@@ -68,7 +70,7 @@ class ContextLinker:
         if kind != "service":
             named = (link for link in links if link.term_ids or not _PEOPLE.fullmatch(link.name))
             return [self._likeliest(kind, link) for link in named]
-        links = [self._of_its_kind(link) for link in links]
+        links = [self._kinds_in_aside(self._of_its_kind(link)) for link in links]
         if _ACTION_ALONE.fullmatch(phrase) and (in_full := self._said_in_full(phrase)):
             return [Link(0, len(phrase), phrase, in_full)]
         is_whole = all(link.term_ids for link in links) and not _ACTION_ALONE.fullmatch(phrase)
@@ -105,6 +107,20 @@ class ContextLinker:
         else:
             return link
         return replace(link, term_ids=self.linker.lexicon("service").find(f"{kind} {name}"))
+
+    def _kinds_in_aside(self, link: Link) -> Link:
+        """ "X-rays (full mouth or panoramic)" are those two, and not all x-rays."""
+        words = _WITH_AN_ASIDE.fullmatch(link.name) if link.loose else None
+        if not words:
+            return link
+        lexicon, above = self.linker.lexicon("service"), self.linker.terminology.ancestors
+        kinds = [
+            lexicon.find(f"{kind} {words['name']}", exact=True) or lexicon.find(kind, exact=True)
+            for kind in _BETWEEN_KINDS.split(words["aside"])
+        ]
+        term_ids = tuple(dict.fromkeys(term_id for kind in kinds for term_id in kind))
+        are_kinds = all(above("service", term_id) & set(link.term_ids) for term_id in term_ids)
+        return replace(link, term_ids=term_ids, loose=False) if all(kinds) and are_kinds else link
 
     def _likeliest(self, kind: str, link: Link) -> Link:
         """Of several kinds of "high risk", those that the passage speaks of."""

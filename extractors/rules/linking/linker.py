@@ -37,14 +37,15 @@ _TAIL = re.compile(r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s")
 _PADDING = pattern(
     r"""\s(?:visits?|sessions?|appointments?|case rate
         |of (?:any|every|all) (?:kind|type|description)s?)$
-    |^(?:administration of|another|associated|original|non-?(?:decayed|restored|carious))\s
+    |^(?:(?:administration|fabrication) of|routine(?= bite)|single.tooth|another|associated|original
+        |non-?(?:decayed|restored|carious))\s
     |(?<=\bCT)\s(?:imaging|images?|scans?)$"""
 )
 # A prosthesis is billed on the day that it is delivered.
 _PROSTHESIS = r"(?:[\w-]+\s){0,3}(?:denture|partial|crown|bridge)s?"
 _HANDED_OVER = pattern(
     rf"""(?:(?:initial\s|original\s)?(?:delivery|insertion|seating|placement|installation)
-    (?: date)? of|getting|receiving) (?:an? new\s|that\s)?({_PROSTHESIS})
+    (?: date)? of|getting|receiving) (?:an? new\s|that\s)?({_PROSTHESIS})(?: being \w+ed)?
     |({_PROSTHESIS}) (?:delivery|insertion
     |(?:is|are|was|were|ha(?:s|ve) been)(?: first)? (?:placed|delivered|inserted|seated|fitted))"""
 )

@@ -97,7 +97,7 @@ _BEFORE_COUNT = pattern(
 _NOT_COUNTED = pattern(
     r"""\s?(?:%|percent|or more|(?:to|or|through)\s(?:\d|two|three|four)|[-–/]\s?\d|-(?!(?:day
     |visit|hour) (?:\0|limit|max))[a-z\s]|\)
-    |(?:tooth\s)?surfaces?|teeth|types?|different|separate|for the
+    |minutes \([A-Z]?\d{4}|(?:tooth\s)?surfaces?|teeth|types?|different|separate|for the
     |of (?:the (?:following (?!services)
     |\d))|years?|months?|weeks?
     |[a-z]{0,2}\d|mm\b|cm\b|cc\b|points?|,\s(?:\d|two|three))"""

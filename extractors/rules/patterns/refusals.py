@@ -30,7 +30,7 @@ _REFUSED = pattern(
         (?: from \w+)?|denied(?: as not [\w\s]*necessary)?|disallowed|non-?covered(?: \w+)?)\b
     |\bno (?:separate\s|additional\s)?(?:payment|benefits?|reimbursement|coverage|allowance)
         \s(?:is|are|will be|shall be|may be) (?:made|allowed|paid|payable|provided|available)
-    |\b(?:plan|program|policy) excludes\b|\bwill deny\b|\bpays? nothing for
+    |\b(?:plan|program|policy) excludes\b|\bwill deny\b|^denied(?= when| if)|\bpays? nothing for
     |\b(?:makes?|ha(?:s|ve)|is|provides?) no (?:payment|coverage|benefits?) for
     |(?:(?<=plan\s)|(?<=policy\s))(?:does not|doesn't) include(?=:)
     |\bpay (?:for them|for it|the full cost) yourself

@@ -96,7 +96,7 @@ class ServiceFinder:
         for cue in sheet.marked("type=mutual")[1:] + sheet.marked("type=mutual")[:1]:
             if not sheet.marked("payable_service"):
                 self._mark_payable(cue, cue.end, len(sheet.text))
-        if lead_in and sheet.segment.is_item and not sheet.marked("service"):
+        if sheet.segment.parents and sheet.segment.is_item and not sheet.marked("service"):
             self._mark_cosmetic_examples()
 
     def _mark_cosmetic_examples(self) -> None:

@@ -66,6 +66,13 @@ ALL_HOURS = pattern(
     r"""(?:twenty-four \()?24\)?[\s-]hours? (?:a|per) day
     |(?:seven|7) (?:\(7\)\s)?days (?:a|per) week"""
 )
+_DAYS = {"day": 1, "week": 7, "month": 30.4, "year": 365, "lifetime": 36_500}
+
+
+def days_in(period: tuple[int, str]) -> float:
+    """Roughly, to compare periods."""
+    amount, unit = period
+    return amount * _DAYS[unit.rpartition("_")[2]]
 
 
 def read_period(text: str) -> tuple[int, str] | None:

@@ -1,0 +1,249 @@
+"""The terse wordings of benefit summaries, by the patterns or from a model's marks."""
+
+from dataclasses import replace
+
+import pytest
+from marked_predictions import extract_marked, rules_from
+from rule_reading import BY_PATTERNS, extract, extractor, in_brief, passage, rules_of
+
+DENTAL = "H: Dental plan\n"
+ROW = f"{DENTAL}C: Service | Limit\n"
+NETWORKS = f"{DENTAL}C: Service | In network | Out of network\n"
+BRACES = "max_amount=1200; period=1 lifetime; service=orthodontics"
+SEALANTS = f"{DENTAL}Sealants are payable once per tooth per lifetime on permanent molars."
+ON_MOLARS = "body_part=permanent-molars; {}max_units=1; per=tooth; period=1 lifetime; service=D1351"
+
+
+def read(*sources):
+    passages = [replace(passage(s, f"p{n}"), end=len(s)) for n, s in enumerate(sources)]
+    return sorted(map(in_brief, extractor().extract(passages, {}, BY_PATTERNS).rules))
+
+
+@pytest.mark.parametrize(
+    ("source", "rules"),
+    [
+        (
+            f"{ROW}X-rays (full mouth or panoramic) | 1 every 5 years",
+            ["max_units=1; period=5 year; service=D0210,D0330"],
+        ),
+        (
+            f"{DENTAL}Endodontics (root canals 1 per tooth per lifetime)",
+            ["max_units=1; per=tooth; period=1 lifetime; service=root-canals"],
+        ),
+        (
+            f"{DENTAL}Periodontics (surgery 1 per quadrant every 3 years)",
+            ["max_units=1; per=quadrant; period=3 year; service=periodontal-surgery"],
+        ),
+        (f"{DENTAL}Space maintainers (under age 14)", ["max_age=13; service=space-maintainers"]),
+        (f"{DENTAL}Space maintainers (free under age 14)", []),
+        (
+            f"N: [1] Any combination of cleanings and periodontal maintenance.\n{DENTAL}"
+            "Cleanings (two per calendar year) [1]",
+            ["max_units=2; period=1 calendar_year; service=D4910,cleanings"],
+        ),
+        (
+            f"{DENTAL}Sealants are limited to permanent molars, and to one per tooth per lifetime.",
+            [ON_MOLARS.format("covered_only=True; ")],
+        ),
+        (
+            f"{DENTAL}The first 15 minutes (D9222) are limited to one unit per day.",
+            ["max_units=1; period=1 day; service=D9222"],
+        ),
+        (
+            "H: Dental plan\nH: Exclusions\nWork done only for appearance, including bleaching.",
+            ["non_coverage; service=bleaching"],
+        ),
+    ],
+)
+def test_a_terse_entry_is_read(source, rules):
+    assert rules_of(source) == rules
+
+
+@pytest.mark.parametrize(
+    ("row", "rules"),
+    [
+        ("Lifetime Orthodontic Max | $1,200 | $1,000", [BRACES]),
+        ("Ortho maximum (separate from the annual maximum) | $1,200 lifetime | N/A", [BRACES]),
+        ("Lifetime orthodontic deductible maximum | $100 | $100", []),
+        (
+            "Maximum (network and non-network combined) | $900 per benefit period | $900",
+            ["max_amount=900; period=1 plan_year; service=all-dental-services"],
+        ),
+        ("Implants | Not covered | ", ["non_coverage; service=implants"]),
+        ("Implants | Not covered | 50%", []),
+        ("Implants |  | Not covered", []),
+    ],
+)
+def test_a_row_for_both_networks(row, rules):
+    assert rules_of(NETWORKS + row) == rules
+
+
+def test_a_service_that_one_of_two_plans_pays_for_is_not_refused():
+    assert rules_of(f"{DENTAL}C: Service | Low | High\nImplants | Not covered | 50%") == []
+
+
+def test_a_maximum_under_a_title_that_also_names_deductibles():
+    source = f"{DENTAL}H: Maximums & Deductibles\nC: Item | Amount\nCalendar year maximum | $900"
+    assert rules_of(source) == [
+        "max_amount=900; period=1 calendar_year; service=all-dental-services"
+    ]
+
+
+def test_comprehensive_services_are_all_but_check_ups_and_braces():
+    source = f"{DENTAL}We pay up to $900 each calendar year for comprehensive dental services."
+    (rule,) = extract(source).rules
+    assert rule.get("service") == ("all-dental-services",)
+    assert rule.get("excluded_service") == (
+        "dental-diagnostic",
+        "dental-preventive",
+        "orthodontics",
+    )
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "No benefit is paid for expenses incurred: for bleaching; for veneers; or for implants.",
+        "We do not pay for: bleaching, veneers, implants, or any care that another plan pays for.",
+        "No coverage is provided for services that are cosmetic, such as bleaching; veneers; or "
+        "implants.",
+    ],
+)
+def test_each_of_a_run_of_exclusions_is_read(sentence):
+    refused = {name for rule in extract(DENTAL + sentence).rules for name in rule.values("service")}
+    assert refused == {"bleaching", "veneers", "implants"}
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "H: [Dental services]{a service}\n"
+        "(e) [Prior authorization]{a requires=prior_authorization}.",
+        "H: [Dental]{a service} plan\n[Lifetime]{a period=1 lifetime} maximum: "
+        "[$1,500]{a max_amount=1500}",
+        "H: Dental plan\nH: [Preventive services]{a service}\n"
+        "[Once]{a max_units=1} [every 6 months]{a period=6 month}",
+        "H: Dental plan\n"
+        "[Preventive services]{a payable_service} [include]{a type=mutual_exclusion} "
+        "[cleanings]{a not_payable_service} and [fluoride]{a not_payable_service}.",
+    ],
+)
+def test_a_rule_that_would_accuse_a_whole_class_is_withheld(marked):
+    found = extract_marked(marked)
+    assert found.rules == []
+    assert found.possibly_missed
+
+
+def test_the_plans_maximum_in_a_title_is_none_on_each_service():
+    marked = (
+        "H: [$1,500]{a max_amount=1500} [calendar-year]{a period=1 calendar_year} benefit maximum\n"
+        "[Extractions]{a service}"
+    )
+    assert rules_from(marked) == []
+
+
+def test_a_clause_on_missing_teeth_refuses_no_bridge_outright():
+    marked = (
+        "H: Dental plan\nThe [initial placement of bridges]{a service}, [partials]{a service}, and "
+        "[dentures to replace teeth lost earlier]{a service} [is not covered]{a type=non_coverage}."
+    )
+    assert not any(rule.get("service") for rule in extract_marked(marked).rules)
+
+
+def test_words_before_an_unless_still_narrow_a_refusal():
+    source = "We do not pay for a crown that replaces one lost earlier unless medically necessary."
+    assert not any(rule.get("service") for rule in extract(DENTAL + source).rules)
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [("Crowns", ["max_units=1; per=tooth; period=5 year; service=crowns"]), ("Relines", [])],
+)
+def test_not_within_years_of_the_previous_placement(name, rules):
+    marked = (
+        f"H: Dental plan\n[{name}]{{a not_payable_service}} - [not]{{a type=mutual_exclusion}} "
+        "[within 5 years of]{a period=5 year} previous placement"
+    )
+    assert rules_from(marked) == rules
+
+
+def test_the_ages_of_a_requirement_are_not_those_of_the_cap_before_it():
+    marked = (
+        "[Crowns]{a service} are paid [twice]{a max_units=2} [a year]{a period=1 year}. [Prior "
+        "approval is required]{a requires=prior_authorization} [from age 21]{a min_age=21}."
+    )
+    assert rules_from(marked) == [
+        "max_units=2; period=1 year; service=crowns",
+        "min_age=21; requires=prior_authorization; service=crowns",
+    ]
+
+
+def test_the_films_of_a_set_are_no_second_cap():
+    marked = (
+        "We pay for up to [four]{a max_units=4} [bitewings]{ab service} [twice]{b max_units=2} "
+        "[a year]{ab period=1 year}."
+    )
+    assert rules_from(marked) == ["max_units=2; period=1 year; service=bitewings"]
+
+
+def test_more_with_approval_lifts_the_cap_up_to_the_total():
+    marked = (
+        "[Cleanings]{ab service} are paid [twice]{a max_units=2} [a year]{a period=1 year}. "
+        "[Two]{b max_units=2} more are allowed [with authorization]{b unless=prior_authorization}"
+        " [a year]{b period=1 year}."
+    )
+    assert rules_from(marked) == [
+        "max_units=2; period=1 year; service=cleanings; unless=prior_authorization",
+        "max_units=4; period=1 year; service=cleanings",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("usual", "total"), [("twice per calendar year", 3), ("once in 4 months", 4)]
+)
+def test_an_extra_allowance_adds_to_the_cap_of_another_passage(usual, total):
+    found = read(
+        f"{DENTAL}Cleanings are covered {usual}.",
+        f"{DENTAL}For members with diabetes, we cover one additional cleaning per calendar year.",
+    )
+    special = f"diagnosis=diabetes; max_units={total}; period=1 calendar_year; service=cleanings"
+    assert special in found
+
+
+@pytest.mark.parametrize(
+    ("other", "confined"),
+    [
+        ("Crowns are covered.", "covered_only=True; "),
+        ("Sealants on other teeth are considered on request.", ""),
+        ("Sealants are also paid after a cavity.", ""),
+    ],
+)
+def test_the_teeth_for_sealants_are_the_only_ones_unless_the_policy_says_more(other, confined):
+    assert ON_MOLARS.format(confined) in read(SEALANTS, DENTAL + other)
+
+
+def test_an_age_limit_in_a_cap_holds_beside_a_limit_on_teeth():
+    assert read(
+        f"{DENTAL}Sealants are covered on permanent molars only.",
+        f"{ROW}Sealants | 1 per tooth every 3 years; under age 16",
+    ) == [
+        "body_part=permanent-molars; service=D1351",
+        "max_age=15; max_units=1; per=tooth; period=3 year; service=D1351",
+        "non_coverage; min_age=16; service=D1351",
+    ]
+
+
+def test_a_policy_may_say_that_its_yearly_limits_run_from_january():
+    assert read(
+        f"{DENTAL}Cleanings (3 per year)",
+        f"{DENTAL}Limits shown per year run from January 1 through December 31.",
+    ) == ["max_units=3; period=1 calendar_year; service=cleanings"]
+
+
+@pytest.mark.parametrize(("more", "program"), [("", ""), (" See also our HMO.", "program=~PPO; ")])
+def test_the_only_kind_of_plan_picks_no_members(more, program):
+    marked = (
+        "H: Dental\nH: Benefits for [PPO]{a program}\n[Cleanings]{a service} are paid "
+        f"[twice]{{a max_units=2}} [a year]{{a period=1 year}}.{more}"
+    )
+    assert rules_from(marked) == [f"max_units=2; period=1 year; {program}service=cleanings"]
