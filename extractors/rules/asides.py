@@ -28,7 +28,8 @@ _DESCRIBED_CODE = re.compile(
 )
 # It ends where a colon would stand before three or more items.
 _OPENS_A_ROW = pattern(
-    rf"""\b(?:not (?:cover|pay for)|no (?:benefits?|payment|coverage) (?:\w+\s){{1,3}}for)(?:,| )
+    rf"""\b(?:not (?:cover|(?:pay|paid|payable|provided) for)
+    |no (?:benefits?|payment|coverage) (?:\w+\s){{1,3}}for)(?:,| )
     (?!(?:the following|these)\b)
     (?=(?:(?!(?<!that\s){VERB})[^.;:\n|])+;[^.;:\n|]+;[^:\n|]+?(?:\.\s|\.?$))"""
 )

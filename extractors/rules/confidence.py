@@ -80,6 +80,8 @@ def _support(fact: Fact, prediction: Prediction) -> float:
 
 def least_confidence(draft: Draft, has_second_opinion: bool) -> float:
     """Much that reads like a rule is on no service at all, so one on no known term needs more."""
+    if draft.is_beyond_the_model:
+        return 0
     if draft.is_scope_alone and has_second_opinion and not _is_plain_scope(draft):
         return _FOR_SCOPE_ALONE
     is_unseen = draft.signs.get("weakest_mention", 1) < _UNSEEN

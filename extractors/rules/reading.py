@@ -7,8 +7,9 @@ from ...kg.passage import Passage
 from .asides import text_to_read
 from .assembly.assembler import Assembly, assemble
 from .assembly.billing_units import settle_units
+from .assembly.columns import check_lists_side_by_side
 from .assembly.consolidation import consolidate
-from .assembly.counting import each_alone
+from .assembly.counting import each_alone, without_sizes_of_sets
 from .assembly.draft import Draft
 from .assembly.each_tooth import count_each_part
 from .assembly.examples import settle_examples, spare_everyday_services
@@ -17,7 +18,7 @@ from .assembly.exclusions import check_mere_members
 from .assembly.facts import SERVICE_ROLES
 from .assembly.names import drop_idle_exceptions, read_shared_cap
 from .assembly.narrower_names import take_names_in_aside
-from .assembly.orthodontic_maximum import orthodontic_maximums
+from .assembly.orthodontics import orthodontic_limits
 from .assembly.reach import confine_caps
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_lost_allowances, check_refusals, check_rival_caps
@@ -101,8 +102,8 @@ class PassageReader:
             )
         for draft in (draft for assembly in found.values() for draft in assembly.drafts):
             settle_year(draft)
-        for read_maximums in (plan_maximums, orthodontic_maximums) if "patterns" in found else ():
-            for draft in read_maximums(*where):
+        for read_entries in (plan_maximums, orthodontic_limits) if "patterns" in found else ():
+            for draft in read_entries(*where):
                 _put_first(draft, found)
         for finder, assembly in found.items():
             rivals = [d for other in found.values() if other is not assembly for d in other.drafts]
@@ -162,7 +163,9 @@ class PassageReader:
         leave_out_own_maximums(drafts, *whole)
         drafts = [one for draft in without_restatements(drafts) for one in each_alone(draft, text)]
         drafts = [one for draft in drafts for one in count_each_part(draft, terminology)]
+        drafts = without_sizes_of_sets(drafts, text)
         check_refusals(drafts)
+        check_lists_side_by_side(drafts, self._segments, text)
         check_mere_members(drafts, text, terminology)
         check_width(drafts, linker)
         check_rival_caps(drafts)

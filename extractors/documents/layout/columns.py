@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 
 from .. import wording
-from ..markers import find_marker
+from ..markers import find_marker, is_marker
 from .grid import Grid
 from .page import Frame, Line, lines_of, wrap_edge
 
@@ -44,6 +44,9 @@ def _gutters(items: list[Item], frame: Frame, known: set[float]) -> list[float]:
     lines = [item for item in items if isinstance(item, Line)]
     width = max((line.right for line in lines), default=0) - frame.left
     starts = Counter(round(piece[0].left) - 2 for line in lines for piece in line.pieces)
+    # Two items of a list say as much as four lines of prose.
+    later = (piece[0] for line in lines for piece in line.pieces[1:])
+    starts.update(round(word.left) - 2 for word in later if is_marker(word.text))
     inner = {x: n for x, n in starts.items() if 0.25 * width < x - frame.left < 0.75 * width}
     common = [x for x in inner if sum(inner.get(x + i, 0) for i in range(40)) >= _MIN_LINES]
     return sorted({*common, *known.intersection(inner)})[:8]

@@ -157,14 +157,37 @@ def split_stacked_rows(band: list[Line], edges: list[float], *, eager: bool) -> 
     for index in range(1, len(band)):
         if _starts_row(band, openings, index, starts[-1], edges):
             starts.append(index)
-    is_padded = is_padded and len(starts) < len(band)
+    in_first_column = sum(0 in opening for opening in openings)
+    is_padded = is_padded and (len(starts) < in_first_column or len(starts) <= len(groups))
     if is_padded and sum(0 in own and len(own) > 2 for own in filled) >= 0.85 * len(groups):
         return [band[start:end] for start, end in groups]
-    in_first_column = sum(0 in opening for opening in openings)
     is_regular = len(starts) >= 3 and len(starts) >= 0.7 * in_first_column
-    if not (eager or is_regular):
+    if paired := _paired_items(band, openings, edges):
+        starts = paired
+    elif not (eager or is_regular):
         return [band]
+    starts = [start - _is_centred(band, openings, start) for start in starts]
     return [band[start:end] for start, end in pairwise([*starts, len(band)])]
+
+
+def _is_centred(band: list[Line], openings: list[dict[int, Word]], start: int) -> bool:
+    """Whether a taller cell of the row starts half a line above its name."""
+    if start < 2 or 0 in openings[start - 1]:
+        return False
+    return band[start].baseline - band[start - 1].baseline < 0.8 * band[start].size
+
+
+def _paired_items(
+    band: list[Line], openings: list[dict[int, Word]], edges: list[float]
+) -> list[int]:
+    """The lines of a list's items, where each sentence in the last column starts beside one."""
+    markers = (find_marker(line.text) for line in band)
+    items = [i for i, mark in enumerate(markers) if mark and mark.is_bullet and 0 in openings[i]]
+    last = len(edges) - 2
+    beside = [i for i, opening in enumerate(openings) if last in opening]
+    starts = [i for above, i in pairwise(beside) if band[above].text.endswith(".")]
+    is_paired = len(starts) >= max(2, len(items) // 2) and set(beside[:1] + starts) <= set(items)
+    return items if is_paired and items[0] == 0 else []
 
 
 def _openings(line: Line, edges: list[float]) -> dict[int, Word]:
@@ -177,6 +200,8 @@ def _starts_row(
 ) -> bool:
     line, above, opening = band[index], band[index - 1], openings[index]
     first = opening.get(0)
+    if first and line.is_a_footnote and index == len(band) - 1:
+        return True
     if first is None or first.text[0].islower() or first.text[0] == "(":
         return False
     if line.all_bold and above.all_bold:

@@ -1,5 +1,6 @@
 """Words and lines on a page. Coordinates are points from the top left."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import attrgetter
@@ -9,6 +10,7 @@ from ..markers import DIVISION, find_marker, is_marker
 
 # A space wider than this share of the type size may be a gap between columns.
 _WIDE_GAP = 0.8
+_A_FOOTNOTE = re.compile(r"[*†‡]|\[\d|\([a-z]\) [A-Z].*\.$")
 
 
 @dataclass(slots=True)
@@ -86,7 +88,7 @@ class Line:
 
     @property
     def is_a_footnote(self) -> bool:
-        return len(self.pieces) == 1 and self.text[0] in "*†‡["
+        return len(self.pieces) == 1 and bool(_A_FOOTNOTE.match(self.text))
 
     @property
     def all_bold(self) -> bool:

@@ -17,7 +17,12 @@ _SPELLED_NUMBER = re.compile(
 )
 # "criteria (a)-" before "(c)", or "paragraph" before "(2)".
 _CITES_NEXT = re.compile(r"(?:\)[-–—]|§|\b(?:sub)?(?:paragraph|section)s?|\bthrough)$")
-# Each line with dots from a name to its value is an entry of its own.
+# A terse entry, such as "Exams, once in 6 months", has no full stop to end it.
+_AN_ENTRY = re.compile(
+    r"(?!.*\b(?:is|are|will|may|must|shall|be)\b)"
+    r"[A-Z].*\b(?:once|twice|per) .*(?:month|year|time)s?"
+)
+_A_NAME = re.compile(r"[A-Z][a-z]+ [a-z]")
 _USUAL_PITCH = 1.25
 
 
@@ -88,7 +93,9 @@ class Typesetting:
         if not is_full:
             return False
         if not is_closed:
-            return True
+            return not (
+                len(group) == 1 and _A_NAME.match(line.text) and _AN_ENTRY.fullmatch(above.text)
+            )
         is_title = all(x.all_bold and x.text.isupper() for x in (group[0], above, line))
         return same_frame and (is_title or _lines_up(group, line))
 

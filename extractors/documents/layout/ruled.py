@@ -82,10 +82,9 @@ def _rows(lattice: Lattice, words: list[Word], sideways: list[Word], frame: Fram
         [i for i, x in enumerate(xs) if i in (0, len(xs) - 1) or lattice.has_wall(x, middle)]
         for middle in ((top + bottom) / 2 for top, bottom in pairwise(ys))
     ]
-    may_stack = [len(own) == len(xs) or (lattice.is_inferred and len(own) > 2) for own in walls]
-    stacks = stacked_rows(
-        [b if may else [] for b, may in zip(bands, may_stack, strict=True)], lattice, frame
-    )
+    pairs = zip(bands, walls, strict=True)
+    in_columns = [band if _keeps_to_columns(band, own, lattice) else [] for band, own in pairs]
+    stacks = stacked_rows(in_columns, lattice, frame)
     rows = []
     above: dict[tuple[int, int], GridCell] = {}
     for band, top, own_walls, stacked in zip(bands, ys, walls, stacks, strict=False):
@@ -107,6 +106,14 @@ def _rows(lattice: Lattice, words: list[Word], sideways: list[Word], frame: Fram
             rows.append(GridRow(list(cells.values()), frame.page))
         above = cells
     return rows
+
+
+def _keeps_to_columns(band: list[Word], walls: list[int], lattice: Lattice) -> bool:
+    """A drawn cell that spans columns holds one value, unless it is empty."""
+    if lattice.is_inferred:
+        return len(walls) > 2
+    used = {column_of(word, lattice.xs) for word in band}
+    return all(column in walls and column + 1 in walls for column in used)
 
 
 def _goes_on(above: GridCell | None, cell: GridCell, lattice: Lattice) -> bool:

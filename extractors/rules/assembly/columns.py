@@ -1,5 +1,7 @@
 """A table may have a column for each age group, plan or network. A cell holds for that alone."""
 
+from collections import Counter
+
 from ..linking.in_context import ContextLinker
 from ..mention import Mention
 from ..patterns.tables import column_kind
@@ -8,7 +10,7 @@ from ..values.ages import find_ages, read_ages
 from ..wording import pattern
 from .draft import Draft
 from .facts import AGES, SCOPES, having, read_facts, within
-from .reasons import depends_on
+from .reasons import NO_SERVICE, depends_on
 
 _AGE_GROUP = pattern(r"^(?:adults?|child(?:ren)?|pediatric)\b(?! (?:and|or)\b)|\b\d\d?\s?\+")
 _A_PLAN = pattern(
@@ -51,6 +53,19 @@ def heed_column(draft: Draft, segments: list[Segment], text: str, linker: Contex
     is_paid_beside = draft.type == "non_coverage" and _is_paid_beside(draft, cells)
     if (is_for_a_network and not is_for_all) or is_paid_beside or _A_TIME.search(header.text):
         draft.withhold(depends_on(header.text or "the column"))
+
+
+def check_lists_side_by_side(drafts: list[Draft], segments: list[Segment], text: str) -> None:
+    """Beside a list of services in another cell, nothing says which of them a limit is for."""
+    cells = Counter(
+        s.cell for s in segments if s.cell is not None and text.endswith("• ", 0, s.start)
+    )
+    for draft in drafts:
+        homes = {s.cell for s in segments if within(draft.get(draft.subject), s.start, s.end)}
+        own = [s for s in segments if s.own and s.cell == draft.clause.segment.cell]
+        is_elsewhere = draft.clause.segment.cell not in homes
+        if is_elsewhere and len(own) > 1 and any(cells[home] > 1 for home in homes):
+            draft.withhold(NO_SERVICE)
 
 
 def _is_paid_beside(refusal: Draft, cells: list[Segment]) -> bool:

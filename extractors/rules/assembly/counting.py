@@ -21,7 +21,10 @@ _APART = {
         |\b(?-i:The|An?) (?:{_CLINICIAN}|provider|office|practice) (?:who|that)
         \s(?:(?:originally\s)?\w+ed|made|did)\b(?! not)"""
     ),
-    "code": pattern(r"\beach of these (?:codes|services|procedures)\b"),
+    "code": pattern(
+        r"\beach of these (?:codes|services|procedures)\b|(?<=,\s)each(?= (?:\d per|once|twice))"
+        r"|\bof each(?= (?:in|per|every|a)\b)"
+    ),
 }
 # An edit on units is set for each code.
 _OF_EACH_CODE = pattern(r"\bMUEs?\b|\bunits? of service\b|(?-i:These) codes\b")
@@ -33,6 +36,7 @@ _POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between t
 _ONE_KIND = pattern(r"\b(?:one|1) (?:such|of (?:these|any|either))\b")
 _AND = pattern(r"\b(and)\s(?:\w+\s)?$")
 _EXAMPLES = pattern(FOR_EXAMPLE)
+_FILMS = pattern(r"\)?\s(?:bitewings|(?:bitewing\s)?(?:films|images))\b")
 _REPLACEMENT = pattern(r"replace")
 _BOTH_ARCHES = pattern(
     r"\b(?:upper|maxillary) (?:\w+\s){0,2}and (?:\w+\s){0,2}(?:lower|mandibular)\b"
@@ -123,6 +127,21 @@ def _replace_for_a_reason(draft: Draft, text: str) -> None:
         draft.drop("max_units")
         draft.facts.append(Fact("type", "non_coverage", caps[0].start, caps[0].end))
         draft.facts += [replace(f, condition="prior_service") for f in draft.get("service")]
+
+
+def without_sizes_of_sets(drafts: list[Draft], text: str) -> list[Draft]:
+    """In "up to four films, twice a year", four are one set."""
+
+    def is_a_size(draft: Draft) -> bool:
+        is_of_films = any(_FILMS.match(text, count.end) for count in draft.get("max_units"))
+        return is_of_films and any(
+            other.clause.segment is draft.clause.segment
+            and other.get("period") == draft.get("period")
+            and any(cap.start > draft.get("max_units")[0].start for cap in other.get("max_units"))
+            for other in drafts
+        )
+
+    return [draft for draft in drafts if not is_a_size(draft)]
 
 
 def each_alone(draft: Draft, text: str) -> list[Draft]:

@@ -11,6 +11,7 @@ from .approvals import OPENS_WITH_MORE
 from .draft import Draft
 from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, within
 from .reasons import makes_an_exception
+from .whole_plan import braces
 
 _RELAXES = pattern(
     r"""(?:\bnot|n't) (?:appl[iy]|count|reduce\b|subject|charged|deducted)
@@ -30,7 +31,7 @@ _EXEMPTS = pattern(
 )
 _THE_EXEMPT = (
     pattern(
-        rf"""(?:\b(?:payments|benefits|charges) for\s)?(?P<it>\b\w[^.\n]{{0,200}}?)(?: payments)?
+        rf"""(?:\b(?:payments|benefits|charges) for\s)?(?P<it>\b\w[^.|\n]{{0,200}}?)(?: payments)?
         (?:\s(?:ha(?:s|ve)|is|are)\s[^.\n]{{1,80}}\sand)?
         \s(?:(?:is|are) (?:exempt|not subject to)|do(?:es)?(?: not|n't) (?:count|reduce)
         |{_NOT_CHARGED})"""
@@ -52,6 +53,8 @@ _OF_NETWORKS = pattern(
     r"\b(?:network|participating) (?:dentists|providers) (?:accept|may (?:balance\s)?bill)"
 )
 _OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")
+# No other dental care is paid in this way.
+_IN_INSTALMENTS = pattern(r"\s*payments are made (?:quarterly|monthly|in instal+ments)")
 _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")
 
 
@@ -119,6 +122,8 @@ def _replaces(special: Draft, general: Draft) -> bool:
 
 
 def _waivers(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact]:
+    if instalments := _IN_INSTALMENTS.match(text, start, end):
+        return [Fact("excluded_service", i, *instalments.span()) for i in braces(linker.linker)]
     for exempt in filter(None, (wording.search(text, start, end) for wording in _THE_EXEMPT)):
         for label in ("no_diagnosis", "excluded_service"):
             facts = read_facts([Mention(label, *exempt.span("it"))], text, linker)

@@ -232,7 +232,8 @@ class Inheritance:
         """What is said next about a service is for the same people, unless it names others."""
         same_sentence = source.clause.segment is draft.clause.segment
         draft.sources += [*source.sources, source.clause] if same_sentence else []
-        if {source.type, draft.type} != {"service_limitation"} and source.clause.segment.has_verb:
+        is_stated = source.clause.segment.has_verb or source.type == "non_coverage"
+        if {source.type, draft.type} != {"service_limitation"} and is_stated:
             is_waiting = _WAITING.search(self._text, draft.clause.start, draft.clause.end)
             _fill(
                 draft,

@@ -13,7 +13,9 @@ _NO_NAME = pattern(r"replacements?|(?:one|1) (?:upper|lower)")
 _THE_FOLLOWING = pattern(r"\bthe following\s(?:(?:[\w-]+,?\s){1,5}(?:and|or)\s|types of\s)?$")
 _OPEN_END = pattern(r"[^.:\n]*:")
 _AS_FOLLOWS = pattern(r",? (?:as follows|listed below):")
-_BEFORE_ANOTHER_NUMBER = pattern(r"(?-i:[a-z], [A-Z]{2}|Box|Plan|Form|Group|Policy)\s$")
+_BEFORE_ANOTHER_NUMBER = pattern(
+    r"(?-i:[a-z], [A-Z]{2}|Box|Plan|Form|Group|Policy)(?: (?:No\.|number|code|#))?:?\s$"
+)
 _PAYS = pattern(r"\s(?:allows|covers|pays|reimburses|(?:will|does)(?: not)? (?:allow|cover|pay))\b")
 _COMBINED_WITH = pattern(r"\b(?:combined|in combination|shared) with (?P<it>[^.;:()|]*\w)")
 _INCLUDING = pattern(
@@ -142,14 +144,16 @@ def read_shared_cap(draft: Draft, text: str, linker: ContextLinker) -> None:
     stated_until = max((f.end for f in draft.get(*CAPS, "period")), default=draft.clause.end)
     ends = (stated_until, draft.clause.end)
     shared = shared or _INCLUDING.match(text, stated_until, draft.clause.end)
-    shared = shared or _ANY_COMBINATION.match(text, draft.clause.end)
+    pooled = _ANY_COMBINATION.match(text, draft.clause.end)
+    shared = shared or pooled
     shared = shared or next(filter(None, (_COUNTS_TOO.match(text, end) for end in ends)), None)
     shared = shared or _WITH_ANOTHER.match(text, stated_until)
     if shared and draft.get("max_units") and draft.get("service"):
         others = read_facts([Mention("service", *shared.span("it"))], text, linker)
         if all(other.linked for other in others):
             theirs = within(draft.facts, shared.start("it"), shared.end())
-            draft.facts = [f for f in draft.facts if f not in theirs and f.value != "code"]
+            theirs += [per for per in draft.get("per") if pooled and per.value == "code"]
+            draft.facts = [f for f in draft.facts if f not in theirs]
             draft.facts += [other for other in others if other.value not in draft.values("service")]
 
 

@@ -14,6 +14,7 @@ _SOME_SERVICES = pattern(
     r"\b(?:these|those|such|other|above|certain|some|listed) (?:\w+\s)?(?:services|procedures)"
 )
 _A_CLASS = pattern(r"(?:(?:all|diagnostic|preventive|restorative|and|dental)\s)+(?:services|care)")
+_A_FIELD = pattern(r"(?:\w+\s)?(?:prosthodontics|periodontics|endodontics)|oral surgery")
 _OF_ALL = pattern(r"\ball\b")
 
 
@@ -23,6 +24,9 @@ def check_width(drafts: list[Draft], linker: ContextLinker) -> None:
             _check_whole_plan(draft)
         classes = [name for name in draft.get("service") if _A_CLASS.fullmatch(name.label)]
         sentence = draft.clause.segment
+        is_uncounted = draft.values("max_units") == {1} and not draft.get("per")
+        if is_uncounted and any(_A_FIELD.fullmatch(name.label) for name in draft.get("service")):
+            draft.withhold("It allows one of a whole field, and of which services was not read.")
         if draft.get("max_units") and classes != within(classes, sentence.start, sentence.end):
             draft.withhold(NO_SERVICE)
 

@@ -61,8 +61,10 @@ _FOR_SOME = pattern(r"\b(?:adult|child|pediatric|waiver)|out-of-pocket|deductibl
 _BESIDE_DEDUCTIBLES = pattern(
     r"(?<=maximums\s)(?:and|&) deductibles?|deductibles? (?:and|&)(?= max)"
 )
-_A_DEDUCTIBLE = pattern(r"^deductibles?(?::|$)")
+_A_DEDUCTIBLE = pattern(r"^(?:annual\s)?deductibles?(?::|\s*$)")
 _THE_REST = pattern(r"(?:covered\s)?comprehensive (?:dental\s)?(?:services|care|benefits)")
+_COLUMN_FOR_BRACES = pattern(r"orthodonti")
+_OF_BENEFITS = pattern(r"\bbenefit maximum|\bmaximum benefit")
 _YOU_PAY = pattern(r"you pay")
 _THE_PLAN_PAYS = pattern(r"\b(?:plan|fund|we) (?:will\s)?pays?\b")
 _FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
@@ -76,6 +78,8 @@ def plan_maximums(segments: list[Segment], text: str, linker: ContextLinker) -> 
     """Only statements that say nothing else. Of several networks' amounts, the highest is taken."""
     own = [segment for segment in segments if segment.own]
     row = [segment for segment in own if segment.cell is not None]
+    for_braces = [cell for cell in row if _COLUMN_FOR_BRACES.match(cell.column)]
+    row = [cell for cell in row if cell not in for_braces]
     statements = [row] if row else [[segment] for segment in own if segment.kind != "lead_in"]
     for parts in statements if linker.in_dental_document else ():
         start, end = parts[0].start, parts[-1].end
@@ -89,6 +93,12 @@ def plan_maximums(segments: list[Segment], text: str, linker: ContextLinker) -> 
                 Fact("service", term_id, *bound.span(), name=_WHOLE_PLAN, label=_WHOLE_PLAN)
                 for term_id in whole_plan(linker.linker)
             ]
+            titles = [cell.header for cell in for_braces[:1] if cell.header]
+            facts += [
+                Fact("excluded_service", i, t.start, t.end)
+                for t in titles
+                for i in braces(linker.linker)
+            ]
             main = next(part for part in reversed(parts) if part.start <= facts[0].start)
             clause = Clause(main, main.start, main.end, facts)
             yield from [Draft(clause, facts + whole, is_beyond_the_model=True)] if whole else []
@@ -96,6 +106,10 @@ def plan_maximums(segments: list[Segment], text: str, linker: ContextLinker) -> 
 
 def whole_plan(linker: Linker) -> tuple[str, ...]:
     return linker.lexicon("service").find(_WHOLE_PLAN, exact=True)
+
+
+def braces(linker: Linker) -> tuple[str, ...]:
+    return linker.lexicon("service").find(_BRACES)
 
 
 def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact]:
@@ -120,13 +134,9 @@ def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact
     excluded = [
         Mention("excluded_service", *f.span("it" if f["it"] else "before")) for f in left_out
     ]
-    braces = [
-        Fact("excluded_service", term_id, *place)
-        for place in classes
-        for term_id in linker.linker.lexicon("service").find(_BRACES)
-    ]
+    apart = [Fact("excluded_service", i, *at) for at in classes for i in braces(linker.linker)]
     highest = max(caps, key=lambda cap: cap.value or 0)
-    return [highest, period, *braces, *read_facts(excluded, text, linker)]
+    return [highest, period, *apart, *read_facts(excluded, text, linker)]
 
 
 def _is_for_some(statement: Segment, linker: ContextLinker) -> bool:
@@ -134,7 +144,7 @@ def _is_for_some(statement: Segment, linker: ContextLinker) -> bool:
     above = [parent for parent in statement.parents if parent.kind != "column"][-1:]
     titles = [p.text for p in statement.parents if not (p.own and " no " in p.text)]
     titles = [_BESIDE_DEDUCTIBLES.sub("", title) for title in titles]
-    if _THE_PLAN_PAYS.search(statement.text):
+    if _THE_PLAN_PAYS.search(statement.text) or _OF_BENEFITS.search(statement.text):
         titles = [_A_DEDUCTIBLE.sub("", _YOU_PAY.sub("", title)) for title in titles]
     return any(_is_of_some(title) or any(find_ages(title)) for title in titles) or any(
         _services_in(parent.text, 0, len(parent.text), linker) for parent in above
@@ -181,11 +191,12 @@ def leave_out_own_maximums(
             for wider in lexicon.find("diagnostic dental services", exact=True)
         ]
         for sentence in _SENTENCE.finditer(text, len(passage.context)):
-            own = (
-                _services_in(text, *sentence.span(), linker)
-                if _A_SUM_FOR_LIFE.search(sentence[0])
-                else []
-            )
+            if not _A_SUM_FOR_LIFE.search(sentence[0]):
+                continue
+            # One that names no service is that for orthodontics.
+            own = _services_in(text, *sentence.span(), linker) or [
+                Fact("excluded_service", i, *sentence.span()) for i in braces(linker.linker)
+            ]
             draft.facts += [f for f in own if f.value not in draft.values("excluded_service")]
 
 

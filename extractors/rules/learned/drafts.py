@@ -64,7 +64,6 @@ _ANOTHER = pattern(r"another\b")
 _LOOKS_BACK = pattern(r"\b(?:preceding|previous|prior|past|last)\b")
 _OF_THE_LAST_ONE = pattern(r"(?:\(s\))?(?: of)? (?:the\s|an?\s)?(?:previous|prior|last) placement")
 _A_PLAN_MAXIMUM = pattern(r"\b(?:benefit|plan|annual|year) maximum")
-_TIMES = pattern(r"once|twice|\w+ times")
 _FOR_LOOKS = pattern(DONE_FOR_LOOKS)
 _ITS_EXAMPLES = pattern(rf",? {FOR_EXAMPLE}")
 _WAITS = pattern(r"\b(?:beginning|starting|only|until|(?:sooner|earlier) than)\s$")
@@ -92,7 +91,6 @@ def draft_statements(
     drafts = [draft for draft in drafts if _is_a_rule(draft)]
     drafts.sort(key=lambda draft: min(f.start for f in draft.clause.facts))
     drafts = [draft for draft in drafts if not any(_says_less(draft, other) for other in drafts)]
-    drafts = [d for d in drafts if not any(_counts_a_set(d, other, text) for other in drafts)]
     for earlier, draft in pairwise(drafts):
         take_last_service(draft, earlier, text)
         first = next(other for other in drafts if other.clause.segment is draft.clause.segment)
@@ -185,16 +183,6 @@ def _has_the_maximum_above(draft: Draft) -> bool:
     titles = (s for s in draft.clause.segment.parents if not s.own and s.kind == "heading")
     amounts = draft.get("max_amount")
     return any(_A_PLAN_MAXIMUM.search(s.text) and within(amounts, s.start, s.end) for s in titles)
-
-
-def _counts_a_set(draft: Draft, other: Draft, text: str) -> bool:
-    """In "up to four films twice a year", four are one set."""
-    counts, times = draft.get("max_units"), other.get("max_units")
-    if not (counts and times) or draft.clause.segment is not other.clause.segment:
-        return False
-    is_before = within(other.get("service"), counts[0].end, times[0].start)
-    is_often = _TIMES.fullmatch(text, times[0].start, times[0].end)
-    return bool(is_before and is_often) and draft.get("period") == other.get("period")
 
 
 def _by_sentence(draft: Draft, segments: list[Segment]) -> list[Draft]:

@@ -25,6 +25,8 @@ _ACTION_ALONE = pattern(rf"{ACTION}s?|re-cement\w+")
 _RETAINERS = pattern(r"retainers?")
 _ABUTMENTS = pattern(r"abutments?")
 _OF_IMPLANTS = pattern(r"\bimplant")
+_WHOLE_MOUTH = pattern(r"complete|full.mouth")
+_OF_GUMS = pattern(r"\bperiodont")
 _OF_BRIDGES = pattern(r"\b(?:bridge|pontic|fixed partial|abutment)")
 _THINGS = pattern(r"\b(?:denture|crown|bridge|space maintainer|wheelchair|hearing aid)")
 _THE_FIRST_TREATMENT = pattern(r"(?:original|initial) (?:treatment|therapy)")
@@ -100,10 +102,14 @@ class ContextLinker:
 
     def _of_its_kind(self, link: Link) -> Link:
         name = link.name
-        if _RETAINERS.fullmatch(name):
+        if _WHOLE_MOUTH.fullmatch(name) and "panor" in self._text.lower():
+            kind, name = "complete", "series"
+        elif _RETAINERS.fullmatch(name):
             kind = "bridge" if _OF_BRIDGES.search(self._text) else "orthodontic"
         elif _ABUTMENTS.fullmatch(name) and _OF_IMPLANTS.search(self._text):
             kind = "implant"
+        elif name.lower() == "surgery" and _OF_GUMS.search(self._text):
+            kind = "periodontal"
         else:
             return link
         return replace(link, term_ids=self.linker.lexicon("service").find(f"{kind} {name}"))
@@ -118,6 +124,8 @@ class ContextLinker:
             lexicon.find(f"{kind} {words['name']}", exact=True) or lexicon.find(kind, exact=True)
             for kind in _BETWEEN_KINDS.split(words["aside"])
         ]
+        if not all(kinds):
+            kinds = [kind.term_ids for kind in self.linker.link("service", words["aside"])] or [()]
         term_ids = tuple(dict.fromkeys(term_id for kind in kinds for term_id in kind))
         are_kinds = all(above("service", term_id) & set(link.term_ids) for term_id in term_ids)
         return replace(link, term_ids=term_ids, loose=False) if all(kinds) and are_kinds else link

@@ -121,6 +121,7 @@ _THRESHOLD = pattern(
 _REPLACEMENT = pattern(r"\b(?:replace(?:ments?|d)?|repeat(?:ed)?|remakes?|re-?treatment)\b")
 _SECOND = pattern(r"\b(?:an?|the) (?P<it>second|third|fourth)\b(?! (?:molar|premolar|opinion))")
 _GRANTS_EVERY = pattern(r"\b(?:covered|covers?|payable|allowed|reimburs\w+|available|benefit)\b")
+_HOW_OFTEN = pattern(r"frequenc|how often")
 _NEAR = 40
 _CODES = re.compile(SERVICE_CODES)
 
@@ -253,9 +254,11 @@ def _mark_implied_count(sheet: Sheet) -> None:
     elif (again := _REPLACEMENT.search(sheet.unread)) and not words.startswith(("per", "every")):
         if sheet.marked("type=non_coverage") or re.search(r"\bonly\b", sheet.text):
             sheet.mark("max_units", *again.span(), strike=False)
-    elif words.startswith(("at ", "every", "annually", "biennially", "semi")):
+    elif words.startswith(("at ", "every", "each", "annually", "biennially", "semi")):
         lead_in = sheet.segment.lead_in
         above = lead_in.text if lead_in and not sheet.segment.has_verb else ""
-        granted = _GRANTS_EVERY.search(f"{sheet.text} {above}") and "unlimited" not in sheet.text
+        granted = not words.startswith("each") and _GRANTS_EVERY.search(f"{sheet.text} {above}")
+        is_an_entry = periods[0].start == 0 and _HOW_OFTEN.search(sheet.segment.column)
+        granted = (granted or is_an_entry) and "unlimited" not in sheet.text
         if granted and not sheet.marked("requires=doc", "requires=presc"):
             sheet.mark("max_units", periods[0].start, periods[0].end)

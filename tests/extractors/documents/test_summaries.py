@@ -121,6 +121,20 @@ def test_rows_with_no_line_between_them_are_parted_beside_their_class(tmp_path):
     assert limit.text == " | Cleanings | Once in 6 months | Once in 6 months"
 
 
+def test_a_list_of_services_is_paired_with_the_sentences_beside_it(tmp_path):
+    limits = {
+        "Exams": "Two in a calendar year, however many dentists the member may see.",
+        "Fillings": "",
+        "Sealants": "One for each tooth.",
+        "Crowns": "Once in five years.",
+    }
+    rows = [["<b>Service</b>", "<b>Limit</b>"], *([f"• {n}", text] for n, text in limits.items())]
+    box = [(line, (0, 0), (-1, -1), 0.5, "black") for line in ("BOX", "LINEAFTER")]
+    style = [*box, ("LINEBELOW", (0, 0), (-1, 0), 0.5, "black"), *TOP]
+    found = texts(read_written(tmp_path / "a.pdf", typeset([table(rows, [150, 200], style)])))
+    assert found == [f"• {name} | {text}" for name, text in limits.items()]
+
+
 def test_a_title_under_two_columns_does_not_head_the_second(tmp_path):
     def listed(first):
         return [

@@ -34,6 +34,19 @@ def read(*sources):
             f"{DENTAL}Periodontics (surgery 1 per quadrant every 3 years)",
             ["max_units=1; per=quadrant; period=3 year; service=periodontal-surgery"],
         ),
+        (
+            f"{DENTAL}Exams and cleanings, each 2 per calendar year",
+            ["max_units=2; per=code; period=1 calendar_year; service=cleanings,oral-exams"],
+        ),
+        (
+            f"{DENTAL}C: Service | Frequency\nPanoramic x-rays | At 5-year intervals",
+            ["max_units=1; period=5 year; service=D0330"],
+        ),
+        (
+            f"{ROW}Exams and cleanings | Two of each in a calendar year",
+            ["max_units=2; per=code; period=1 calendar_year; service=cleanings,oral-exams"],
+        ),
+        (f"{ROW}Class D Orthodontics | Not covered", ["non_coverage; service=orthodontics"]),
         (f"{DENTAL}Space maintainers (under age 14)", ["max_age=13; service=space-maintainers"]),
         (f"{DENTAL}Space maintainers (free under age 14)", []),
         (
@@ -80,6 +93,57 @@ def test_a_row_for_both_networks(row, rules):
 
 def test_a_service_that_one_of_two_plans_pays_for_is_not_refused():
     assert rules_of(f"{DENTAL}C: Service | Low | High\nImplants | Not covered | 50%") == []
+
+
+@pytest.mark.parametrize(
+    ("source", "rules"),
+    [
+        ("H: Orthodontics\nDependent children under age 19", ["max_age=18; service=orthodontics"]),
+        ("H: Orthodontics\nDependent children to age 26", []),
+        ("H: Orthodontics\nAdults and children under age 19", []),
+        ("H: Orthodontics\nC: Item | Pays\nIndividual lifetime maximum | $1,200", [BRACES]),
+        (
+            "C: Item | Non-orthodontics | Orthodontics\n"
+            "Maximum | $900 a year | $1,200 per lifetime",
+            [
+                "excluded_service=orthodontics; max_amount=900; period=1 plan_year; "
+                "service=all-dental-services",
+                BRACES,
+            ],
+        ),
+    ],
+)
+def test_the_limits_on_orthodontics(source, rules):
+    assert read(DENTAL + source) == rules
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["Individual lifetime maximum | $800", "Payments are made quarterly and do not reduce it"],
+)
+def test_what_is_paid_apart_from_the_yearly_maximum_is_orthodontics(note):
+    (rule,) = extract(f"N: {note}\n{NETWORKS}Annual maximum | $900 | $900").rules
+    assert rule.get("excluded_service") == ("orthodontics",)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"{ROW}• Crowns • Implants | Once per tooth in 7 years. Once per tooth per lifetime.",
+        f"{DENTAL}Prosthodontics is covered once in 7 years.",
+    ],
+)
+def test_a_limit_whose_own_service_is_unclear_is_withheld(source):
+    found = extract(source)
+    assert found.rules == []
+    assert found.possibly_missed
+
+
+def test_a_requirement_after_a_terse_refusal_is_for_every_age():
+    assert read(f"{ROW}Implants | Not a benefit under age 16. Prior authorization required.") == [
+        "non_coverage; max_age=15; service=implants",
+        "requires=prior_authorization; service=implants",
+    ]
 
 
 def test_a_maximum_under_a_title_that_also_names_deductibles():
