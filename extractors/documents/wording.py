@@ -34,6 +34,10 @@ _PAGE_TURN_NOTICE = re.compile(
 )
 # The dots that lead from a name to its value end no sentence.
 LEADER = re.compile(r"\.{5,}")
+# The age up to which children stay on a plan limits no service.
+WHO_MAY_JOIN = re.compile(
+    r"\b(?:dependent|child)\w*(?: \w+){0,5}? (?:to|through|until|under) age 2[3-6]\b", re.IGNORECASE
+)
 _TAIL = 80
 
 

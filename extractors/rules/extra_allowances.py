@@ -1,4 +1,4 @@
-"""Joins "one additional cleaning in pregnancy" to the cap that another passage states."""
+"""Makes "one additional cleaning in pregnancy" a cap that can take the general one's place."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,8 +9,12 @@ from .across_passages import with_relatives
 from .assembly.draft import Draft
 from .assembly.facts import KINDS_OF_MEMBER, Fact
 from .assembly.reasons import ADDS_TO_ANOTHER
+from .linking.linker import Linker
 from .reading import Reading
 from .values.periods import days_in
+from .wording import pattern
+
+_ENDS_IN_A_CONDITION = pattern(r"^(?!.*\b(?:not?|without)\b).*\b(?:during|with|for) (\w+)$")
 
 
 def add_to_general_caps(readings: Sequence[Reading], terminology: Terminology) -> None:
@@ -23,6 +27,23 @@ def add_to_general_caps(readings: Sequence[Reading], terminology: Terminology) -
             bases = [cap for own, cap in caps if own == source and cap.values("service") & related]
             if bases:
                 _add(extra, bases)
+
+
+def link_those_allowed_more(readings: Sequence[Reading], linker: Linker) -> None:
+    """Unlinked, a higher cap would not run. "In care during pregnancy" becomes all pregnancy."""
+    for reading in readings:
+        general = list(filter(_is_a_general_cap, reading.drafts))
+        for draft in reading.drafts:
+            is_higher = draft.get("max_units") and any(
+                cap.values("service") == draft.values("service")
+                and max(cap.values("max_units")) < max(n or 0 for n in draft.values("max_units"))
+                for cap in general
+            )
+            for kind in draft.get(*KINDS_OF_MEMBER) if is_higher else ():
+                named = None if kind.linked else _ENDS_IN_A_CONDITION.search(kind.value)
+                found = linker.lexicon("diagnosis").find(named[1], exact=True) if named else ()
+                linked = [replace(kind, condition="diagnosis", value=i, linked=True) for i in found]
+                draft.facts = [f for f in draft.facts if f is not kind or not linked] + linked
 
 
 def _is_a_general_cap(draft: Draft) -> bool:

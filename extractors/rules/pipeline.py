@@ -22,7 +22,7 @@ from .assembly.draft import as_rule
 from .assembly.facts import term_kind
 from .contradictions import settle_contradictions
 from .definitions import defined_terms, plan_year_start
-from .extra_allowances import add_to_general_caps
+from .extra_allowances import add_to_general_caps, link_those_allowed_more
 from .linking.in_context import dental_documents
 from .linking.linker import Linker
 from .linking.suggestions import Embed, Key, Suggestion, suggest
@@ -159,6 +159,7 @@ class RuleExtractor:
         take_defined_ages(readings, passages)
         settle_everyone_else(readings)
         add_to_general_caps(readings, self._terminology)
+        link_those_allowed_more(readings, self._linker)
         settle_contradictions(readings, self._terminology)
         withhold_partial_coverage(readings, self._terminology)
         confine_to_listed_ages(readings, self._linker)

@@ -27,7 +27,8 @@ def confine_sealants(readings: Sequence[Reading], passages: Sequence[Passage]) -
     for together in by_document.values():
         said = [d for r in together for d in (*r.drafts, *r.grants) if _is_on_sealants(d)]
         caps = [draft for draft in said if _is_a_cap_on_some_teeth(draft)]
-        has_other_scopes = any(draft.get(*SCOPES) for draft in said if draft not in caps)
+        others = [draft for draft in said if draft not in caps and not _is_a_description(draft)]
+        has_other_scopes = any(draft.get(*SCOPES) for draft in others)
         if not has_other_scopes and not any(_may_allow_more(r, caps) for r in together):
             for cap in (cap for cap in caps if not cap.get("covered_only")):
                 teeth = cap.get("body_part")[0]
@@ -37,6 +38,12 @@ def confine_sealants(readings: Sequence[Reading], passages: Sequence[Passage]) -
 def _is_on_sealants(draft: Draft) -> bool:
     names = draft.get("service")
     return bool(names) and all(_SEALANTS.search(f"{n.name} {n.label}") for n in names)
+
+
+def _is_a_description(draft: Draft) -> bool:
+    """As in "Sealants - to guard back teeth | 80%"."""
+    is_a_name = draft.clause.segment.cell == 0 and not draft.is_anchored
+    return is_a_name and draft.get(*SCOPES) == draft.get("body_part")
 
 
 def _is_a_cap_on_some_teeth(draft: Draft) -> bool:

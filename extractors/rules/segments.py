@@ -51,10 +51,6 @@ _BEFORE_A_LIMIT = pattern(
 _CHAPTER_OF_CODES = pattern(r"\b[\dA]0000\s?[-–]\s?[\dV]\d999\b|\b0001T\s?[-–]")
 _DATE_OF_ADOPTION = re.compile(r"(?:\s?\(\d{1,2}-\d{1,2}-\d{2,4}\)\w?)+\s*$")
 _REFUSES_A_ROW = pattern(r"[^:;]*\b(?:not?|exclu\w+)\b[^:;]*:(?=[^:;]+;[^:;]+;[^:]+$)")
-_ENDS_IN_A_CATCH_ALL = pattern(
-    r"""(?P<lead_in>[^:;]*\b(?:not?|exclu\w+)\b[^:;]*:)\s(?P<named>[^:;]+?,[^:;]+?),
-    \s(?:(?:or|and)\s)?(?=any (?:care|treatment|services?|procedures?|charges?)\b)"""
-)
 _REFUSES_ITS_ITEMS = pattern(r".*\b(?:not?|exclu\w+)\b.*:")
 _GOES_ON = pattern(r";\s(?:except|unless|however|but|if|when|only)\b|;\s(?:and|or)$")
 _NEXT_ITEM = pattern(r"[:;]\s*(?:(?:and|or)\s)?(?:for\s(?!which))?")
@@ -246,19 +242,11 @@ def _refused_in_a_row(text: str, start: int, end: int) -> list[tuple[int, int, s
     """ "We do not pay for the following: A; B; and C" is a lead-in and its items."""
     lead_in = _REFUSES_A_ROW.match(text, start, end)
     if not lead_in:
-        return _with_the_last_apart(text, start, end)
+        return []
     joints = list(_NEXT_ITEM.finditer(text, lead_in.end() - 1, end))
     ends = [*(joint.start() for joint in joints[1:]), end]
     items = [(joint.end(), until, "•") for joint, until in zip(joints, ends, strict=True)]
     return [(start, lead_in.end(), ""), *items]
-
-
-def _with_the_last_apart(text: str, start: int, end: int) -> list[tuple[int, int, str]]:
-    """In "A, B, or any care that is free", the last words are not about A and B."""
-    parts = _ENDS_IN_A_CATCH_ALL.match(text, start, end)
-    if not parts:
-        return []
-    return [(*parts.span("lead_in"), ""), (*parts.span("named"), "•"), (parts.end(), end, "•")]
 
 
 def _without_labels(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:

@@ -55,12 +55,21 @@ def _gutters(items: list[Item], frame: Frame, known: set[float]) -> list[float]:
 def _runs(items: list[Item], gutter: float) -> list[list[Item]]:
     """Cuts where text starts or stops crossing the gutter. A title goes with what it heads."""
     is_wide = [_crosses(item, gutter) for item in items]
-    for index in reversed(range(len(items) - 1)):
-        item = items[index]
-        is_a_title = isinstance(item, Line) and item.all_bold and item.right < gutter
-        is_wide[index] |= is_a_title and is_wide[index + 1]
+    wide_below = None
+    for index, item in reversed(list(enumerate(items))):
+        if is_wide[index] or item.right >= gutter:
+            wide_below = index if is_wide[index] else None
+        elif wide_below and isinstance(item, Line) and item.all_bold and _is_alone(items, index):
+            is_wide[index:wide_below] = [True] * (wide_below - index)
+            wide_below = index
     runs = groupby(zip(items, is_wide, strict=True), itemgetter(1))
     return [[item for item, _ in run] for _, run in runs]
+
+
+def _is_alone(items: list[Item], index: int) -> bool:
+    """Whether it is no part of a paragraph that wraps."""
+    below = items[index + 1]
+    return not (isinstance(below, Line) and below.is_run_on)
 
 
 def _crosses(item: Item, gutter: float) -> bool:

@@ -1,7 +1,7 @@
 """Gives each passage the words elsewhere that may change what it says.
 
 These are its footnotes, an exception in the next paragraph, one that cites it by number, one that
-grants more than its count, and for a yearly maximum, what is kept apart from it.
+lifts every limit or grants more than its count, and what is kept apart from a yearly maximum.
 """
 
 import re
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from ....kg.passage import CELL_SEPARATOR, FOOTNOTE_MARK
 from ..markers import find_marker
+from ..wording import WHO_MAY_JOIN
 from .outline import Piece
 
 _MARKED = re.compile(rf"(?:(?<=[\w).,:%])|(?<=\s)(?=\[))({FOOTNOTE_MARK})(?![\w*†‡])")
@@ -44,6 +45,12 @@ _TAKES_BACK = re.compile(
     |[^.]*\balso\s(?:contribute|count)\S*\s(?:to|towards?)\sthis\s(?:limit|max)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_GENERAL_WAIVER = re.compile(
+    r"""\b(?:A|Any|The)\s(?:\w+\s)?limit\w*\s(?:\w+\s){0,2}in\sthis\s(?:section|rule|chapter|part)
+    \s(?:may|can)\sbe\s(?:exceeded|waived)\b[^.]{0,300}(?:authoriz|approv)[^.]{0,100}\.""",
+    re.VERBOSE,
+)
+_A_FREQUENCY = re.compile(r"\b(?:once|twice|per|every)\b", re.IGNORECASE)
 _SETS_ASIDE = re.compile(rf"{_LIFTS}|\bnotwithstanding\b|\bnot\ssubject\sto\b", re.I | re.VERBOSE)
 _LABEL = r"\(\w{1,4}\)|\d+(?:\.\d+)*|[A-Z]\b"
 _CITATION = re.compile(
@@ -80,7 +87,10 @@ _PASSAGES_TO_A_COUNT = 20
 
 def attach_notes(pieces: list[Piece]) -> None:
     passages = [piece for piece in pieces if piece.is_passage]
-    finders = (_footnotes, _legends, _exceptions, _citations, _beyond_a_count, _beside_the_maximum)
+    finders = (
+        _footnotes, _legends, _exceptions, _general_waivers, _citations, _beyond_a_count,
+        _beside_the_maximum,
+    )  # fmt: skip
     for targets, note in (found for finder in finders for found in finder(passages)):
         for target in targets:
             if len(target.notes) < _MOST_NOTES and note[:_LONGEST_NOTE] not in target.notes:
@@ -89,13 +99,17 @@ def attach_notes(pieces: list[Piece]) -> None:
 
 def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
     waiting: dict[str, list[Piece]] = defaultdict(list)
+    is_under_a_table = False
     for piece in passages:
         text = _with_its_mark(piece)
+        if is_under_a_table and not piece.lead_ins and waiting.get(f"[{_label(text)}]"):
+            text = f"[{_label(text)}] {_without_marker(text)}"
+        is_under_a_table = bool(piece.columns or (is_under_a_table and _FOOTNOTE.match(text)))
         if _FOOTNOTE.match(text):
             for footnote in filter(None, map(_FOOTNOTE.match, _NEXT_FOOTNOTE.split(text))):
                 mark = footnote[1]
                 marked = [one for one in waiting.pop(mark, ()) if _is_near(one, piece, mark)]
-                if _BEARS_ON_A_RULE.search(footnote.string):
+                if _BEARS_ON_A_RULE.search(WHO_MAY_JOIN.sub("", footnote.string)):
                     yield marked, footnote.string
             continue
         lines = (*piece.headings[-1:], *piece.lead_ins[-1:], *_columns_in_use(piece), piece.text)
@@ -152,6 +166,15 @@ def _exceptions(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
             if earlier and earlier[-1].headings != piece.headings:
                 earlier = []
             earlier.append(piece)
+
+
+def _general_waivers(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
+    """ "A limit in this section may be exceeded with approval" is about each count in it."""
+    waivers = [found[0].strip() for p in passages if (found := _GENERAL_WAIVER.search(p.text))]
+    if len(passages) <= _MOST_PASSAGES_CITED:
+        for waiver in waivers[:_MOST_NOTES]:
+            counts = (p for p in passages if _A_FREQUENCY.search(p.text) and waiver not in p.text)
+            yield list(counts), waiver
 
 
 def _citations(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:

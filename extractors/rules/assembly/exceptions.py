@@ -55,6 +55,7 @@ _OF_NETWORKS = pattern(
 _OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")
 # No other dental care is paid in this way.
 _IN_INSTALMENTS = pattern(r"\s*payments are made (?:quarterly|monthly|in instal+ments)")
+_BOTH_NEEDED = pattern(rf"necessary,? and (?:\w+\s){{0,3}}(?:{AUTHORIZATION})")
 _OF_CAPS = pattern(r"\b(?:limits?|maximums?|caps?|frequenc\w+)\b")
 
 
@@ -134,6 +135,7 @@ def _waivers(start: int, end: int, text: str, linker: ContextLinker) -> list[Fac
     facts = []
     if approval := _APPROVAL.search(text, start, end):
         facts.append(Fact("unless", "prior_authorization", *approval.span()))
-    if is_clinical(text[start:end].rstrip(":")):
+    # Where both are needed, a line without approval has no excuse.
+    if is_clinical(text[start:end].rstrip(":")) and not _BOTH_NEEDED.search(text, start, end):
         facts.append(Fact("unless", "medical_necessity", start, end))
     return facts

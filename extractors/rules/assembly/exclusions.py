@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from ....kg.passage import CELL_SEPARATOR
 from ....kg.terminology import Terminology
 from ..linking.codes import SERVICE_CODE
 from ..values.periods import LENGTH
@@ -52,7 +53,8 @@ _LONGEST_SIMPLE_SENTENCE = 30
 
 def check_exclusion(draft: Draft, text: str) -> None:
     words = draft.words(text)
-    if not draft.get("payable_service") or _is_one_code(draft.values(*SIDES)):
+    is_one = _is_one_code(draft.values(*SIDES)) or _are_names_of_the_row(draft, text)
+    if not draft.get("payable_service") or is_one:
         draft.withhold(NO_PAYABLE_SERVICE)
     elif not any(fact.linked for fact in draft.get(*SIDES)) and not _is_outspoken(draft):
         draft.withhold("It bundles one service into another, but names neither by a known term.")
@@ -73,6 +75,13 @@ def check_mere_members(drafts: list[Draft], text: str, terminology: Terminology)
         }
         if is_a_list and above & draft.values(SIDES[1]):
             draft.withhold("It says which services a class holds, and nothing of payment.")
+
+
+def _are_names_of_the_row(draft: Draft, text: str) -> bool:
+    """In "D5410 | Adjust denture | Not within six months", both sides would be that service."""
+    row_start = text.rfind("\n", 0, draft.clause.start) + 1
+    cell_start = text.rfind(CELL_SEPARATOR, row_start, draft.clause.start)
+    return draft.get(*SIDES) == within(draft.get(*SIDES), row_start, cell_start)
 
 
 def _has_sides_reversed(draft: Draft) -> bool:

@@ -64,6 +64,10 @@ CAUSE = r"""(?:due to|because of|caused by|resulting from|as a result of|for (?:
     |to treat)"""
 _AND_OTHERS = pattern(r"\b(?:and|or) (?:any\s|all\s)?(?P<it>other)(?:\s[\w-]+){1,4}\s?$")
 _OR_FEES = pattern(r", (?:and|or) (?:any\s)?(?P<it>fees|charges)(?:\s\w+){0,4}\s?$")
+_OR_ANY_CARE = pattern(
+    r""",\s(?:(?:and|or) (?:any\s)?|any\s)(?P<it>(?:dental\s)?(?:care|treatment|services?))
+    (?:\s\w+ed)?\s?$"""
+)
 _FOR_LOOKS = pattern(r"appearance|cosmetic|esthetic")
 _CAUSE = pattern(rf"\W*{CAUSE}\s")
 # An item that is rented or bought is that item, unlike one that is repaired.
@@ -185,7 +189,8 @@ def _keep_as_the_rest(draft: Draft, start: int, end: int, text: str) -> bool:
     """In "bleaching and other work for looks", the words after "other" narrow only that."""
     fees = _OR_FEES.search(text, draft.clause.start, start)
     others = _AND_OTHERS.search(text, draft.clause.start, start)
-    rest = fees or (others if _FOR_LOOKS.search(text, start, end) else None)
+    others = others if _FOR_LOOKS.search(text, start, end) else None
+    rest = fees or others or _OR_ANY_CARE.search(text, draft.clause.start, start)
     if not rest or draft.type != "non_coverage":
         return False
     named = within(draft.get("service"), draft.clause.start, rest.start())

@@ -11,7 +11,8 @@ from .reasons import depends_on
 from .unread import EXCEPTION
 
 _DENIED = pattern(
-    r"""\b(?:not|no|non|without|outside)\b(?:[\s-](?!cover|pay|paid|more|exceed|reimb
+    r"""\b(?:not|no|non(?!-(?:decayed|restored|carious))|without|outside)\b
+    (?:[\s-](?!cover|pay|paid|more|exceed|reimb
     |allow)\w+){0,4}[\s-]$"""
 )
 _AFFIRMATIVE_SCOPES = (

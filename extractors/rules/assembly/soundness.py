@@ -4,6 +4,7 @@ import re
 from itertools import combinations, product
 
 from ....kg.schema import schema
+from ...documents.wording import WHO_MAY_JOIN
 from ..linking.words import stems
 from ..segments import Segment
 from ..values.numbers import NUMBER
@@ -78,7 +79,9 @@ def only_opens_a_list(draft: Draft) -> bool:
     is_a_subhead = not (segment.has_verb or having(draft.clause.facts, *ANCHORS))
     refuses = draft.type == "non_coverage" and not OPENS_CRITERIA.search(segment.text)
     is_of_its_items = is_a_subhead or refuses or bool(_OF_ITS_ITEMS.search(segment.text))
-    return segment.kind == "lead_in" and is_borrowed and is_of_its_items
+    # Among exclusions, "Periodontal services:" is the title of those below it.
+    is_a_title = is_a_subhead and draft.type == "non_coverage" and "includ" not in segment.text
+    return segment.kind == "lead_in" and (is_a_title or (is_borrowed and is_of_its_items))
 
 
 def only(draft: Draft, text: str) -> Fact | None:
@@ -110,6 +113,8 @@ def states_a_scope(draft: Draft, text: str) -> bool:
     own = [f for f in draft.get(*SCOPES) if draft.is_own(f)]
     own = own or (draft.get(*SCOPES) if _scoped_lead_in(draft) and only(draft, text) else [])
     if own == having(own, "no_diagnosis") or segment.kind == "heading":
+        return False
+    if WHO_MAY_JOIN.search(segment.text) and not having(draft.clause.facts, "service"):
         return False
     if _THE_ONE_KIND.search(segment.text):
         return False  # It rules out other services for these members, not this one for others.

@@ -24,6 +24,8 @@ def check_width(drafts: list[Draft], linker: ContextLinker) -> None:
             _check_whole_plan(draft)
         classes = [name for name in draft.get("service") if _A_CLASS.fullmatch(name.label)]
         sentence = draft.clause.segment
+        if classes and _is_outright(draft):
+            draft.withhold("It refuses a whole class of care, and to whom or when was not read.")
         is_uncounted = draft.values("max_units") == {1} and not draft.get("per")
         if is_uncounted and any(_A_FIELD.fullmatch(name.label) for name in draft.get("service")):
             draft.withhold("It allows one of a whole field, and of which services was not read.")
@@ -31,10 +33,12 @@ def check_width(drafts: list[Draft], linker: ContextLinker) -> None:
             draft.withhold(NO_SERVICE)
 
 
+def _is_outright(draft: Draft) -> bool:
+    return draft.type == "non_coverage" and not draft.get(*SCOPES, *DATES)
+
+
 def _check_whole_plan(draft: Draft) -> None:
     words = draft.clause.segment.text
-    if draft.type == "non_coverage" and not draft.get(*SCOPES, *DATES):
-        draft.withhold("It refuses all dental services, and to whom or when was not read.")
     if not draft.get(*CAPS) and _SOME_SERVICES.search(words):
         draft.withhold("It speaks of services that another passage names.")
     if draft.get("requires") and not any(map(draft.is_own, draft.get("service"))):

@@ -72,7 +72,7 @@ _NOT_A_NAME = pattern(
     |general$|(?:upper|lower)$|schedule an?|includes?|describing|causing|when|whether|if|who|its)\b
     |\b(?:you|we|our|us|their|global package|(?-i:Section|SECTION|Chapter|Step)|member services)\b
     |^\W*[\d/]+$|[=$]|^\(.*\)$|^(?:\w+\s){0,2}(?:HCPCS|CPT)$|^(?:amounts?|costs?)\b
-    |\bmarked (?:with|by)\b|\b(?:disabled|impaired)$"""
+    |\bmarked (?:with|by)\b|^asterisk|\b(?:disabled|impaired)$"""
 )
 _A_CLAUSE = pattern(r"\s(?:is|are|includes|performs|requires)\s|\s--\s")
 _AN_ACTIVITY = pattern(r"\b(?:condition|nurs)ing$")

@@ -16,7 +16,7 @@ from ..values.periods import PERIOD
 from ..wording import blank, pattern
 from .clauses import Clause
 from .draft import Draft
-from .facts import Fact, read_facts, within
+from .facts import Fact, having, read_facts, within
 from .vocabulary import is_filler
 
 _WHOLE_PLAN = "all dental services"
@@ -65,6 +65,11 @@ _A_DEDUCTIBLE = pattern(r"^(?:annual\s)?deductibles?(?::|\s*$)")
 _THE_REST = pattern(r"(?:covered\s)?comprehensive (?:dental\s)?(?:services|care|benefits)")
 _COLUMN_FOR_BRACES = pattern(r"orthodonti")
 _OF_BENEFITS = pattern(r"\bbenefit maximum|\bmaximum benefit")
+_COSTLY = pattern(r"\b(?:II|B|2|basic)\b.*\b(?:III|C|3|major)\b")
+_ADULTS = pattern(r"\badults?\b")
+_OF_CHILDREN = pattern(r"\bchild")
+_FOR_EACH_CHILD = pattern(r"\b(?:per|each) child")
+_THE_FIRST_CLASS = pattern(r"(?:class|type) (?-i:[IA1])(?: services)?")
 _YOU_PAY = pattern(r"you pay")
 _THE_PLAN_PAYS = pattern(r"\b(?:plan|fund|we) (?:will\s)?pays?\b")
 _FOR_ALL = pattern(r"\b(?:for|on) all (?:covered\s|dental\s){0,2}services")
@@ -88,7 +93,7 @@ def plan_maximums(segments: list[Segment], text: str, linker: ContextLinker) -> 
             continue
         is_said = _FOR_ALL.search(text, bound.end(), end) and not _is_of_some(text[start:end])
         facts = _stated(bound.start() if is_said and not row else start, end, text, linker)
-        if facts and not _is_for_some(parts[0], linker):
+        if facts and not _is_for_some(parts[0], bool(having(facts, "min_age")), linker):
             whole = [
                 Fact("service", term_id, *bound.span(), name=_WHOLE_PLAN, label=_WHOLE_PLAN)
                 for term_id in whole_plan(linker.linker)
@@ -118,7 +123,14 @@ def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact
     years = [found.span() for found in _A_YEAR.finditer(text, start, end)]
     left_out = list(_LEFT_OUT.finditer(text, start, end))
     classes = [found.span() for found in _THREE_CLASSES.finditer(text, start, end)]
-    rest = blank(text, [*amounts, *years, *classes, *(f.span() for f in left_out)])[start:end]
+    # Which classes these leave out is settled with the notes.
+    costly = [m.span() for m in _SOME_CLASSES.finditer(text, start, end) if _COSTLY.search(m[0])]
+    adults = [found.span() for found in _ADULTS.finditer(text, start, end)][:1]
+    read = [*amounts, *years, *classes, *costly, *(found.span() for found in left_out)]
+    rest = blank(text, read)[start:end]
+    if _OF_CHILDREN.search(rest) and not (adults or _FOR_EACH_CHILD.search(rest)):
+        return []
+    adults = [] if _OF_CHILDREN.search(rest) else adults
     if not all(is_filler(word) or word in _FRAME for word in stems(_EVERY_SERVICE.sub("", rest))):
         return []
     caps = read_facts([Mention("max_amount", *place) for place in amounts], text, linker)
@@ -136,14 +148,16 @@ def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact
     ]
     apart = [Fact("excluded_service", i, *at) for at in classes for i in braces(linker.linker)]
     highest = max(caps, key=lambda cap: cap.value or 0)
-    return [highest, period, *apart, *read_facts(excluded, text, linker)]
+    mentions = [*excluded, *(Mention("min_age", *place) for place in adults)]
+    return [highest, period, *apart, *read_facts(mentions, text, linker)]
 
 
-def _is_for_some(statement: Segment, linker: ContextLinker) -> bool:
+def _is_for_some(statement: Segment, is_for_adults: bool, linker: ContextLinker) -> bool:
     """Whether what stands above it names a service or some of the members."""
     above = [parent for parent in statement.parents if parent.kind != "column"][-1:]
     titles = [p.text for p in statement.parents if not (p.own and " no " in p.text)]
     titles = [_BESIDE_DEDUCTIBLES.sub("", title) for title in titles]
+    titles = [_ADULTS.sub("", title) if is_for_adults else title for title in titles]
     if _THE_PLAN_PAYS.search(statement.text) or _OF_BENEFITS.search(statement.text):
         titles = [_A_DEDUCTIBLE.sub("", _YOU_PAY.sub("", title)) for title in titles]
     return any(_is_of_some(title) or any(find_ages(title)) for title in titles) or any(
@@ -158,9 +172,14 @@ def _is_of_some(words: str) -> bool:
 def widen_to_whole_plan(draft: Draft, text: str, linker: Linker) -> None:
     """Three classes that the document does not list are all but orthodontics.
 
-    "Comprehensive services" are those less the check-ups.
+    "Comprehensive services" are those less the check-ups, which are the first class.
     """
     names = draft.get("service")
+    for phrase in draft.get("excluded_service") if draft.get("max_amount") else ():
+        if not phrase.linked and _THE_FIRST_CLASS.fullmatch(phrase.value):
+            kinds = [i for name in _CHECKUPS for i in linker.lexicon("service").find(name)]
+            draft.facts.remove(phrase)
+            draft.facts += [replace(phrase, value=i, linked=True) for i in kinds] or [phrase]
     if not (names and draft.get("max_amount") and whole_plan(linker)):
         return
     for wording, left_out in ((_THREE_CLASSES, (_BRACES,)), (_THE_REST, (_BRACES, *_CHECKUPS))):

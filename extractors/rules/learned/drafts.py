@@ -63,7 +63,6 @@ _SAYS_IT_AGAIN = pattern(r"(?:(?:an?|not|be|\w+able|\w+ed|paid)\s){0,3}separate(
 _ANOTHER = pattern(r"another\b")
 _LOOKS_BACK = pattern(r"\b(?:preceding|previous|prior|past|last)\b")
 _OF_THE_LAST_ONE = pattern(r"(?:\(s\))?(?: of)? (?:the\s|an?\s)?(?:previous|prior|last) placement")
-_A_PLAN_MAXIMUM = pattern(r"\b(?:benefit|plan|annual|year) maximum")
 _FOR_LOOKS = pattern(DONE_FOR_LOOKS)
 _ITS_EXAMPLES = pattern(rf",? {FOR_EXAMPLE}")
 _WAITS = pattern(r"\b(?:beginning|starting|only|until|(?:sooner|earlier) than)\s$")
@@ -174,15 +173,7 @@ def _narrows(draft: Draft, caveat: Mention, text: str) -> bool:
 def _is_a_rule(draft: Draft) -> bool:
     is_stated = bool(draft.clause.facts) and not is_only_a_title(draft)
     is_stated = is_stated and not only_opens_a_list(draft) and not _is_a_criterion(draft)
-    is_stated = is_stated and not _has_the_maximum_above(draft)
     return is_stated and (draft.is_anchored or draft.is_scope_alone)
-
-
-def _has_the_maximum_above(draft: Draft) -> bool:
-    """The plan's maximum, in a title, is not one on each service under it."""
-    titles = (s for s in draft.clause.segment.parents if not s.own and s.kind == "heading")
-    amounts = draft.get("max_amount")
-    return any(_A_PLAN_MAXIMUM.search(s.text) and within(amounts, s.start, s.end) for s in titles)
 
 
 def _by_sentence(draft: Draft, segments: list[Segment]) -> list[Draft]:

@@ -45,6 +45,9 @@ _NAMES_A_GROUP = pattern(r"waiver|program|members|participants|\bfor\b")
 _IT = pattern(r"\b(?:it|they|them)\b")
 _AN_EMPLOYER = pattern(r"\b(?:employees of|prepared for)\s$")
 _A_DOCUMENT = pattern(r"\b(?:summary|certificate|schedule of benefits)\b")
+_A_PLAN_MAXIMUM = pattern(r"^(?=.*\$\d)(?!.*ortho).*\b(?:benefit|plan|annual|year) maximum")
+_A_BARE_NUMBER = pattern(r"(?:\w+\s)?\d{3}")
+_OF_DIAGNOSES = pattern(r"diagnos[ie]s|\bICD|\bdx\b")
 _A_WAIVER = pattern(r"waiver")
 _NO_SCOPE = pattern(
     r"""\b(?:NCCI|Medicare|Medicaid|Medical Assistance|State Plan)\b(?!.*(?:waiver|option))
@@ -127,12 +130,14 @@ def _is_beaten(mention: Mention, others: list[Mention], rows: list[tuple[str, ..
 
 
 def _is_plausible(mention: Mention, fitter: SpanFitter, text: str) -> bool:
+    segment, words = fitter.segment_of(mention), text[mention.start : mention.end]
+    if segment.kind == "heading" and not segment.own and _A_PLAN_MAXIMUM.search(segment.text):
+        return False  # It is none on each service under it.
     if mention.label == CAVEAT:
         return True
-    segment, words = fitter.segment_of(mention), text[mention.start : mention.end]
     if mention.start >= segment.end or not fits_its_cell(mention.label, segment):
         return False
-    if not has_evidence(mention, text):
+    if _is_out_of_place(mention.label, words, segment) or not has_evidence(mention, text):
         return False
     match term_kind(mention.label):
         case None:
@@ -152,6 +157,14 @@ def _is_plausible(mention: Mention, fitter: SpanFitter, text: str) -> bool:
         is_vague = is_vague or _is_the_plan_itself(mention, segment, text)
     is_vague = is_vague or all(map(is_filler, stems(words)))
     return not _NO_SCOPE.search(words) and (not is_vague or fitter.is_linked(mention))
+
+
+def _is_out_of_place(label: str, words: str, segment: Segment) -> bool:
+    """ "Local 618" is no diagnosis, and a bare "No" needs its column to say of what."""
+    if label.endswith("diagnosis") and _A_BARE_NUMBER.fullmatch(words):
+        return not any(_OF_DIAGNOSES.search(place.text) for place in (*segment.parents, segment))
+    is_asked = label.startswith(("requires", "does_not_require"))
+    return is_asked and segment.cell is None and segment.text.lower() in ("yes", "no")
 
 
 def _is_the_plan_itself(program: Mention, segment: Segment, text: str) -> bool:

@@ -24,6 +24,8 @@ IN_A_DESCRIPTION = re.compile(rf"{SERVICE_CODE}\s?\([A-Z](?:[^()]|\([^()]*\)|\([
 Coded = tuple[str, int, int]
 
 _SERVICES = re.compile(SERVICE_CODES)
+# As in "Local 618".
+_ENDS_A_NAME = re.compile(r"\b(?!Diagnos|Code)[A-Z][a-z]+ $")
 _COUNTS_SOMETHING = re.compile(r"\s(?!(?:and|or|through|to)\b)[a-z]")
 _PLACE_NUMBERING = re.compile(r"\bPOS\b|place of service|\(\d\d\)|^(?:\d\d|[\s,/]|and|or)+$", re.I)
 _TOOTH_NUMBERING = re.compile(
@@ -54,7 +56,8 @@ def _teeth(text: str) -> Iterator[Coded]:
 
 def _diagnoses(text: str) -> Iterator[Coded]:
     for match in re.finditer(DIAGNOSIS_CODES, text):
-        if match[0].isdigit() and _COUNTS_SOMETHING.match(text, match.end()):
+        is_in_a_name = _ENDS_A_NAME.search(text, 0, match.start())
+        if match[0].isdigit() and (is_in_a_name or _COUNTS_SOMETHING.match(text, match.end())):
             continue
         system = "icd9cm" if match[1][0].isdigit() or re.search(r"ICD-?9", text) else "icd10cm"
         yield f"{system}:{'-'.join(filter(None, match.groups()))}", *match.span()

@@ -26,6 +26,12 @@ _RETAINERS = pattern(r"retainers?")
 _ABUTMENTS = pattern(r"abutments?")
 _OF_IMPLANTS = pattern(r"\bimplant")
 _WHOLE_MOUTH = pattern(r"complete|full.mouth")
+_FOR_A_COMPLAINT = pattern(
+    r"""(?:an?\s)?(?:emergency\s)?(?:exam|visit)s? for (?:an?\s)?(?:toothache|pain|specific problem)
+    (?: or (?:an\s)?injury)?"""
+)
+_NAME_OF_ROW = pattern(r"\n(?:\w+\.\s)?(\w+(?: \w+)?)(?:\s\||:\n)[^\n]*$")
+_LACKS_ITS_NOUN = pattern(r"\w(?:ic|ive|ed|al|ior)$")
 _OF_GUMS = pattern(r"\bperiodont")
 _OF_BRIDGES = pattern(r"\b(?:bridge|pontic|fixed partial|abutment)")
 _THINGS = pattern(r"\b(?:denture|crown|bridge|space maintainer|wheelchair|hearing aid)")
@@ -68,6 +74,9 @@ class ContextLinker:
     def link(self, kind: str, phrase: str) -> list[Link]:
         if kind == "service" and (thing := self._thing_handed_over(phrase)):
             return [Link(0, len(phrase), phrase, thing)]
+        if kind == "service" and self.is_dental and _FOR_A_COMPLAINT.fullmatch(phrase):
+            phrase_ids = self.linker.lexicon(kind).find("problem-focused exam", exact=True)
+            return [Link(0, len(phrase), phrase, phrase_ids)]
         links = self.linker.link(kind, phrase)
         if kind != "service":
             named = (link for link in links if link.term_ids or not _PEOPLE.fullmatch(link.name))
@@ -76,7 +85,8 @@ class ContextLinker:
         if _ACTION_ALONE.fullmatch(phrase) and (in_full := self._said_in_full(phrase)):
             return [Link(0, len(phrase), phrase, in_full)]
         is_whole = all(link.term_ids for link in links) and not _ACTION_ALONE.fullmatch(phrase)
-        if not is_whole and (completed := self._completed(phrase) or self._titled(phrase)):
+        completers = (self._completed, self._titled, self._with_noun_of_row) if not is_whole else ()
+        if completed := next(filter(None, (complete(phrase) for complete in completers)), ()):
             return [self._in_field(Link(0, len(phrase), phrase, completed))]
         return [self._in_field(self._narrowed(link)) for link in links]
 
@@ -162,6 +172,15 @@ class ContextLinker:
             if term_ids and (says_more or term_ids != lexicon.find(word, exact=True)):
                 return term_ids
         return ()
+
+    def _with_noun_of_row(self, phrase: str) -> tuple[str, ...]:
+        """In the row "Oral evaluations", "comprehensive and periodic" are two of those."""
+        row = _NAME_OF_ROW.search(self._text)
+        if not row or not _LACKS_ITS_NOUN.search(phrase):
+            return ()
+        links = self.linker.link("service", f"{phrase} {row[1]}")
+        is_whole = all(link.term_ids and not link.loose for link in links)
+        return tuple(i for link in links for i in link.term_ids) if is_whole else ()
 
     def _narrowed(self, link: Link) -> Link:
         """Under a heading on screening, "colonoscopy" is the screening one."""

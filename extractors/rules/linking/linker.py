@@ -38,7 +38,8 @@ _PADDING = pattern(
     r"""\s(?:visits?|sessions?|appointments?|case rate
         |of (?:any|every|all) (?:kind|type|description)s?)$
     |^(?:(?:administration|fabrication) of|routine(?= bite)|single.tooth|another|associated|original
-        |non-?(?:decayed|restored|carious)|(?:class|type) (?-i:[A-D1-4]|I{1,3}|IV):?)\s
+        |non-?(?:decayed|restored|carious)
+        |(?:class|type) (?-i:[A-D1-4]|I{1,3}|IV):?(?= (?!and\b|or\b)\w))\s
     |(?<=\bCT)\s(?:imaging|images?|scans?)$"""
 )
 # A prosthesis is billed on the day that it is delivered.

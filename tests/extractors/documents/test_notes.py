@@ -165,3 +165,19 @@ def test_a_maximum_whose_title_has_a_row_of_its_own_gets_its_notes(tmp_path):
     yearly = find(passages, "$900")
     assert yearly.text == "Yearly maximum, Per person | $900"
     assert yearly.notes == ("Lifetime maximum for braces, Individual | $700",)
+
+
+def test_lettered_paragraphs_under_a_table_are_its_footnotes(tmp_path):
+    text = TABLE.format(" (a)") + "(a) Only for children.\n\n(b) Only once.\n"
+    assert find(read_written(tmp_path / "a.md", text), "Clean").notes == ("[a] Only for children.",)
+
+
+def test_the_age_for_staying_on_the_plan_is_no_note(tmp_path):
+    text = TABLE.format("†") + "† Dependent children are covered to age 26."
+    assert find(read_written(tmp_path / "a.md", text), "Cleanings").notes == ()
+
+
+def test_a_waiver_of_every_limit_goes_with_each_count(tmp_path):
+    waiver = "A limit in this section may be exceeded with prior authorization."
+    text = f"# Exams\n\nTwice a year.\n\nWe pay the dentist.\n\n# Children\n\n{waiver}"
+    assert [p.notes for p in read_written(tmp_path / "a.md", text)] == [(waiver,), (), ()]

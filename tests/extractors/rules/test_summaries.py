@@ -10,6 +10,7 @@ DENTAL = "H: Dental plan\n"
 ROW = f"{DENTAL}C: Service | Limit\n"
 NETWORKS = f"{DENTAL}C: Service | In network | Out of network\n"
 BRACES = "max_amount=1200; period=1 lifetime; service=orthodontics"
+CHECKUPS_AND_BRACES = ("dental-diagnostic", "dental-preventive", "orthodontics")
 SEALANTS = f"{DENTAL}Sealants are payable once per tooth per lifetime on permanent molars."
 ON_MOLARS = "body_part=permanent-molars; {}max_units=1; per=tooth; period=1 lifetime; service=D1351"
 
@@ -146,6 +147,73 @@ def test_a_requirement_after_a_terse_refusal_is_for_every_age():
     ]
 
 
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "Annual maximum | $900 Excludes Class I & Orthodontics",
+        "Annual maximum, applies to Class II & III | $900",
+    ],
+)
+def test_a_maximum_leaves_out_the_classes_that_it_is_not_for(entry):
+    (rule,) = extract(ROW + entry).rules
+    assert rule.get("excluded_service") == CHECKUPS_AND_BRACES
+
+
+@pytest.mark.parametrize(
+    ("members", "ages"), [("an adult", [21]), ("an adult or a child", [None]), ("children", [])]
+)
+def test_a_maximum_for_adults_is_not_on_children(members, ages):
+    source = f"{DENTAL}The plan pays a maximum of $900 per calendar year for {members}."
+    found = [rule for rule in extract(source).rules if not rule.get("max_age")]
+    assert [rule.get("min_age") for rule in found] == ages
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"N: [1] Dependent children are covered to age 26.\n{NETWORKS}Exams [1] | 100% | 80%",
+        "H: Dental plan\nH: Exclusions\n8. Periodontal services:",
+        f"{NETWORKS}Preventive services | Not covered | Not covered",
+    ],
+)
+def test_words_beside_a_service_that_do_not_limit_it(source):
+    assert rules_of(source) == []
+
+
+def test_a_number_in_an_employers_name_is_no_diagnosis():
+    source = "H: Dental benefits for Pipe Trades Local 618\nCleanings are covered twice a year."
+    assert rules_of(source) == ["max_units=2; period=1 year; service=cleanings"]
+
+
+@pytest.mark.parametrize(
+    "above", [f"{ROW}Oral evaluations | ", f"{DENTAL}L: 3. Oral evaluations:\n"]
+)
+def test_an_entry_takes_its_noun_from_its_row_or_lead_in(above):
+    entry = (
+        "[Comprehensive and periodic]{a service} - [two]{a max_units=2} [a year]{a period=1 year}"
+    )
+    assert rules_from(above + entry) == ["max_units=2; period=1 year; service=D0120,D0150"]
+
+
+def test_a_rows_code_is_not_refused_beside_its_own_name():
+    marked = (
+        "C: Code | Service | Limit\n[D5410]{a payable_service} | [Denture adjustment]"
+        "{a not_payable_service} | [Not covered]{a type=mutual_exclusion} "
+        "[within six months]{a period=6 month} of placement"
+    )
+    assert rules_from(marked) == []
+
+
+def test_a_higher_cap_is_for_all_with_the_condition_that_it_names():
+    marked = (
+        "[Cleanings]{ab service} are paid [twice]{a max_units=2} [a year]{ab period=1 year}, or "
+        "[three]{b max_units=3} times for members [under care during pregnancy]{b risk_category}."
+    )
+    assert "diagnosis=pregnancy; max_units=3; period=1 year; service=cleanings" in rules_from(
+        marked
+    )
+
+
 def test_a_maximum_under_a_title_that_also_names_deductibles():
     source = f"{DENTAL}H: Maximums & Deductibles\nC: Item | Amount\nCalendar year maximum | $900"
     assert rules_of(source) == [
@@ -157,11 +225,7 @@ def test_comprehensive_services_are_all_but_check_ups_and_braces():
     source = f"{DENTAL}We pay up to $900 each calendar year for comprehensive dental services."
     (rule,) = extract(source).rules
     assert rule.get("service") == ("all-dental-services",)
-    assert rule.get("excluded_service") == (
-        "dental-diagnostic",
-        "dental-preventive",
-        "orthodontics",
-    )
+    assert rule.get("excluded_service") == CHECKUPS_AND_BRACES
 
 
 @pytest.mark.parametrize(
