@@ -12,7 +12,7 @@ from .assembly.consolidation import consolidate
 from .assembly.counting import each_alone, without_sizes_of_sets
 from .assembly.draft import Draft
 from .assembly.each_tooth import count_each_part
-from .assembly.examples import settle_examples, spare_everyday_services
+from .assembly.examples import settle_examples, spare_everyday_services, spare_related_services
 from .assembly.exceptions import heed_exceptions
 from .assembly.exclusions import check_mere_members
 from .assembly.facts import SERVICE_ROLES
@@ -153,6 +153,7 @@ class PassageReader:
         whole = self._passage, with_notes, linker
         for draft in drafts:
             take_names_in_aside(draft, text, linker)
+            spare_related_services(draft, text)
             spare_everyday_services(draft, text)
             settle_examples(draft, text, linker)
             read_shared_cap(draft, with_notes, linker)

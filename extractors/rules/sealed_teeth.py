@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...kg.passage import Passage
 from .assembly.draft import Draft
-from .assembly.facts import KINDS_OF_MEMBER, SCOPES, Fact
+from .assembly.facts import AGES, KINDS_OF_MEMBER, SCOPES, Fact
 from .reading import Reading
 from .wording import pattern
 
@@ -43,7 +43,7 @@ def _is_on_sealants(draft: Draft) -> bool:
 def _is_a_description(draft: Draft) -> bool:
     """As in "Sealants - to guard back teeth | 80%"."""
     is_a_name = draft.clause.segment.cell == 0 and not draft.is_anchored
-    return is_a_name and draft.get(*SCOPES) == draft.get("body_part")
+    return is_a_name and not draft.get(*AGES, "risk_category", "program")
 
 
 def _is_a_cap_on_some_teeth(draft: Draft) -> bool:

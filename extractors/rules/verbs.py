@@ -5,7 +5,7 @@ from .wording import any_of, pattern
 _FINITE_VERB = any_of(
     "is are was were will shall may must can cannot should would does do has have requires require "
     "needs covers pays reimburses allows includes include excludes applies apply means describes "
-    "describe"
+    "describe provides"
 )
 _AFTER_PRONOUN = r"(?:(?<=\bwe )|(?<=\bwe also )|(?<=\byou ))(?!and|or|for|to|in)[a-z]+"
 _NEED = r"(?<!the\s)(?<!al\s)need(?=\s(?:prior|pre\w*|approval|authorization|an?|no|our)\b)"

@@ -72,7 +72,7 @@ _YEARLY_MAXIMUM = re.compile(
 _APART_FROM_THE_MAXIMUM = re.compile(
     r"""^(?!.*(?:out-of-pocket|deductible))(?:(?=.*\$)(?=.*\b(?:max|up\sto\s\$)).*\blifetime\b
     |.*(?:(?:\bnot|n['’]t)\s(?:count|appl[iy]|reduce\b|subject|charged|deducted)|exempt)
-    .{0,50}\bmaximum)""",
+    .{0,50}\bmaximum|.*\b(?:counts?|appl(?:y|ies))\b.{0,30}\bmaximum[?|\s]+No\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _EXCEPTIONS_HEADING = re.compile(r"exceptions?:?", re.IGNORECASE)

@@ -42,7 +42,7 @@ def heed_column(draft: Draft, segments: list[Segment], text: str, linker: Contex
         mentions.append(Mention("program", header.start, header.end))
     draft.facts += read_facts(mentions, text, linker)
     is_for_a_network = draft.type == "non_coverage" and _A_NETWORK.search(header.text)
-    cells = [cell for cell in segments if cell.own and cell.cell]
+    cells = _without_the_members_share([cell for cell in segments if cell.own and cell.cell])
     networks = {cell.text for cell in cells if _A_NETWORK.search(cell.column)}
     # A cell that spans the networks stands in the first of their columns.
     titles = [title for title in segments if title.kind == "column" and title.cell]
@@ -57,7 +57,7 @@ def heed_column(draft: Draft, segments: list[Segment], text: str, linker: Contex
 
 def check_lists_side_by_side(drafts: list[Draft], segments: list[Segment], text: str) -> None:
     """Beside a list of services in another cell, nothing says which of them a limit is for."""
-    cells = Counter(
+    cells: Counter[int | None] = Counter(
         s.cell for s in segments if s.cell is not None and text.endswith("• ", 0, s.start)
     )
     for draft in drafts:
@@ -66,6 +66,13 @@ def check_lists_side_by_side(drafts: list[Draft], segments: list[Segment], text:
         is_elsewhere = draft.clause.segment.cell not in homes
         if is_elsewhere and len(own) > 1 and any(cells[home] > 1 for home in homes):
             draft.withhold(NO_SERVICE)
+
+
+def _without_the_members_share(cells: list[Segment]) -> list[Segment]:
+    """For each network, "Not covered | 100%" is what the plan pays and what the member does."""
+    is_in_pairs = len(cells) > 2 and all(cell.text == "100%" for cell in cells[1::2])
+    is_refused = all(_NOT_COVERED.fullmatch(cell.text) for cell in cells[::2])
+    return cells[::2] if is_in_pairs and is_refused else cells
 
 
 def _is_paid_beside(refusal: Draft, cells: list[Segment]) -> bool:
@@ -82,6 +89,9 @@ def _leave_out_scope_of_other_cells(draft: Draft, segments: list[Segment]) -> No
         is_apart = cell.text.count("; ") > 1 or column_kind(cell.column) == "prior_authorization"
         if stated and is_apart and stated == having(stated, *SCOPES, "covered_only"):
             draft.facts = [fact for fact in draft.facts if fact not in stated]
+        if is_another and cell.header and column_kind(cell.column) == "covered" and not stated:
+            titled = within(draft.get(*AGES), cell.header.start, cell.header.end)
+            draft.facts = [fact for fact in draft.facts if fact not in titled]
 
 
 def _leave_out_the_plans_name(draft: Draft, segments: list[Segment]) -> None:

@@ -32,7 +32,9 @@ _ONE_OF_THEM = pattern(r"\b(?:any|one|either) (?:\w+\s){0,3}?(?:of|from) (?:thes
 _UNITS_ALONE = pattern(r"\s(?:units?|UOS)\b(?!(?:\sof service)?\s(?:per|for each))")
 _ONE_TIME = pattern(r"(?:one[-\s]time|once) only(?=[).;,])|one baseline\b")
 _ON_ONE_LINE = pattern(r"\b(?:reported|billed)(?= (?:with|as) (?:(?:only|(?:no\s)?more than)\s)?$)")
-_POOLED = pattern(r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all)\b")
+_POOLED = pattern(
+    r"\b(?:combin\w+|total\w*|together|aggregate|shared?|between them|all|any of the)\b"
+)
 _ONE_KIND = pattern(r"\b(?:one|1) (?:such|of (?:these|any|either))\b")
 _AND = pattern(r"\b(and)\s(?:\w+\s)?$")
 _EXAMPLES = pattern(FOR_EXAMPLE)

@@ -27,6 +27,7 @@ _AN_ADJECTIVE = pattern(r"[\w-]+(?:al|ic|ive)")
 _ON_IMPLANTS = pattern(r"\b(?:by|on|over) implants$")
 _A_NEW_ITEM = pattern(r";|, (?:and|or)\b")
 _QUALIFIED = pattern(r"\w (?:of|for|to|on|in|that|which|whose|when|used|done)\s|^replacing")
+_RELATED = pattern(r"\b(related|associated) (?:[\w-]+,? (?:(?:and|or)\s)?){1,4}$")
 _A_CLASS = pattern(r"\b(?:major|basic|prosth\w+|restorative|class \w+)(?: \w+){0,2}$")
 
 
@@ -50,6 +51,15 @@ def spare_everyday_services(draft: Draft, text: str) -> None:
         whole = " ".join(text[start:end].split())
         draft.facts = [fact for fact in draft.facts if fact not in names]
         draft.facts.append(Fact("service", whole, start, end, linked=False, name=whole))
+
+
+def spare_related_services(draft: Draft, text: str) -> None:
+    """ "Implants and related surgery or restoration" refuses no filling."""
+    for name in draft.get("service") if draft.type == "non_coverage" else ():
+        related = _RELATED.search(text, draft.clause.start, name.start)
+        if related and name.linked and EVERYDAY.fullmatch(name.name):
+            phrase = f"{related[1]} {name.name}"
+            draft.facts[draft.facts.index(name)] = replace(name, value=phrase, linked=False)
 
 
 def _is_qualified(service: Fact) -> bool:

@@ -11,11 +11,11 @@ from .approvals import OPENS_WITH_MORE
 from .draft import Draft
 from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, within
 from .reasons import makes_an_exception
-from .whole_plan import braces
+from .whole_plan import braces, checkups
 
 _RELAXES = pattern(
     r"""(?:\bnot|n't) (?:appl[iy]|count|reduce\b|subject|charged|deducted)
-    |\b(?:exempt|excludes|waive|exceeded|exception|notwithstanding)
+    |maximum[?|\s]+No\b|\b(?:exempt|excludes|waive|exceeded|exception|notwithstanding)
     |(?<!not\s)\b(?:additional|extra|another|earlier|sooner|more (?:often|frequent))
     |\b(?:may|can|will|would|shall|do|is|are|we) (?:(?!not\b|never\b)\w+\s){0,2}(?:cover|pa[iy]
     |reimburs|allow|approv|authoriz|replac|report|bill|exceed|get|have|receive)"""
@@ -25,7 +25,7 @@ _SPARES_THE_MAXIMUM = pattern(
     rf"(?<=\.\s)[^.\n]*\b(?:{_NOT_CHARGED}|do(?:es)? not count)\b[^.\n]*\bmaximum\b[^.\n]*"
 )
 _EXEMPTS = pattern(
-    r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception)
+    r"""\s*([^.\n]*\b(?:(?:is|are) (?:exempt|the exception|not (?:counted toward|subject to))
     |do(?:es)?(?: not|n't) (?:count (?:towards?|against)|reduce) th(?:is|at|e)
     |(?:limit|this|that) does not (?:apply|hold))\b[^.\n]*)"""
 )
@@ -52,7 +52,8 @@ _A_CLASS = pattern(r"(?:class|type|group|category) (?-i:[IVX]+|[A-E1-5])\b")
 _OF_NETWORKS = pattern(
     r"\b(?:network|participating) (?:dentists|providers) (?:accept|may (?:balance\s)?bill)"
 )
-_OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan) maximum")
+_OF_MONEY = pattern(r"\b(?:annual|yearly|year|benefit|plan|toward) maximum")
+_CHECKUPS_DO_NOT_COUNT = pattern(r"(?:D\s?&\s?P|diagnostic|preventive)\b.*maximum[?|\s]+No\b")
 # No other dental care is paid in this way.
 _IN_INSTALMENTS = pattern(r"\s*payments are made (?:quarterly|monthly|in instal+ments)")
 _BOTH_NEEDED = pattern(rf"necessary,? and (?:\w+\s){{0,3}}(?:{AUTHORIZATION})")
@@ -123,6 +124,8 @@ def _replaces(special: Draft, general: Draft) -> bool:
 
 
 def _waivers(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact]:
+    if apart := _CHECKUPS_DO_NOT_COUNT.match(text, start, end):
+        return [Fact("excluded_service", i, *apart.span()) for i in checkups(linker.linker)]
     if instalments := _IN_INSTALMENTS.match(text, start, end):
         return [Fact("excluded_service", i, *instalments.span()) for i in braces(linker.linker)]
     for exempt in filter(None, (wording.search(text, start, end) for wording in _THE_EXEMPT)):

@@ -19,7 +19,7 @@ _STATES_ITS_CONDITION = r"""(?:(?!\b(?:when|if|unless)\b).)*
     \b(?:the following|these)(?: (?:\w+\s)?(?:services|items|procedures))?
     \s(?:are|will|shall|may|unless|only|when|if)\b(?:(?!following)[^.])*
     (?:authoriz|approv|necess)\w+(?: (?:is|was|has been) (?:first\s)?\w+)?
-    (?: in advance| first| beforehand| by the \w+| (?:before|prior to)(?: \w+){1,4})?:$"""
+    (?: by the \w+)?(?: in advance| first| beforehand| (?:before|prior to)(?: \w+){1,4})?:$"""
 # The items under such a lead-in are circumstances, not services.
 OPENS_CRITERIA = pattern(
     rf"""^(?!{_STATES_ITS_CONDITION})(?s:.*?)

@@ -25,7 +25,7 @@ _COUNTS_TOO = pattern(
     rf"""[\s;,]*(?:and\s)?(?P<it>\w(?:(?!{VERB}|\b(?:counts?|contributes?|counted|both|all|also)\b)[^.;:|\n])*\w)
     (?:\s(?!not\b|never\b)[\w-]+){{0,10}}?
     \s(?:(?:count(?:s|\(s\))? (?:towards?|against)|contribute(?:s|\(s\))? to)
-    \s(?:this|the same|that|these)
+    \s(?:this|the same|that|these|the cleaning)
     |count(?:ed|s)? as)\b"""
 )
 _ANY_COMBINATION = pattern(

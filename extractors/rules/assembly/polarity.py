@@ -178,6 +178,8 @@ def _counts_something_else(cap: Fact, draft: Draft, text: str) -> bool:
     if _PEOPLE.match(text, cap.end):
         return True
     counted = _COUNTED.match(text, cap.end)
+    if counted and _names_come_later(counted, draft, text):
+        return True
     is_listed = text[: cap.start].rstrip().endswith((":", ","))
     if cap.condition != "max_units" or not counted or not is_listed:
         return False
@@ -189,6 +191,15 @@ def _counts_something_else(cap: Fact, draft: Draft, text: str) -> bool:
     known |= set(stems(text[draft.clause.segment.start : cap.start]))
     is_other = any(word not in known and not is_filler(word) for word in stems(counted[1]))
     return is_other and not is_named_next
+
+
+def _names_come_later(counted: re.Match[str], draft: Draft, text: str) -> bool:
+    """ "Two cleanings a year, x-rays and fluoride" counts no x-rays."""
+    periods, names = draft.get("period"), draft.get("service")
+    if not (periods and names) or counted.end() >= periods[0].start:
+        return False
+    is_named = any(word not in _UNITS and not is_filler(word) for word in stems(counted[1]))
+    return is_named and text[periods[0].end : min(name.start for name in names)].strip() == ","
 
 
 def _drop_the_contrasted(draft: Draft, text: str) -> None:

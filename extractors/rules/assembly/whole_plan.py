@@ -23,7 +23,7 @@ _WHOLE_PLAN = "all dental services"
 _BRACES = "orthodontics"
 _CHECKUPS = ("preventive dental services", "diagnostic dental services")
 _BOUND = pattern(r"\b(?:max(?:imum)?|up to|exceed|limit(?:ed)?|the most|more than)\b")
-_OF_THE_PLAN = pattern(r"\b(?:max|plan|fund|we\b|benefit)")
+_OF_THE_PLAN = pattern(r"\b(?:max|plan|fund|we\b|benefit|payment|reimburs)")
 _MONEY = pattern(MONEY)
 _LEFT_OUT = pattern(
     r"""\b(?:except(?: for)?|excluding|excludes|other than) (?P<it>[^.;()|$]*\w)
@@ -113,6 +113,10 @@ def whole_plan(linker: Linker) -> tuple[str, ...]:
     return linker.lexicon("service").find(_WHOLE_PLAN, exact=True)
 
 
+def checkups(linker: Linker) -> list[str]:
+    return [term_id for name in _CHECKUPS for term_id in linker.lexicon("service").find(name)]
+
+
 def braces(linker: Linker) -> tuple[str, ...]:
     return linker.lexicon("service").find(_BRACES)
 
@@ -177,7 +181,7 @@ def widen_to_whole_plan(draft: Draft, text: str, linker: Linker) -> None:
     names = draft.get("service")
     for phrase in draft.get("excluded_service") if draft.get("max_amount") else ():
         if not phrase.linked and _THE_FIRST_CLASS.fullmatch(phrase.value):
-            kinds = [i for name in _CHECKUPS for i in linker.lexicon("service").find(name)]
+            kinds = checkups(linker)
             draft.facts.remove(phrase)
             draft.facts += [replace(phrase, value=i, linked=True) for i in kinds] or [phrase]
     if not (names and draft.get("max_amount") and whole_plan(linker)):

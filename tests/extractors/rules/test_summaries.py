@@ -47,6 +47,23 @@ def read(*sources):
             f"{ROW}Exams and cleanings | Two of each in a calendar year",
             ["max_units=2; per=code; period=1 calendar_year; service=cleanings,oral-exams"],
         ),
+        (
+            f"{DENTAL}The plan provides no benefits for bleaching. Ask us for the whole list.",
+            ["non_coverage; service=bleaching"],
+        ),
+        (
+            f"{DENTAL}Payment shall not exceed $750 per calendar year. Extractions are not counted "
+            "toward this limit.",
+            [
+                "excluded_service=extractions; max_amount=750; period=1 calendar_year; "
+                "service=all-dental-services"
+            ],
+        ),
+        (
+            f"{DENTAL}L: The following are not paid unless authorized by the department before "
+            "they are given:\n(a) Complete dentures.",
+            ["non_coverage; service=complete-dentures; unless=prior_authorization"],
+        ),
         (f"{ROW}Class D Orthodontics | Not covered", ["non_coverage; service=orthodontics"]),
         (f"{DENTAL}Space maintainers (under age 14)", ["max_age=13; service=space-maintainers"]),
         (f"{DENTAL}Space maintainers (free under age 14)", []),
@@ -212,6 +229,42 @@ def test_a_higher_cap_is_for_all_with_the_condition_that_it_names():
     assert "diagnosis=pregnancy; max_units=3; period=1 year; service=cleanings" in rules_from(
         marked
     )
+
+
+def test_a_row_may_answer_that_check_ups_do_not_count_toward_the_maximum():
+    source = f"N: D&P counts toward maximum? | No\n{ROW}Annual maximum | $900"
+    (rule,) = extract(source).rules
+    assert rule.get("excluded_service") == CHECKUPS_AND_BRACES[:2]
+
+
+def test_a_refused_service_may_stand_beside_the_members_whole_share():
+    columns = "C: Class | In network | In network | Non-network | Non-network\n"
+    row = "Orthodontia | Not covered | 100% | Not covered | 100%"
+    assert set(rules_of(DENTAL + columns + row)) == {"non_coverage; service=orthodontics"}
+
+
+def test_what_is_related_to_a_refused_service_is_not_refused_by_itself():
+    marked = (
+        f"{DENTAL}We [do not cover]{{a type=non_coverage}} [implants]{{a service}} and any related "
+        "[surgery]{a service} or [restoration]{a service}."
+    )
+    assert "fillings" not in "".join(rules_from(marked))
+
+
+def test_the_ages_of_one_column_are_not_those_of_a_cap_in_another():
+    marked = (
+        "C: Code | Covered [21 and older]{a min_age=21} | Limit\n"
+        "[D3330]{a service} | No | [Once]{a max_units=1} [per lifetime]{a period=1 lifetime}"
+    )
+    assert rules_from(marked) == ["max_units=1; per=tooth; period=1 lifetime; service=D3330"]
+
+
+def test_a_count_is_not_on_the_names_that_follow_its_period():
+    marked = (
+        f"{DENTAL}Covered: [two]{{a max_units=2}} cleanings [per year]{{a period=1 year}}, "
+        "[x-rays]{a service} and [fluoride]{a service}"
+    )
+    assert rules_from(marked) == []
 
 
 def test_a_maximum_under_a_title_that_also_names_deductibles():
