@@ -7,7 +7,7 @@ judged as if on one of them: it then has that `service_date`, and its own first 
 
 from dataclasses import dataclass
 from fractions import Fraction
-from math import floor, inf, prod
+from math import ceil, floor, inf, prod
 
 from reference_scope import (
     CAPS,
@@ -303,7 +303,9 @@ class Reference(Scope):
                 most = min(most, most_room) if judged else most
         for rule, counted, _ in standing:
             if book and most and counted is not False:
-                share = min(most, high / Fraction(self.teeth_listed(rule, line)))
+                share = high / Fraction(self.teeth_listed(rule, line))
+                # Money is shared out in whole cents.
+                share = min(most, ceil(share) if name == "max_amount" and high != inf else share)
                 least = min([low, share, *floors.values()]) if counted else 0
                 others = [room for rule_id, room in floors.items() if rule_id != rule.id]
                 wanted = min([low, *others]) if counted else 0

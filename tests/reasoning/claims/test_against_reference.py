@@ -42,7 +42,7 @@ def random_case(seed, **shape):
     ("check", "seeds"),
     [
         pytest.param(interpreted, range(60), id="as Python"),
-        pytest.param(findings_alone, range(60, 300), id="compiled"),
+        pytest.param(findings_alone, [*range(60, 300), 1888], id="compiled"),
     ],
 )
 def test_findings_and_amounts_equal_the_reference(check, seeds):
