@@ -16,17 +16,15 @@ from .assembly.examples import settle_examples, spare_everyday_services, spare_r
 from .assembly.exceptions import heed_exceptions
 from .assembly.exclusions import check_mere_members
 from .assembly.facts import SERVICE_ROLES
+from .assembly.maximum_classes import leave_out_own_maximums
 from .assembly.names import drop_idle_exceptions, read_shared_cap
 from .assembly.narrower_names import take_names_in_aside
 from .assembly.orthodontics import orthodontic_limits
+from .assembly.plan_maximum import plan_maximums
 from .assembly.reach import confine_caps
 from .assembly.restatements import without_restatements
 from .assembly.soundness import check_lost_allowances, check_refusals, check_rival_caps
 from .assembly.too_wide import check_width
-from .assembly.whole_plan import (
-    leave_out_own_maximums,
-    plan_maximums,
-)
 from .confidence import Calibration, confidence, least_confidence, signs_of
 from .definitions import settle_year
 from .learned.drafts import draft_statements

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ...kg.passage import Passage
 from .assembly.draft import Draft
 from .assembly.facts import Fact, term_kind, within
-from .assembly.whole_plan import widen_to_whole_plan
+from .assembly.maximum_classes import widen_to_whole_plan
 from .linking.in_context import ContextLinker
 from .linking.linker import Link, Linker
 from .reading import Reading

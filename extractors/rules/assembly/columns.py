@@ -41,7 +41,12 @@ def heed_column(draft: Draft, segments: list[Segment], text: str, linker: Contex
     if _A_PLAN.fullmatch(header.text) and not within(draft.facts, header.start, header.end):
         mentions.append(Mention("program", header.start, header.end))
     draft.facts += read_facts(mentions, text, linker)
-    is_for_a_network = draft.type == "non_coverage" and _A_NETWORK.search(header.text)
+    is_for_some = draft.type == "non_coverage" and _refuses_in_one_column(draft, header, segments)
+    if is_for_some or _A_TIME.search(header.text):
+        draft.withhold(depends_on(header.text or "the column"))
+
+
+def _refuses_in_one_column(draft: Draft, header: Segment, segments: list[Segment]) -> bool:
     cells = _without_the_members_share([cell for cell in segments if cell.own and cell.cell])
     networks = {cell.text for cell in cells if _A_NETWORK.search(cell.column)}
     # A cell that spans the networks stands in the first of their columns.
@@ -50,9 +55,7 @@ def heed_column(draft: Draft, segments: list[Segment], text: str, linker: Contex
     is_outside = _OUT_OF_NETWORK.search(header.text) and len(cells) == 1
     is_for_all = networks == {draft.clause.segment.text} and not is_outside
     is_for_all = is_for_all and not (is_alone and _IN_OR_OUT.search(header.text))
-    is_paid_beside = draft.type == "non_coverage" and _is_paid_beside(draft, cells)
-    if (is_for_a_network and not is_for_all) or is_paid_beside or _A_TIME.search(header.text):
-        draft.withhold(depends_on(header.text or "the column"))
+    return bool(_A_NETWORK.search(header.text) and not is_for_all) or _is_paid_beside(draft, cells)
 
 
 def check_lists_side_by_side(drafts: list[Draft], segments: list[Segment], text: str) -> None:

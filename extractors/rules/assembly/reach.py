@@ -8,8 +8,9 @@ from ..mention import Mention
 from ..wording import pattern
 from .draft import Draft
 from .facts import AGES, CAPS, SCOPES, read_facts, within
+from .maximum_classes import leave_out_other_classes
 from .reasons import depends_on
-from .whole_plan import is_on_whole_plan, leave_out_other_classes
+from .whole_plan import is_on_whole_plan
 
 _APPLIES_TO = pattern(
     r"""(?:(?<=\.\s)|(?<=\n))[\s:]{0,8}

@@ -169,6 +169,7 @@ def test_a_requirement_after_a_terse_refusal_is_for_every_age():
     [
         "Annual maximum | $900 Excludes Class I & Orthodontics",
         "Annual maximum, applies to Class II & III | $900",
+        "Annual maximum | $900 | Class II & III",
     ],
 )
 def test_a_maximum_leaves_out_the_classes_that_it_is_not_for(entry):
@@ -265,6 +266,11 @@ def test_a_count_is_not_on_the_names_that_follow_its_period():
         "[x-rays]{a service} and [fluoride]{a service}"
     )
     assert rules_from(marked) == []
+
+
+def test_a_maximum_in_the_column_for_adults_is_not_on_children():
+    rules = rules_of(f"{DENTAL}C: Item | Adults | Children\nAnnual maximum | $900 | No maximum")
+    assert [rule for rule in rules if "min_age" not in rule] == []
 
 
 def test_a_maximum_under_a_title_that_also_names_deductibles():
