@@ -18,7 +18,8 @@ from .wording import pattern, plain
 
 _YEAR_NAME = r"\b(?:benefit|plan|contract|policy|coverage|fiscal|program) (?:year|period)\b"
 _DEFINED_YEAR = pattern(
-    rf"""{_YEAR_NAME}["\s]*(?:\(\w+\)\s)?(?:[-–—:|(.,]|is|means|runs|begins|starts|shall \w+
+    rf"""{_YEAR_NAME}(?: (?:benefits?\s)?maximum(?= \(\w+ \d))?["\s]*
+    (?:\(\w+\)\s)?(?:[-–—:|(.,]|is|means|runs|begins|starts|shall \w+
     |which \w+)
     (?:(?!\d|\bend)[^.;]|\b(?:12|twelve)\b){{0,70}}?
     (?:(?P<day>{DAY_OF_YEAR})|(?P<calendar>\bcalendar year))"""

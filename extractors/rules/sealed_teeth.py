@@ -14,6 +14,7 @@ _MAY_ALLOW_MORE = pattern(
     r"""\b(?:also|additional|other|premolars?|bicuspids?|primary|except\w*|unless|authoriz\w+
     |approv\w+|necess\w+|risk)\b"""
 )
+_OF_COSTS = pattern(r"deductible|\$\d")
 _SENTENCE = pattern(r"[^.]+")
 
 
@@ -61,5 +62,6 @@ def _may_allow_more(reading: Reading, caps: list[Draft]) -> bool:
         not any(tooth.start <= word.start() < tooth.end for tooth in teeth)
         for sentence in _SENTENCE.finditer(text, len(reading.passage.context))
         if is_all_on_them or _SEALANTS.search(reading.passage.context + sentence[0])
+        if not _OF_COSTS.search(sentence[0])
         for word in _MAY_ALLOW_MORE.finditer(text, *sentence.span())
     )

@@ -10,6 +10,8 @@ from .grid import Grid
 from .page import Frame, Line, lines_of, wrap_edge
 
 Item = Line | Grid
+# Some items, and their two columns if they have any.
+_Run = tuple[list[Item], list[tuple[list[Item], Frame]]]
 _MIN_LINES = 4
 _MAX_COLUMNS = 4
 
@@ -21,22 +23,30 @@ def in_reading_order(
 
     `known` collects the gutters found, by which a last column of a line or two is recognised.
     """
-    for gutter in _gutters(items, frame, known) if depth < _MAX_COLUMNS - 1 else ():
-        runs = _runs(items, gutter)
-        splits = [_split(run, gutter, frame, gutter in known) for run in runs]
-        if not any(splits):
-            continue
-        known.add(gutter)
-        ordered: list[list[Item]] = [[]]
-        for run, columns in zip(runs, splits, strict=True):
-            for column, own in columns:
-                ordered += in_reading_order(column, own, known, depth + 1)
-            if columns:
-                ordered.append([])
-            else:
-                ordered[-1] += run
-        return [run for run in ordered if run]
-    return [items]
+    gutters = _gutters(items, frame, known) if depth < _MAX_COLUMNS - 1 else []
+    cuts = {gutter: _cut(items, gutter, frame, gutter in known) for gutter in gutters}
+    # The wide spaces of justified text line up for a few lines by chance.
+    gutter = max(cuts, key=lambda gutter: _in_columns(cuts[gutter]), default=None)
+    if gutter is None or not _in_columns(cuts[gutter]):
+        return [items]
+    known.add(gutter)
+    ordered: list[list[Item]] = [[]]
+    for run, columns in cuts[gutter]:
+        for column, own in columns:
+            ordered += in_reading_order(column, own, known, depth + 1)
+        if columns:
+            ordered.append([])
+        else:
+            ordered[-1] += run
+    return [run for run in ordered if run]
+
+
+def _cut(items: list[Item], gutter: float, frame: Frame, is_known: bool) -> list[_Run]:
+    return [(run, _split(run, gutter, frame, is_known)) for run in _runs(items, gutter)]
+
+
+def _in_columns(runs: list[_Run]) -> int:
+    return sum(len(run) for run, columns in runs if columns)
 
 
 def _gutters(items: list[Item], frame: Frame, known: set[float]) -> list[float]:

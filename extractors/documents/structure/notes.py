@@ -22,7 +22,7 @@ _LEGEND = re.compile(
     \s(?:with|by)\san?\s(?:(?:\w+\s){0,2}\(?(?P<sign>\*{1,2}|†|‡)\)?|asterisk)\s(?P<said>[^.]+\.)""",
     re.VERBOSE,
 )
-_NUMBERED_CELL = re.compile(r"[a-z)] \((\d{1,2}|[a-z])\)(?= \||$)")
+_NUMBERED_CELL = re.compile(r"[a-z)] \((\d{1,2}|[a-z])\)(?= \||$|(?<=[a-z]\)) [A-Z])")
 _NO_MORE_THAN_A_SHARE = re.compile(r"(?:\d+ ?%)?")
 _NOTES_TITLE = re.compile(r"(?:foot)?notes?:?", re.IGNORECASE)
 _BEARS_ON_A_RULE = re.compile(
@@ -104,7 +104,8 @@ def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
         text = _with_its_mark(piece)
         if is_under_a_table and not piece.lead_ins and waiting.get(f"[{_label(text)}]"):
             text = f"[{_label(text)}] {_without_marker(text)}"
-        is_under_a_table = bool(piece.columns or (is_under_a_table and _FOOTNOTE.match(text)))
+        is_a_note = _FOOTNOTE.match(text) or _label(text)
+        is_under_a_table = bool(piece.columns or (is_under_a_table and is_a_note))
         if _FOOTNOTE.match(text):
             for footnote in filter(None, map(_FOOTNOTE.match, _NEXT_FOOTNOTE.split(text))):
                 mark = footnote[1]

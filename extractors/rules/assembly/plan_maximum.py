@@ -8,6 +8,7 @@ from ..linking.words import stems
 from ..mention import Mention
 from ..segments import Segment
 from ..values.ages import find_ages
+from ..values.dates import DAY_OF_YEAR
 from ..values.numbers import MONEY
 from ..values.periods import PERIOD
 from ..wording import blank, pattern
@@ -18,7 +19,7 @@ from .maximum_classes import SOME_CLASSES, THREE_CLASSES
 from .vocabulary import is_filler
 from .whole_plan import WHOLE_PLAN, YEARS, braces, services_in, whole_plan
 
-_BOUND = pattern(r"\b(?:max(?:imum)?|up to|exceed|limit(?:ed)?|the most|more than)\b")
+_BOUND = pattern(r"\b(?:max(?:imums?)?|up to|exceed|limit(?:ed)?|the most|more than)\b")
 _OF_THE_PLAN = pattern(r"\b(?:max|plan|fund|we\b|benefit|payment|reimburs)")
 _MONEY = pattern(MONEY)
 _LEFT_OUT = pattern(
@@ -28,6 +29,7 @@ _LEFT_OUT = pattern(
 _A_YEAR = pattern(
     rf"{PERIOD.pattern}|\b(?:calendar|plan|benefit|policy|contract)[\s-](?:year|period)"
 )
+_FIRST_AND_LAST_DAY = pattern(rf"\({DAY_OF_YEAR}\s?(?:[-–]|to|through)\s?{DAY_OF_YEAR}\)")
 _EVERY_SERVICE = pattern(r"\bpreventive and comprehensive\b|\ball classes\b")
 _FRAME = frozenset(
     stems(
@@ -92,7 +94,8 @@ def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact
     # Which classes these leave out is settled with the notes.
     costly = [m.span() for m in SOME_CLASSES.finditer(text, start, end) if _COSTLY.search(m[0])]
     adults = [found.span() for found in _ADULTS.finditer(text, start, end)][:1]
-    read = [*amounts, *years, *classes, *costly, *(found.span() for found in left_out)]
+    bounds = [found.span() for found in _FIRST_AND_LAST_DAY.finditer(text, start, end)]
+    read = [*bounds, *amounts, *years, *classes, *costly, *(found.span() for found in left_out)]
     rest = blank(text, read)[start:end]
     if _OF_CHILDREN.search(rest) and not (adults or _FOR_EACH_CHILD.search(rest)):
         return []
@@ -115,6 +118,9 @@ def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact
     apart = [Fact("excluded_service", i, *at) for at in classes for i in braces(linker.linker)]
     highest = max(caps, key=lambda cap: cap.value or 0)
     mentions = [*excluded, *(Mention("min_age", *place) for place in adults)]
+    mentions += [
+        Mention("period_start", *place) for place in bounds if period.value[1] == "plan_year"
+    ]
     return [highest, period, *apart, *read_facts(mentions, text, linker)]
 
 

@@ -91,6 +91,8 @@ _NARROWS_A_REFUSAL = pattern(
 )
 _A_RELATIVE_CLAUSE = pattern(r"(?:that|which)\s")
 _AN_AIM = pattern(r"\sto [a-z]+ (?:the|an?) [a-z]+(?=[.;])")
+# These keep their own cap.
+BESIDE_CLEANINGS = pattern(r"\bin addition to (?:routine\s)?(?:prophylaxis|cleanings?)\b")
 _GLOSS = pattern(r"(?<=\0)\s?[-–—]\s[^,;\0]*(?=, which)")
 _HARMLESS_ASIDE = pattern(
     r"\((?:includ|which|e\.g|i\.e|such as|for example|see\b|also|up to the day|[^a-z]*\))"
@@ -157,7 +159,8 @@ class Unread:
             for match in harmless.finditer(self.text[clause.start : clause.end])
         ]
         if self._draft.get(*CAPS):
-            found += [match.span() for match in _GLOSS.finditer(self.text)]
+            harmless = (_GLOSS, BESIDE_CLEANINGS)
+            found += [match.span() for words in harmless for match in words.finditer(self.text)]
         return found
 
     def qualifiers(self, clause: Clause) -> Iterator[Place]:

@@ -44,7 +44,7 @@ from ..assembly.soundness import (
     only_opens_a_list,
     states_a_scope,
 )
-from ..assembly.unread import EXCEPTION, NARROWS_NOTHING
+from ..assembly.unread import BESIDE_CLEANINGS, EXCEPTION, NARROWS_NOTHING
 from ..assembly.vocabulary import DONE_FOR_LOOKS, FOR_EXAMPLE
 from ..assembly.waivers import is_shown_by_a_modifier, read_waivers
 from ..linking.in_context import ContextLinker
@@ -164,6 +164,8 @@ def _narrows(draft: Draft, caveat: Mention, text: str) -> bool:
     if _FOR_LOOKS.fullmatch(words) and _ITS_EXAMPLES.match(text, caveat.end):
         return False
     if draft.get("payable_service") and _SAYS_IT_AGAIN.fullmatch(words):
+        return False
+    if draft.get(*CAPS) and BESIDE_CLEANINGS.fullmatch(words):
         return False
     if PERIOD.fullmatch(words) and draft.get("period"):
         return False

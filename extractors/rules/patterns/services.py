@@ -35,7 +35,7 @@ _OBJECT_FOLLOWS = pattern(
 _AFTER_ANCHOR = pattern(
     r"""(?:[\s\0]|\b(?:total|is|are|be|required|needed|made|allowed|to spend|benefit|amount
     |allowance|maximum)\b
-    |\(\w+\))*\b(?:for|on|in|towards?)\b"""
+    |\(\w+\))*\b(?:for|on|in(?! addition)|towards?)\b"""
 )
 _BESIDE = pattern(
     r"""\b(?:with|in addition to|subsequent to|after|following|history of|separately from|prior to

@@ -168,8 +168,8 @@ def test_a_maximum_whose_title_has_a_row_of_its_own_gets_its_notes(tmp_path):
 
 
 def test_lettered_paragraphs_under_a_table_are_its_footnotes(tmp_path):
-    text = TABLE.format(" (a)") + "(a) Only for children.\n\n(b) Only once.\n"
-    assert find(read_written(tmp_path / "a.md", text), "Clean").notes == ("[a] Only for children.",)
+    text = TABLE.format(" (b) Adult") + "(a) Only once.\n\n(b) Only for children.\n"
+    assert find(read_written(tmp_path / "a.md", text), "Clean").notes == ("[b] Only for children.",)
 
 
 def test_the_age_for_staying_on_the_plan_is_no_note(tmp_path):

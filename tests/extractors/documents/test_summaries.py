@@ -135,6 +135,21 @@ def test_a_list_of_services_is_paired_with_the_sentences_beside_it(tmp_path):
     assert found == [f"• {name} | {text}" for name, text in limits.items()]
 
 
+def test_spaces_that_line_up_by_chance_do_not_hide_the_gutter(tmp_path):
+    def page(canvas):
+        for row in range(20):
+            y = 700 - 12 * row
+            if row < 5:
+                canvas.drawString(72, y, "we pay for the work that")
+                canvas.drawString(200, y, "is done on a left")
+            else:
+                canvas.drawString(72, y, "we pay for the work that is done on a tooth at the left")
+            canvas.drawString(320, y, "and we refuse what is done on a tooth at the right")
+
+    words = " ".join(texts(read_written(tmp_path / "a.pdf", drawn(page))))
+    assert words.rindex("left") < words.index("right")
+
+
 def test_a_title_under_two_columns_does_not_head_the_second(tmp_path):
     def listed(first):
         return [

@@ -64,6 +64,10 @@ def read(*sources):
             "they are given:\n(a) Complete dentures.",
             ["non_coverage; service=complete-dentures; unless=prior_authorization"],
         ),
+        (
+            f"{ROW}Periodontal maintenance | Two per year in addition to routine prophylaxis",
+            ["max_units=2; period=1 year; service=D4910"],
+        ),
         (f"{ROW}Class D Orthodontics | Not covered", ["non_coverage; service=orthodontics"]),
         (f"{DENTAL}Space maintainers (under age 14)", ["max_age=13; service=space-maintainers"]),
         (f"{DENTAL}Space maintainers (free under age 14)", []),
@@ -271,6 +275,12 @@ def test_a_count_is_not_on_the_names_that_follow_its_period():
 def test_a_maximum_in_the_column_for_adults_is_not_on_children():
     rules = rules_of(f"{DENTAL}C: Item | Adults | Children\nAnnual maximum | $900 | No maximum")
     assert [rule for rule in rules if "min_age" not in rule] == []
+
+
+def test_the_days_beside_a_maximum_set_the_policys_year():
+    found = extract(f"{ROW}Policy Year Maximum (July 1 through June 30) | $900")
+    assert found.plan_year_start == "07-01"
+    assert [rule.get("max_amount") for rule in found.rules] == [900]
 
 
 def test_a_maximum_under_a_title_that_also_names_deductibles():
