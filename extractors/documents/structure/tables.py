@@ -76,8 +76,10 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
     # Counted in each row that they span.
     repeated = sum(len(cell.blocks) for row in rows for cell in row.cells)
     check_limit(repeated, MAX_CELLS, "paragraphs in a table", "Split the table.")
+    sizes = {id(cell): len(cell_text(cell)) for cells in table.own_cells() for cell in cells}
+    characters = sum(sizes[id(cell)] * cell.span for row in rows for cell in row.cells)
+    check_limit(characters, MAX_TABLE_CHARACTERS, "characters in a table", "Split the table.")
     rows = self_contained(rows)
-    characters = 0
     header: list[list[str]] = []
     columns = ("",) * width
     has_body = False
@@ -87,8 +89,6 @@ def read_table(table: Table) -> Iterator[Values | Prose | Section]:
             yield _section_or_note(next(cell for cell in row.cells if cell.blocks))
             continue
         names = _spread(row, width, repeat=True)
-        characters += sum(map(len, names))
-        check_limit(characters, MAX_TABLE_CHARACTERS, "characters in a table", "Split the table.")
         if names in header:
             continue
         is_last = index == len(rows) - 1

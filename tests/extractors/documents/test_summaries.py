@@ -1,5 +1,7 @@
 """The layouts of benefit summaries, in which a limit is easily given to the wrong service."""
 
+from random import Random
+
 import pytest
 from policy_files import TOP, drawn, find, para, read_written, table, texts, title, typeset
 
@@ -164,3 +166,23 @@ def test_a_title_under_two_columns_does_not_head_the_second(tmp_path):
     ]
     passages = read_written(tmp_path / "a.pdf", typeset(story))
     assert find(passages, "number 7").headings == ("Exclusions",)
+
+
+def test_no_value_is_lost_from_a_table_however_its_cells_span(tmp_path):
+    words = ["Basic Care", "Frequency:", "Individual", "Two from this group", "80%", "", "Exams"]
+    for seed in range(150):
+        rng, values, rows = Random(seed), [], []
+        for _ in range(rng.randint(2, 6)):
+            row = ""
+            for _ in range(rng.randint(1, 4)):
+                if rng.random() < 0.4:
+                    values.append(f"value{len(values)}x")
+                    text = values[-1]
+                else:
+                    text = rng.choice(words)
+                spans = f'rowspan="{rng.choice([1, 1, 2, 3])}" colspan="{rng.choice([1, 1, 2])}"'
+                row += f"<td {spans}>{text}</td>"
+            rows.append(row)
+        passages = read_written(tmp_path / "a.html", f"{html(*rows)}<p>The end.</p>")
+        read = " ".join(passage.full_text for passage in passages)
+        assert [value for value in values if value not in read] == [], f"seed {seed}"
