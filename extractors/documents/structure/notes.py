@@ -24,6 +24,7 @@ _LEGEND = re.compile(
 )
 _NUMBERED_CELL = re.compile(r"[a-z)] \((\d{1,2}|[a-z])\)(?= \||$|(?<=[a-z]\)) [A-Z])")
 _NO_MORE_THAN_A_SHARE = re.compile(r"(?:\d+ ?%)?")
+_NEXT_LABEL = re.compile(r"(?<=\. )\((\d{1,2}|[a-z])\)(?= [A-Z])")
 _NOTES_TITLE = re.compile(r"(?:foot)?notes?:?", re.IGNORECASE)
 _BEARS_ON_A_RULE = re.compile(
     r"""\b(?:appl(?:y|ies)|except|exempt|waive|additional|extra|only|unless|limit|max|count
@@ -103,7 +104,7 @@ def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
     for piece in passages:
         text = _with_its_mark(piece)
         if is_under_a_table and not piece.lead_ins and waiting.get(f"[{_label(text)}]"):
-            text = f"[{_label(text)}] {_without_marker(text)}"
+            text = _as_footnote(text)
         is_a_note = _FOOTNOTE.match(text) or _label(text)
         is_under_a_table = bool(piece.columns or (is_under_a_table and is_a_note))
         if _FOOTNOTE.match(text):
@@ -144,9 +145,14 @@ def _legends(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
 def _with_its_mark(piece: Piece) -> str:
     """A footnote may have been read as an item of a list."""
     is_a_note = any(map(_NOTES_TITLE.fullmatch, (*piece.headings[-1:], *piece.lead_ins[-1:])))
-    if is_a_note and re.fullmatch(FOOTNOTE_MARK, mark := f"[{_label(piece.text)}]"):
-        return f"{mark} {_without_marker(piece.text)}"
+    if is_a_note and re.fullmatch(FOOTNOTE_MARK, f"[{_label(piece.text)}]"):
+        return _as_footnote(piece.text)
     return f"* {piece.text}" if piece.is_starred else piece.text
+
+
+def _as_footnote(item: str) -> str:
+    """The next items may run on in its paragraph."""
+    return f"[{_label(item)}] " + _NEXT_LABEL.sub(r"[\1]", _without_marker(item))
 
 
 def _is_near(marked: Piece, footnote: Piece, mark: str) -> bool:

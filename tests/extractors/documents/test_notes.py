@@ -167,8 +167,10 @@ def test_a_maximum_whose_title_has_a_row_of_its_own_gets_its_notes(tmp_path):
     assert yearly.notes == ("Lifetime maximum for braces, Individual | $700",)
 
 
-def test_lettered_paragraphs_under_a_table_are_its_footnotes(tmp_path):
-    text = TABLE.format(" (b) Adult") + "(a) Only once.\n\n(b) Only for children.\n"
+@pytest.mark.parametrize("gap", ["\n\n", " "])
+def test_lettered_paragraphs_under_a_table_are_its_footnotes(tmp_path, gap):
+    rows = TABLE.format(" (b) Adult").replace("Exams", "Exams (a)")
+    text = rows + gap.join(["(a) Only once.", "(b) Only for children.", "(c) Only twice."])
     assert find(read_written(tmp_path / "a.md", text), "Clean").notes == ("[b] Only for children.",)
 
 

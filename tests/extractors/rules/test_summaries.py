@@ -68,6 +68,10 @@ def read(*sources):
             f"{ROW}Periodontal maintenance | Two per year in addition to routine prophylaxis",
             ["max_units=2; period=1 year; service=D4910"],
         ),
+        (
+            f"{DENTAL}Periodic or routine oral exams are covered twice per year.",
+            ["max_units=2; period=1 year; service=D0120"],
+        ),
         (f"{ROW}Class D Orthodontics | Not covered", ["non_coverage; service=orthodontics"]),
         (f"{DENTAL}Space maintainers (under age 14)", ["max_age=13; service=space-maintainers"]),
         (f"{DENTAL}Space maintainers (free under age 14)", []),
