@@ -35,13 +35,17 @@ def test_a_damaged_cache_does_not_fail_the_work(empty_cache):
     assert Embedder().embed(["crown"]).shape == (1, 384)
 
 
-def test_a_warm_start_is_silent_and_opens_no_connection(monkeypatch, capfd):
+def test_a_warm_start_is_silent_and_opens_no_connection():
+    # In a process of its own, since threads that other tests leave behind may connect too.
+    program = """
+import sys
+sys.addaudithook(lambda event, details: event == "socket.connect" and print(details[1]))
+from benefitgraph.extractors.encoders import load_encoder
+print(load_encoder().revision)
+"""
     revision = load_encoder().revision
-    attempts = []
-    monkeypatch.setattr(socket.socket, "connect", lambda _, address: attempts.append(address))
-    assert load_encoder().revision == revision
-    assert not attempts
-    assert capfd.readouterr() == ("", "")
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == (f"{revision}\n", "")
 
 
 def test_an_unreachable_hub_is_explained(tmp_path):
