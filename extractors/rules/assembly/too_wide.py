@@ -39,6 +39,8 @@ def _is_outright(draft: Draft) -> bool:
 
 def _check_whole_plan(draft: Draft) -> None:
     words = draft.clause.segment.text
+    if _is_outright(draft):
+        draft.withhold("It refuses all dental services, and to whom or when was not read.")
     if not draft.get(*CAPS) and _SOME_SERVICES.search(words):
         draft.withhold("It speaks of services that another passage names.")
     if draft.get("requires") and not any(map(draft.is_own, draft.get("service"))):

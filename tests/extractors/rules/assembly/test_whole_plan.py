@@ -60,7 +60,7 @@ def test_other_sums_are_not(source):
 def test_a_dental_plan_never_refuses_all_dental_care():
     found = extract(f"{DENTAL}Dental services are not covered.")
     assert found.rules == []
-    assert "refuses a whole class" in found.possibly_missed["p0"]
+    assert "refuses all dental services" in found.possibly_missed["p0"]
 
 
 @pytest.mark.parametrize("name", ["H: Plan year", "H: Highlights\nL: Plan year"])
