@@ -105,9 +105,10 @@ def _footnotes(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
         text = _with_its_mark(piece)
         if is_under_a_table and not piece.lead_ins and waiting.get(f"[{_label(text)}]"):
             text = _as_footnote(text)
-        is_a_note = _FOOTNOTE.match(text) or _label(text)
-        is_under_a_table = bool(piece.columns or (is_under_a_table and is_a_note))
-        if _FOOTNOTE.match(text):
+        is_a_footnote = _FOOTNOTE.match(text)
+        goes_on = is_under_a_table and (is_a_footnote or _label(text))
+        is_under_a_table = bool(piece.columns or goes_on)
+        if is_a_footnote:
             for footnote in filter(None, map(_FOOTNOTE.match, _NEXT_FOOTNOTE.split(text))):
                 mark = footnote[1]
                 marked = [one for one in waiting.pop(mark, ()) if _is_near(one, piece, mark)]
@@ -177,11 +178,11 @@ def _exceptions(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
 
 def _general_waivers(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:
     """ "A limit in this section may be exceeded with approval" is about each count in it."""
-    waivers = [found[0].strip() for p in passages if (found := _GENERAL_WAIVER.search(p.text))]
-    if len(passages) <= _MOST_PASSAGES_CITED:
-        for waiver in waivers[:_MOST_NOTES]:
-            counts = (p for p in passages if _A_FREQUENCY.search(p.text) and waiver not in p.text)
-            yield list(counts), waiver
+    if len(passages) > _MOST_PASSAGES_CITED:
+        return
+    waivers = [found[0] for p in passages if (found := _GENERAL_WAIVER.search(p.text))]
+    for waiver in waivers[:_MOST_NOTES]:
+        yield [p for p in passages if _A_FREQUENCY.search(p.text) and waiver not in p.text], waiver
 
 
 def _citations(passages: list[Piece]) -> Iterator[tuple[list[Piece], str]]:

@@ -11,7 +11,7 @@ from .approvals import OPENS_WITH_MORE
 from .draft import Draft
 from .facts import AGES, CAPS, KINDS_OF_MEMBER, WAIVERS, Fact, read_facts, within
 from .reasons import makes_an_exception
-from .whole_plan import braces, checkups
+from .whole_plan import as_excluded, braces, checkups
 
 _RELAXES = pattern(
     r"""(?:\bnot|n't) (?:appl[iy]|count|reduce\b|subject|charged|deducted)
@@ -125,9 +125,9 @@ def _replaces(special: Draft, general: Draft) -> bool:
 
 def _waivers(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact]:
     if apart := _CHECKUPS_DO_NOT_COUNT.match(text, start, end):
-        return [Fact("excluded_service", i, *apart.span()) for i in checkups(linker.linker)]
+        return as_excluded(checkups(linker.linker), *apart.span())
     if instalments := _IN_INSTALMENTS.match(text, start, end):
-        return [Fact("excluded_service", i, *instalments.span()) for i in braces(linker.linker)]
+        return as_excluded(braces(linker.linker), *instalments.span())
     for exempt in filter(None, (wording.search(text, start, end) for wording in _THE_EXEMPT)):
         for label in ("no_diagnosis", "excluded_service"):
             facts = read_facts([Mention(label, *exempt.span("it"))], text, linker)

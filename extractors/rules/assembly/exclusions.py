@@ -70,10 +70,8 @@ def check_mere_members(drafts: list[Draft], text: str, terminology: Terminology)
     """ "Preventive care includes exams and cleanings" bundles neither into the other."""
     for draft in drafts:
         is_a_list = any(_CONTAINS.search(text, cue.start, cue.end) for cue in draft.get("type"))
-        above = {
-            i for name in draft.values(SIDES[0]) for i in terminology.ancestors("service", name)
-        }
-        if is_a_list and above & draft.values(SIDES[1]):
+        above = (terminology.ancestors("service", name) for name in draft.values(SIDES[0]))
+        if is_a_list and any(groups & draft.values(SIDES[1]) for groups in above):
             draft.withhold("It says which services a class holds, and nothing of payment.")
 
 

@@ -11,6 +11,7 @@ from .draft import Draft
 from .facts import Fact, within
 from .whole_plan import (
     YEARS,
+    as_excluded,
     braces,
     checkups,
     is_on_whole_plan,
@@ -61,7 +62,7 @@ def widen_to_whole_plan(draft: Draft, text: str, linker: Linker) -> None:
             others = (*braces(linker), *left_out)
             draft.drop("service")
             draft.facts += [Fact("service", i, *said.span()) for i in whole_plan(linker)]
-            draft.facts += [Fact("excluded_service", i, *said.span()) for i in others]
+            draft.facts += as_excluded(others, *said.span())
 
 
 def leave_out_own_maximums(
@@ -88,9 +89,9 @@ def leave_out_own_maximums(
             if not _A_SUM_FOR_LIFE.search(sentence[0]):
                 continue
             # One that names no service is that for orthodontics.
-            own = services_in(text, *sentence.span(), linker) or [
-                Fact("excluded_service", i, *sentence.span()) for i in braces(linker.linker)
-            ]
+            own = services_in(text, *sentence.span(), linker) or as_excluded(
+                braces(linker.linker), *sentence.span()
+            )
             draft.facts += [f for f in own if f.value not in draft.values("excluded_service")]
 
 
@@ -106,5 +107,5 @@ def leave_out_other_classes(
     for name, ways in _USUAL_CLASSES.items():
         term_ids = linker.linker.lexicon("service").find(name, exact=True)
         left_out = set(term_ids) - draft.values("excluded_service") if not named & ways else ()
-        draft.facts += [Fact("excluded_service", i, *classes.span()) for i in sorted(left_out)]
+        draft.facts += as_excluded(sorted(left_out), *classes.span())
     return True

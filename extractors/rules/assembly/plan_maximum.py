@@ -17,7 +17,7 @@ from .draft import Draft
 from .facts import Fact, having, read_facts
 from .maximum_classes import SOME_CLASSES, THREE_CLASSES
 from .vocabulary import is_filler
-from .whole_plan import WHOLE_PLAN, YEARS, braces, services_in, whole_plan
+from .whole_plan import WHOLE_PLAN, YEARS, as_excluded, braces, services_in, whole_plan
 
 _BOUND = pattern(r"\b(?:max(?:imums?)?|up to|exceed|limit(?:ed)?|the most|more than)\b")
 _OF_THE_PLAN = pattern(r"\b(?:max|plan|fund|we\b|benefit|payment|reimburs)")
@@ -74,12 +74,8 @@ def plan_maximums(segments: list[Segment], text: str, linker: ContextLinker) -> 
                 Fact("service", term_id, *bound.span(), name=WHOLE_PLAN, label=WHOLE_PLAN)
                 for term_id in whole_plan(linker.linker)
             ]
-            titles = [cell.header for cell in for_braces[:1] if cell.header]
-            facts += [
-                Fact("excluded_service", i, t.start, t.end)
-                for t in titles
-                for i in braces(linker.linker)
-            ]
+            if for_braces and (title := for_braces[0].header):
+                facts += as_excluded(braces(linker.linker), title.start, title.end)
             main = next(part for part in reversed(parts) if part.start <= facts[0].start)
             clause = Clause(main, main.start, main.end, facts)
             yield from [Draft(clause, facts + whole, is_beyond_the_model=True)] if whole else []
@@ -115,7 +111,7 @@ def _stated(start: int, end: int, text: str, linker: ContextLinker) -> list[Fact
     excluded = [
         Mention("excluded_service", *f.span("it" if f["it"] else "before")) for f in left_out
     ]
-    apart = [Fact("excluded_service", i, *at) for at in classes for i in braces(linker.linker)]
+    apart = [fact for place in classes for fact in as_excluded(braces(linker.linker), *place)]
     highest = max(caps, key=lambda cap: cap.value or 0)
     mentions = [*excluded, *(Mention("min_age", *place) for place in adults)]
     mentions += [

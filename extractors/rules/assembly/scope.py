@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..values.ages import PERSON, read_ages
 from ..values.numbers import NUMBER
+from ..values.parts import TOOTH_DAMAGE
 from ..wording import parentheses, pattern
 from .draft import Draft
 from .facts import AGES, ANCHORS, CAPS, KINDS_OF_MEMBER, SCOPES, Fact, having, within
@@ -11,9 +12,9 @@ from .reasons import depends_on
 from .unread import EXCEPTION
 
 _DENIED = pattern(
-    r"""\b(?:not|no|non(?!-(?:decayed|restored|carious))|without|outside)\b
+    rf"""\b(?:not|no|non(?!-{TOOTH_DAMAGE})|without|outside)\b
     (?:[\s-](?!cover|pay|paid|more|exceed|reimb
-    |allow)\w+){0,4}[\s-]$"""
+    |allow)\w+){{0,4}}[\s-]$"""
 )
 _AFFIRMATIVE_SCOPES = (
     "risk_category",

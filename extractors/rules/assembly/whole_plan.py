@@ -1,6 +1,7 @@
 """The terms for a whole dental plan, and for the classes that it treats apart."""
 
 import re
+from collections.abc import Iterable
 
 from ..linking.in_context import ContextLinker
 from ..linking.linker import Linker
@@ -25,6 +26,10 @@ def checkups(linker: Linker) -> list[str]:
 
 def braces(linker: Linker) -> tuple[str, ...]:
     return linker.lexicon("service").find(_BRACES)
+
+
+def as_excluded(term_ids: Iterable[str], start: int, end: int) -> list[Fact]:
+    return [Fact("excluded_service", term_id, start, end) for term_id in term_ids]
 
 
 def is_on_whole_plan(draft: Draft, linker: ContextLinker) -> bool:

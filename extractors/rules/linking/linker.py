@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ....kg.terminology import Terminology
+from ..values.parts import TOOTH_DAMAGE
 from ..wording import any_of, overlap, parentheses, pattern, without_parentheses
 from .codes import stated_codes
 from .lexicon import Lexicon
@@ -35,11 +36,11 @@ _EVERY_KIND = pattern(
 _THE_REST = pattern(r"other\s")
 _TAIL = re.compile(r"\s(?:for|to|in|on|with|by|from|as|per|using|that|which)\s")
 _PADDING = pattern(
-    r"""\s(?:visits?|sessions?|appointments?|case rate
+    rf"""\s(?:visits?|sessions?|appointments?|case rate
         |of (?:any|every|all) (?:kind|type|description)s?)$
     |^(?:(?:administration|fabrication) of|routine(?= bite)|single.tooth|another|associated|original
-        |non-?(?:decayed|restored|carious)
-        |(?:class|type) (?-i:[A-D1-4]|I{1,3}|IV):?(?= (?!and\b|or\b)\w))\s
+        |non-?{TOOTH_DAMAGE}
+        |(?:class|type) (?-i:[A-D1-4]|I{{1,3}}|IV):?(?= (?!and\b|or\b)\w))\s
     |(?<=\bCT)\s(?:imaging|images?|scans?)$"""
 )
 # A prosthesis is billed on the day that it is delivered.

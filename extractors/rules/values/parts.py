@@ -3,6 +3,7 @@
 from ..wording import any_of
 
 # No claim shows the state of a tooth.
+TOOTH_DAMAGE = any_of("decayed restored carious")
 TOOTH_STATE = any_of("unrestored erupted caries-free sound")
 PAIRED_PART = any_of(
     "side eye ear foot leg arm limb extremity breast hand knee hip wrist elbow shoulder ankle "
